@@ -1,0 +1,1 @@
+"""JSON schemas of tools: what they accept, and what strict mode asks of them."""

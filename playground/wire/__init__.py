@@ -1,0 +1,1 @@
+"""The neutral conversation, and how each of the two formats writes and reads it."""

@@ -1,0 +1,38 @@
+"""The case files, and the third-party data that may lie beside the checkout."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft202012Validator
+
+CASES = Path(__file__).parent / "cases"
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+
+
+def cases(folder):
+    paths = sorted((CASES / folder).glob("*.json"))
+    return [pytest.param(json.loads(path.read_text("utf-8")), id=path.stem) for path in paths]
+
+
+@cache
+def real_traffic():
+    return [json.loads(line) for line in (DATA / "real-traffic.jsonl").read_bytes().splitlines()]
+
+
+@cache
+def _validator(name):
+    definitions = json.loads((DATA / "openai-wire.schema.json").read_bytes())["$defs"]
+    closed = {"unevaluatedProperties": False} if name in REQUEST_SCHEMAS.values() else {}
+    return Draft202012Validator({"$defs": definitions, "$ref": f"#/$defs/{name}", **closed})
+
+
+REQUEST_SCHEMAS = {"chat": "CreateChatCompletionRequest", "responses": "CreateResponse"}
+
+
+def wire_faults(name, value):
+    """What OpenAI's OpenAPI description has against `value`, as the definition called `name`."""
+    return [f"{error.json_path}: {error.message[:300]}" for error in _validator(name).iter_errors(value)]
