@@ -1,0 +1,143 @@
+"""The Simulator as an HTTP handler: a request's bytes in, a status, headers and a stream of bytes out."""
+
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, replace
+from uuid import uuid4
+
+from playground.findings import ApiRefusal
+from playground.jsontext import Json, as_list, as_string, compact, parse
+from playground.phrases import InputError
+from playground.simulator import pacing
+from playground.simulator.chat import ChatReply
+from playground.simulator.faults import FAULT_HEADER, FAULTS, PACE_HEADER, PACES
+from playground.simulator.mischief import plan_with_fault
+from playground.simulator.plan import capped, usage_of, with_call_ids
+from playground.simulator.responses import ResponsesReply
+from playground.simulator.state import MemoryStore, Store, recall, remember
+from playground.wire.conversation import ENDPOINT_PATHS, Endpoint, Origin, Request
+from playground.wire.requests import read_request
+
+__all__ = ["MODEL", "Answer", "MemoryStore", "Simulator", "Store"]
+
+MODEL = "simulator"
+MOST_BODY_BYTES = 20_000_000
+
+_ENDPOINTS = {path: endpoint for endpoint, path in ENDPOINT_PATHS.items()}
+_MODEL_ENTRY = {"id": MODEL, "object": "model", "created": 0, "owned_by": "fc-playground"}
+_LISTINGS: dict[str, Json] = {
+    "models": {"object": "list", "data": [_MODEL_ENTRY]},
+    f"models/{MODEL}": _MODEL_ENTRY,
+}
+_ERROR_TYPES = {429: "rate_limit_error", 500: "server_error"}
+_HTTP_FAULTS = {
+    "rate-limit": ApiRefusal("Rate limit reached (a simulated fault).", None, "rate_limit_exceeded", 429),
+    "server-error": ApiRefusal("The server had an error (a simulated fault).", None, "server_error", 500),
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: dict[str, str]
+    body: AsyncIterator[bytes]
+
+
+class _RefusedError(Exception):
+    def __init__(self, refusal: ApiRefusal) -> None:
+        self.refusal = refusal
+
+
+class Simulator:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def handle(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> Answer:
+        """`path` is relative to /v1/, and header names are in lower case."""
+        path = path.strip("/")
+        try:
+            if path not in _ENDPOINTS and path not in _LISTINGS:
+                raise _RefusedError(ApiRefusal(f"Invalid URL ({method} /v1/{path})", status=404))
+            if method != ("GET" if path in _LISTINGS else "POST"):
+                raise _RefusedError(ApiRefusal(f"Invalid method for URL ({method} /v1/{path})", status=405))
+            if path in _LISTINGS:
+                return _answer(pacing.whole(compact(_LISTINGS[path]).encode()))
+            pace, fault = _choice(headers, PACE_HEADER, PACES), _choice(headers, FAULT_HEADER, FAULTS)
+            if fault in _HTTP_FAULTS:
+                raise _RefusedError(_HTTP_FAULTS[fault])
+            return await self._reply(_ENDPOINTS[path], _read_body(body), pace or "instant", fault)
+        except InputError as error:
+            return _error(ApiRefusal(str(error.message)))
+        except _RefusedError as error:
+            return _error(error.refusal)
+
+    async def _reply(self, endpoint: Endpoint, body: Json, pace: str, fault: str) -> Answer:
+        earlier = await self._earlier(body) if endpoint == "responses" else None
+        request = _read(body, endpoint, earlier)
+        plan = plan_with_fault(request, fault)
+        if request.effort in (None, "none"):
+            plan = replace(plan, reasoning="")
+        old_cap = body.get("max_tokens") if type(body.get("max_tokens")) is int else None
+        plan = with_call_ids(capped(plan, request.max_tokens or old_cap), request)
+        reply = (ChatReply if endpoint == "chat" else ResponsesReply)(plan, request, fault)
+        dropped = fault == "dropped-stream"
+        if isinstance(reply, ResponsesReply) and request.store is not False and not dropped:
+            await remember(self._store, reply.id, request.previous_response_id, _input(body) + reply.output)
+        if not request.stream:
+            data = compact(reply.whole()).encode()
+            data = data[: len(data) // 2] if dropped else data
+            return _answer(pacing.whole(data, pace, usage_of(plan, request).output))
+        frames = list(reply.frames())
+        if dropped:
+            deltas = [index for index, frame in enumerate(frames) if frame.is_delta] or [0]
+            frames = frames[: deltas[len(deltas) * 2 // 3] + 1]
+        return _answer(pacing.streamed(frames, pace), "text/event-stream; charset=utf-8")
+
+    async def _earlier(self, body: Json) -> list[Json] | None:
+        if not (previous_id := as_string(body.get("previous_response_id"))):
+            return None
+        if (items := await recall(self._store, previous_id)) is None:
+            message = f"Previous response with id '{previous_id[:200]}' not found."
+            raise _RefusedError(ApiRefusal(message, "previous_response_id", "previous_response_not_found"))
+        return items
+
+
+def _choice(headers: Mapping[str, str], header: str, choices: Mapping[str, object]) -> str:
+    value = headers.get(header, "").strip().lower()
+    if value and value not in choices:
+        raise _RefusedError(ApiRefusal(f"The header {header} must be one of: {', '.join(choices)}."))
+    return value
+
+
+def _read_body(data: bytes) -> Json:
+    if len(data) > MOST_BODY_BYTES:
+        raise _RefusedError(ApiRefusal(f"The body is larger than {MOST_BODY_BYTES} bytes.", status=413))
+    try:
+        body = parse(data.decode())
+    except UnicodeDecodeError:
+        raise _RefusedError(ApiRefusal("The body is not valid UTF-8.")) from None
+    if not isinstance(body, dict):
+        raise _RefusedError(ApiRefusal("The body must be a JSON object."))
+    return body
+
+
+def _input(body: Json) -> list[Json]:
+    given = body.get("input")
+    return [{"role": "user", "content": given}] if isinstance(given, str) else as_list(given)
+
+
+def _read(body: Json, endpoint: Endpoint, earlier: list[Json] | None) -> Request:
+    origin = Origin(endpoint)
+    request = read_request(body, origin)
+    stored = read_request({"input": earlier}, origin).items if earlier else ()
+    return replace(request, model=request.model or MODEL, items=stored + request.items)
+
+
+def _answer(body: AsyncIterator[bytes], content_type: str = "application/json", status: int = 200) -> Answer:
+    headers = {"content-type": content_type, "x-request-id": f"req_{uuid4().hex}"}
+    return Answer(status, headers | ({"retry-after": "1"} if status == 429 else {}), body)
+
+
+def _error(refusal: ApiRefusal) -> Answer:
+    kind = _ERROR_TYPES.get(refusal.status, "invalid_request_error")
+    error = {"message": refusal.message, "type": kind, "param": refusal.param, "code": refusal.code}
+    return _answer(pacing.whole(compact({"error": error}).encode()), status=refusal.status)
