@@ -4,32 +4,36 @@ from typing import Any
 
 from playground.jsontext import Json, as_object, present, without
 from playground.phrases import _
-from playground.wire.conversation import Carried, Content, Luggage, text_of
+from playground.wire.conversation import Carried, Content, Endpoint, Luggage, text_of
 
-_TEXT_TYPES = ("text", "input_text", "output_text")
+TEXT_TYPES = ("text", "input_text", "output_text")
 
 
 def write_content(content: Content, owner: Carried, role: str, luggage: Luggage) -> Content:
     if isinstance(content, str) or luggage.is_home(owner):
         return content
-    to_chat = luggage.destination.endpoint == "chat"
     parts = []
     for part in map(as_object, content):
-        written = _for_chat(part, role) if to_chat else _for_responses(part, role)
+        written = part_for(luggage.destination.endpoint, part, role)
         if written is None:
             luggage.leave(_("a part of type %(type)s (role %(role)s)", type=str(part.get("type")), role=role))
             continue
         parts.append(written)
-        if part.get("type") in _TEXT_TYPES:
+        if part.get("type") in TEXT_TYPES:
             rest = Carried(extra=without(part, "type", "text"), origin=owner.origin)
             luggage.extra_of(rest, _("a text part"))
     # Responses takes an assistant's parts only inside an item that has an id.
     return text_of(parts) if role == "assistant" or not parts else parts
 
 
+def part_for(endpoint: Endpoint, part: Json, role: str) -> Json | None:
+    """A part of either format as `endpoint` takes it, or None where it has no such part."""
+    return _for_chat(part, role) if endpoint == "chat" else _for_responses(part, role)
+
+
 def _for_chat(part: Json, role: str) -> Json | None:
     kind = part.get("type")
-    if kind in _TEXT_TYPES:
+    if kind in TEXT_TYPES:
         return {"type": "text", "text": part.get("text")}
     if role != "user":
         return None
@@ -43,7 +47,7 @@ def _for_chat(part: Json, role: str) -> Json | None:
 
 def _for_responses(part: Json, role: str) -> Json | None:
     kind = part.get("type")
-    if kind in _TEXT_TYPES:
+    if kind in TEXT_TYPES:
         return {"type": "input_text", "text": part.get("text")}
     if role == "assistant":
         return None

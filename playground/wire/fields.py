@@ -3,7 +3,7 @@
 from typing import Any
 
 from playground.jsontext import Json, merged, present, without
-from playground.phrases import InputError, _
+from playground.phrases import InputError, Phrase, _
 from playground.wire.conversation import Luggage, Origin, Request, ToolDefinition, ToolKind
 
 # Settings with one name and one meaning on both endpoints.
@@ -25,7 +25,7 @@ SHARED_SETTINGS = frozenset(
 _IMPLIED = (("n", 1), ("stream_options", {"include_usage": True}))
 _NESTED = ("reasoning", "text", "stream_options")
 
-_TYPE_NAMES = {
+TYPE_NAMES: dict[type, Phrase] = {
     str: _("a string"),
     bool: _("true or false"),
     int: _("a whole number"),
@@ -48,7 +48,7 @@ class Fields:
         value = self.rest.pop(key, None)
         if value is None or type(value) in types:
             return value
-        raise InputError(_("%(at)s must be %(type)s.", at=f"{self.at}/{key}", type=_TYPE_NAMES[types[0]]))
+        raise InputError(_("%(at)s must be %(type)s.", at=f"{self.at}/{key}", type=TYPE_NAMES[types[0]]))
 
     def need(self, key: str, *types: type) -> Any:
         if (value := self.take(key, *types)) is None:

@@ -131,7 +131,10 @@ def write_items(items: Iterable[Item], luggage: Luggage) -> list[Json]:
                     [{"role": item.role, "content": content, **luggage.extra_of(item, _("a message"))}]
                 )
                 turn = None
-    messages = [message for group in groups for message in group]
+    return _with_content([message for group in groups for message in group])
+
+
+def _with_content(messages: list[Json]) -> list[Json]:
     for message in messages:
         # Null content is allowed only beside calls.
         if message.get("role") == "assistant" and not message.get("content"):

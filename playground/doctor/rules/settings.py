@@ -1,0 +1,186 @@
+"""The top-level keys of a request: unknown ones, the other endpoint's, and their values."""
+
+from dataclasses import replace
+from typing import Any
+
+from playground.doctor.edits import Path, dropped, removing, renamed, renaming, setting
+from playground.doctor.rules.faults import (
+    Findings,
+    check_among,
+    check_type,
+    closest,
+    empty_list,
+    error,
+    invalid,
+    missing,
+    param,
+    stray,
+    unknown_parameter,
+    warning,
+)
+from playground.doctor.shapes import HISTORY_KEYS, history_for, history_of, reshaped
+from playground.doctor.vocabulary import EFFORTS, MIN_OUTPUT_TOKENS, NESTED_KEYS, REQUEST_KEYS, VERBOSITIES
+from playground.findings import ApiRefusal, Finding, Repair
+from playground.jsontext import Json, as_list, as_object
+from playground.phrases import _
+from playground.wire.chat.legacy import modernised
+from playground.wire.conversation import ENDPOINT_NAMES, Endpoint, other_endpoint
+
+# One setting, as Chat Completions and as Responses place it.
+COUNTERPARTS: tuple[tuple[Path, Path], ...] = (
+    (("messages",), ("input",)),
+    (("response_format",), ("text", "format")),
+    (("reasoning_effort",), ("reasoning", "effort")),
+    (("verbosity",), ("text", "verbosity")),
+    (("max_completion_tokens",), ("max_output_tokens",)),
+    (("max_tokens",), ("max_output_tokens",)),
+)
+_RANGES: dict[str, tuple[int, int | None]] = {
+    "temperature": (0, 2),
+    "top_p": (0, 1),
+    "top_logprobs": (0, 20),
+    "frequency_penalty": (-2, 2),
+    "presence_penalty": (-2, 2),
+    "n": (1, 128),
+    "max_tokens": (1, None),
+    "max_completion_tokens": (1, None),
+    "max_output_tokens": (MIN_OUTPUT_TOKENS, None),
+}
+# Removing one of these would silently lose the conversation or the prompt.
+_STATE = ("previous_response_id", "conversation", "prompt")
+
+
+def place_of(chat_key: str, endpoint: Endpoint) -> Path:
+    return (chat_key,) if endpoint == "chat" else dict(COUNTERPARTS)[(chat_key,)]
+
+
+def value_at(body: Any, path: Path) -> Any:
+    for step in path:
+        body = as_object(body).get(str(step))
+    return body
+
+
+def check_settings(body: Json, endpoint: Endpoint) -> Findings:
+    known = REQUEST_KEYS[endpoint]
+    meant = set()
+    for key, value in body.items():
+        if key in known:
+            yield from check_type(body, (), key, known[key])
+            yield from _check_range(key, value)
+        elif key in REQUEST_KEYS[other_endpoint(endpoint)]:
+            yield _foreign(body, key, endpoint)
+        else:
+            meant.add(guess := closest(key, [name for name in known if name not in body]))
+            yield stray((key,), renaming((), key, guess) if guess else None)
+    for key, inner_keys in NESTED_KEYS[endpoint].items():
+        for inner in as_object(body.get(key)):
+            if inner not in inner_keys:
+                yield stray((key, inner))
+    yield from _check_required(body, endpoint, meant)
+    yield from _check_values(body, endpoint)
+
+
+def _check_required(body: Json, endpoint: Endpoint, meant: set[str | None]) -> Findings:
+    stored_prompt = endpoint == "responses" and body.get("prompt")
+    if body.get("model") in (None, "") and not stored_prompt and "model" not in meant:
+        yield missing((), "model")
+    own_key, (key, entries) = HISTORY_KEYS[endpoint], history_of(body, endpoint)
+    if own_key in meant or (endpoint == "responses" and any(body.get(name) for name in _STATE)):
+        return
+    if body.get(key) is None:
+        yield missing((), own_key)
+    elif isinstance(body[key], list) and not entries:
+        yield empty_list("no-messages", (key,))
+
+
+def _check_range(key: str, value: Any) -> Findings:
+    if key not in _RANGES or type(value) not in (int, float):
+        return
+    low, high = _RANGES[key]
+    number = "integer" if isinstance(value, int) else "decimal"
+    if value < low:
+        refusal = invalid((key,), f"{number} below minimum value", f"{number}_below_min_value")
+        message = _("%(key)s must be at least %(limit)s.", key=key, limit=low)
+        yield error("out-of-range", (key,), message, refusal, setting((key,), low))
+    elif high is not None and value > high:
+        refusal = invalid((key,), f"{number} above maximum value", f"{number}_above_max_value")
+        message = _("%(key)s must be at most %(limit)s.", key=key, limit=high)
+        yield error("out-of-range", (key,), message, refusal, setting((key,), high))
+
+
+def _check_values(body: Json, endpoint: Endpoint) -> Findings:
+    for key, allowed in (("reasoning_effort", EFFORTS), ("verbosity", VERBOSITIES)):
+        path = place_of(key, endpoint)
+        value = value_at(body, path)
+        if isinstance(value, str) or (value is not None and endpoint == "responses"):
+            yield from check_among(path, value, allowed)
+    if endpoint == "responses":
+        return
+    if isinstance(body.get("stream_options"), dict) and not body.get("stream"):
+        complaint = "The 'stream_options' parameter is only allowed when 'stream' is enabled."
+        message = _("stream_options is allowed only when stream is true.")
+        path = ("stream_options",)
+        yield error("stream-options", path, message, ApiRefusal(complaint, param(path)), removing(path))
+    if body.get("reasoning_effort", "") in (None, "max"):
+        message = _("Chat Completions may refuse a reasoning_effort of max or null.")
+        repair = None if body["reasoning_effort"] else removing(("reasoning_effort",))
+        yield warning("effort-on-chat", ("reasoning_effort",), message, repair)
+    if body.get("functions"):
+        message = _(
+            "functions and function_call are deprecated: they allow neither strict nor parallel calls."
+        )
+        yield warning("legacy-functions", ("functions",), message, _MODERNISE)
+
+
+_MODERNISE = Repair(_("Rewrite as tools and tool_choice"), modernised)
+
+
+def _foreign(body: Json, key: str, endpoint: Endpoint) -> Finding:
+    pairs = [pair if endpoint == "responses" else pair[::-1] for pair in COUNTERPARTS]
+    moves = [(old, new) for old, new in pairs if old[0] == key and new != ("max_tokens",)]
+    moves = [move for move in moves if value_at(body, move[0]) is not None] or moves
+    other = ENDPOINT_NAMES[other_endpoint(endpoint)]
+    message = _("%(key)s exists only on %(other)s.", key=key, other=other)
+    finding = error("other-endpoint-field", (key,), message, unknown_parameter((key,)))
+    if key in ("functions", "function_call") and body[key]:
+        return replace(finding, repair=_MODERNISE)
+    if key == "instructions" and body[key]:
+        message = _("instructions exists only on Responses. Here it is a first message with the role system.")
+        return replace(
+            finding, message=message, repair=Repair(_("Make it a system message"), _as_system_message)
+        )
+    if not moves or body[key] is None:
+        return replace(finding, repair=None if key in _STATE and body[key] else removing((key,)))
+    new = ", ".join(param(move[1]) for move in moves)
+    if endpoint == "responses":
+        complaint = (
+            f"Unsupported parameter: '{key}'. In the Responses API, this parameter has moved to '{new}'."
+        )
+        finding = replace(finding, refusal=ApiRefusal(complaint, key, "unsupported_parameter"))
+    message = _("%(key)s belongs to %(other)s. Here it is %(new)s.", key=key, other=other, new=new)
+    taken = any(value_at(body, place) not in (None, value_at(body, old)) for old, place in moves)
+    repair = Repair(_("Move it to %(new)s", new=new), lambda document: _moved(document, key, moves, endpoint))
+    return replace(finding, message=message, repair=None if taken else repair)
+
+
+def _moved(body: Json, key: str, moves: list[tuple[Path, Path]], endpoint: Endpoint) -> Any:
+    if key in HISTORY_KEYS.values():
+        own_key = HISTORY_KEYS[endpoint]
+        return renamed(body, key, own_key) | {own_key: history_for(_as_messages(body[key]), endpoint)}
+    for old, new in moves:
+        value = value_at(body, old)
+        if as_object(value).get("type") == "json_schema":
+            value = reshaped(value, "json_schema", endpoint)
+        if value is not None:
+            body = setting(new, value).apply(body)
+    return dropped(body, (key,))
+
+
+def _as_messages(history: Any) -> list[Any]:
+    return as_list(history) or ([{"role": "user", "content": history}] if history else [])
+
+
+def _as_system_message(body: Json) -> Any:
+    key = history_of(body, "chat")[0] or "messages"
+    messages = [{"role": "system", "content": body["instructions"]}, *_as_messages(body.get(key))]
+    return dropped(body | {key: messages}, ("instructions",))
