@@ -67,7 +67,7 @@ def keyword_findings(references: References) -> Iterator[Finding]:
     for at, node in references.nodes.items():
         if isinstance(node, dict):
             for keyword, value in node.items():
-                if message := _complaint(keyword, value):
+                if message := keyword_complaint(keyword, value):
                     api_text = f"{shown(value)} is not a valid '{keyword}'."
                     yield refused(at, "invalid-schema", message, api_text, keyword)
         elif not isinstance(node, bool):
@@ -75,7 +75,7 @@ def keyword_findings(references: References) -> Iterator[Finding]:
             yield refused(at, "invalid-schema", message, f"{shown(node)} is not of type 'object', 'boolean'.")
 
 
-def _complaint(keyword: str, value: Any) -> Phrase | None:
+def keyword_complaint(keyword: str, value: Any) -> Phrase | None:
     if keyword not in _EXPECTED:
         return None
     test, expected = _EXPECTED[keyword]
