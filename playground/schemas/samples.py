@@ -5,18 +5,17 @@ satisfies, or that exhausts the budget, gets the nearest value found.
 """
 
 import math
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from fractions import Fraction
 from itertools import chain, islice
-from re import _parser  # type: ignore[attr-defined]
 from typing import Any
-from urllib.parse import unquote
 
-from playground.jsontext import Json, as_list, as_object, as_string, compact, steps_of, without
+from playground.jsontext import Json, as_list, as_object, as_string, compact, without
 from playground.phrases import InputError
+from playground.schemas.sample_text import text_matching
+from playground.schemas.tree import DEFINITIONS, TYPES, local_pointer, type_of, value_at
 from playground.schemas.validation import Validator
 
 MOST_STEPS = 50_000
@@ -44,12 +43,9 @@ _TYPE_HINTS = {
     "array": {"items", "prefixItems", "minItems", "contains"},
     "number": {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"},
 }
-_ANY_TYPE = ["string", "number", "boolean", "object", "array", "null"]
 # Keywords that building does not fully obey, so that candidates are checked against them.
 _CHECKED = {"oneOf", "not", "if", "contains", "pattern", "propertyNames", "dependentSchemas", "multipleOf"}
 _HARMLESS = {"enum", "const", "description", "title", "default"}
-_ALPHABET = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ1234567890_-. !@/あ"
-_CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
 
 
 class NoValueError(Exception):
@@ -81,9 +77,7 @@ class Sampler:
         return found
 
     def accepts(self, node: Any, value: Any) -> bool:
-        definitions = {
-            key: part for key, part in as_object(self.root).items() if key in ("$defs", "definitions")
-        }
+        definitions = {key: part for key, part in as_object(self.root).items() if key in DEFINITIONS}
         whole = node if node is self.root else {**definitions, **as_object(node)}
         try:
             self._spend(_CHECK_COST + sum(len(as_object(part)) for part in definitions.values()))
@@ -95,15 +89,6 @@ class Sampler:
         self._steps -= max(steps, 1)
         if self._steps < 0:
             raise NoValueError
-
-    def _target(self, reference: str) -> Any:
-        node = self.root
-        for step in steps_of(unquote(reference)):
-            node = (
-                dict(zip(map(str, range(len(node))), node, strict=True)) if isinstance(node, list) else node
-            )
-            node = as_object(node).get(step)
-        return node
 
     def _shapes(
         self, parts: list[Any], shape: Json, refs: tuple[str, ...], depth: int = 0
@@ -121,13 +106,14 @@ class Sampler:
                     return
                 if reference not in followed:
                     followed += (reference,)
-                    parts.append(self._target(reference))
+                    at = local_pointer(reference)
+                    parts.append({} if at is None else value_at(self.root, at))
             if "anyOf" in part and "oneOf" in part:
                 parts.append({"oneOf": part["oneOf"]})
             if branches := as_list(part.get("anyOf", part.get("oneOf"))):
                 # Null comes last: it is the least telling example.
                 for branch in sorted(branches, key=lambda branch: as_object(branch).get("type") == "null"):
-                    marked = shape | ({"oneOf": [{}]} if "oneOf" in part else {})
+                    marked: Json = shape | ({"oneOf": [{}]} if "oneOf" in part else {})
                     yield from self._shapes([*parts, branch], marked, followed, depth + 1)
                 return
         for kind in _types(shape):
@@ -154,7 +140,7 @@ class Sampler:
     def _build(self, shape: Json, variant: int, path: tuple[str, ...]) -> Any:
         self._spend()
         if "const" in shape or "enum" in shape:
-            options = [option for option in _options(shape) if _type_of(option) == shape["type"]]
+            options = [option for option in _options(shape) if type_of(option) == shape["type"]]
             self._spend(len(options) // 100)
             if not options:
                 raise NoValueError
@@ -215,70 +201,11 @@ class Sampler:
         self._spend(shortest // 10)
         suffix = str(variant + 1) if variant else ""
         if pattern := as_string(shape.get("pattern")):
-            return self._matching(pattern, shortest, variant)
+            return text_matching(pattern, shortest, variant, self._spend)
         if template := _FORMATS.get(as_string(shape.get("format"))):
             day = date(2027, 1, 15) + timedelta(variant)
             return template.format(day=day, count=variant + 1, sixty=variant % 60, suffix=suffix)
         return ("example"[: max(longest - len(suffix), 0)] + suffix).ljust(shortest, "x")[:longest]
-
-    def _matching(self, pattern: str, shortest: int, variant: int) -> str:
-        self._spend(len(pattern) // 10)
-        pattern = re.sub(r"\\p\{(\w{1,20})\}", lambda found: r"\d" if found[1][0] == "N" else r"\w", pattern)
-        try:
-            tree = _parser.parse(re.sub(r"\(\?<\w{1,40}>", "(", pattern))
-            spare = [max(shortest - tree.getwidth()[0], 0) + variant // 8]
-            return self._spell(tree, spare, variant).ljust(shortest, "x")
-        except (re.error, OverflowError, RecursionError):
-            return "example"
-
-    def _spell(self, tree: Any, spare: list[int], variant: int) -> str:
-        """`spare` holds the number of characters that optional repeats still have to add."""
-        text = []
-        for code, argument in tree:
-            self._spend()
-            match str(code):
-                case "LITERAL":
-                    text.append(chr(argument))
-                case "ANY" | "NOT_LITERAL":
-                    text.append(_letter([("NEGATE", None), ("LITERAL", argument or 10)], variant))
-                case "IN":
-                    self._spend(len(argument))
-                    text.append(_letter(argument, variant))
-                case "BRANCH":
-                    text.append(self._spell(argument[1][variant % len(argument[1])], spare, variant))
-                case "SUBPATTERN":
-                    text.append(self._spell(argument[3], spare, variant))
-                case "MAX_REPEAT" | "MIN_REPEAT":
-                    fewest, most, inner = argument
-                    for done in range(most):
-                        self._spend()
-                        if done >= fewest and spare[0] <= 0:
-                            break
-                        spare[0] -= max(inner.getwidth()[0], 1) * (done >= fewest)
-                        text.append(self._spell(inner, spare, variant))
-        return "".join(text)
-
-
-def _letter(members: list[tuple[Any, Any]], variant: int) -> str:
-    def is_member(letter: str, code: str, argument: Any) -> bool:
-        if code == "CATEGORY":
-            matches = re.match(_CATEGORIES[str(argument).rpartition("_")[2]], letter, re.ASCII)
-            return bool(matches) != ("NOT" in str(argument))
-        return argument[0] <= ord(letter) <= argument[1] if code == "RANGE" else argument == ord(letter)
-
-    negated = str(members[0][0]) == "NEGATE"
-    own = [
-        chr(part[0] if str(code) == "RANGE" else part)
-        for code, part in members
-        if str(code) in ("RANGE", "LITERAL")
-    ]
-    letters = (
-        letter
-        for letter in dict.fromkeys([*_ALPHABET, *own])
-        if any(is_member(letter, str(code), part) for code, part in members) != negated
-    )
-    allowed = list(islice(letters, variant + 1)) or ["a"]
-    return allowed[variant % len(allowed)]
 
 
 def _is_number(value: Any) -> bool:
@@ -293,13 +220,8 @@ def _options(shape: Json) -> list[Any]:
     return [shape["const"]] if "const" in shape else as_list(shape.get("enum"))
 
 
-def _type_of(value: Any) -> str:
-    names = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
-    return names.get(type(value), "null")
-
-
 def _declared(shape: Json) -> list[str]:
-    kinds = shape.get("type", _ANY_TYPE)
+    kinds = shape.get("type", list(TYPES))
     return [kind for kind in as_list(kinds) or [kinds] if isinstance(kind, str)]
 
 
@@ -310,7 +232,7 @@ def _allows(kinds: list[str], kind: str) -> bool:
 def _types(shape: Json) -> list[str]:
     kinds = _declared(shape)
     if shape.keys() & {"enum", "const"}:
-        kinds = [kind for kind in dict.fromkeys(map(_type_of, _options(shape))) if _allows(kinds, kind)]
+        kinds = [kind for kind in dict.fromkeys(map(type_of, _options(shape))) if _allows(kinds, kind)]
     elif "type" not in shape:
         kinds = [kind for kind, hints in _TYPE_HINTS.items() if hints & shape.keys()] + kinds
     return sorted(dict.fromkeys(kinds), key="null".__eq__)

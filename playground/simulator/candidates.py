@@ -42,7 +42,12 @@ _FITS: dict[str, dict[str, int]] = {
     "text": {"quote": 4, "body": 4},
     "code": {"quote": 5, "body": 4},
 }
-_GOOD_CUES = {"place": ("in", "at", "near"), "zone": ("in",), "person": ("with", "to"), "title": ("called",)}
+_GOOD_CUES = {
+    "place": ("in", "at", "near"),
+    "zone": ("in",),
+    "person": ("with", "to", "by"),
+    "title": ("called",),
+}
 _GOOD_CUES |= {"name": ("called",)}
 _LIMITS = {"limit", "max", "count", "top", "result", "n", "k"}
 # Ways to name an option without its word.

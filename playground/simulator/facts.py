@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from playground.jsontext import JsonError, as_object, parse
+from playground.simulator.places import zone_of
 from playground.simulator.slots import Slot
 from playground.simulator.words import name_parts, words_of_name
 from playground.wire.conversation import Call
@@ -113,8 +114,8 @@ def _look(slot: Slot, fact: Fact) -> Any:
         return float(found[0]) if found else value if type(value) in (int, float) else None
     if slot.role == "id" and "id" in fact.own:
         return value
-    if slot.role == "place" and fact.name in ("city", "location", "address"):
-        return value
+    if slot.role in ("place", "zone") and fact.name in ("city", "location") and isinstance(value, str):
+        return zone_of(value) if slot.role == "zone" else value
     found = (
         re.search(_LOOKS[slot.role], value[:2000]) if slot.role in _LOOKS and isinstance(value, str) else None
     )

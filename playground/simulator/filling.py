@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from dataclasses import replace
 from typing import Any
 
 from playground.jsontext import Json, as_list, as_object, compact
 from playground.schemas.samples import Sampler, sample
 from playground.simulator.candidates import SURE, candidates
-from playground.simulator.facts import Fact, facts_in, values_for
-from playground.simulator.mentions import Mention, Utterance
+from playground.simulator.facts import facts_in, values_for
+from playground.simulator.guesses import FREE_TEXT, Sources, an_hour_after, switched, usual
+from playground.simulator.mentions import Mention
 from playground.simulator.slots import Slot, slot_for
 
 MOST_ENTRIES = 32
@@ -18,36 +18,20 @@ MOST_ENTRIES = 32
 MOST_SLOTS = 200
 MOST_DEPTH = 5
 
-_FREE_TEXT = ("query", "title", "text", "code", "expression")
 _PLAIN = {"type", "description", "title", "default", "examples"}
 _SHARED_KINDS = ("name", "date", "email", "id", "quote")
-_NEGATION = re.compile(r"\b(?:no|not|without|don't|off|disable|exclude)\b|なし|ない|消し|オフ", re.I)
-_SWITCHES = {"on", "enabled", "enable", "state", "power", "active"}
 _NOTHING: Any = object()
 
 
-@dataclass(frozen=True)
-class Sources:
-    said: Utterance
-    # The mentions in the clauses about this tool, and those in the rest of the message.
-    own: list[Mention]
-    others: list[Mention] = field(default_factory=list)
-    facts: list[Fact] = field(default_factory=list)
-    # What earlier turns of the conversation hold.
-    memory: list[Fact] = field(default_factory=list)
-    # The results in words, for a slot that wants free text.
-    report: str = ""
-    # One list of facts for each entry, if the schema has a list of objects.
-    records: list[list[Fact]] = field(default_factory=list)
-    # In an answer, unlike in a call, a result counts for more than the message.
-    trusts_facts: bool = False
-
-
 class Filler:
-    def __init__(self, schema: Json, subject: str, sources: Sources) -> None:
+    def __init__(self, schema: Json, subject: str, sources: Sources, *, strict: bool = False) -> None:
+        """`strict` gives optional properties a blank value, as Responses does."""
+        self._strict = strict
         self._schema, self._subject, self._sources = schema, subject, sources
         self._sampler = Sampler(schema)
         self._used: set[int] = set()
+        # A list in the message goes to a list in the schema as a whole.
+        self._series_owners: dict[int, Slot] = {}
         self._slots_left = MOST_SLOTS
         # The required slots that had to be guessed, and the names of those that the message filled.
         self.guessed: list[Slot] = []
@@ -61,7 +45,7 @@ class Filler:
         valid = [value for value in values if Sampler(self._schema).accepts(self._schema, value)]
         return list({compact(value): value for value in valid}.values()) or [sample(self._schema)]
 
-    def _objects(self, shape: Json, sources: Sources, depth: int) -> list[Json]:
+    def _objects(self, shape: Json, sources: Sources, depth: int, listed: bool = False) -> list[Json]:
         properties, required = as_object(shape.get("properties")), as_list(shape.get("required"))
         self._slots_left -= len(properties) + 1
         if depth > MOST_DEPTH or self._slots_left < 0:
@@ -70,11 +54,11 @@ class Filler:
             slot_for(name, node, name in required, self._sampler, self._subject)
             for name, node in properties.items()
         ]
-        heard = self._assign(slots, sources)
+        heard = self._assign(slots, sources, listed)
         self.heard |= heard.keys()
         columns: dict[str, list[Any]] = {}
         # Free text comes last: it takes the words that nothing else has claimed.
-        for slot in sorted(slots, key=lambda slot: slot.role in _FREE_TEXT):
+        for slot in sorted(slots, key=lambda slot: slot.role in FREE_TEXT):
             values = heard.get(slot.name) or [self._unheard(slot, sources, depth, columns)]
             if values[0] is not _NOTHING:
                 columns[slot.name] = values
@@ -84,7 +68,7 @@ class Filler:
             {name: columns[name][min(row, len(columns[name]) - 1)] for name in names} for row in range(count)
         ]
 
-    def _assign(self, slots: list[Slot], sources: Sources) -> dict[str, list[Any]]:
+    def _assign(self, slots: list[Slot], sources: Sources, listed: bool) -> dict[str, list[Any]]:
         """Give each slot its best mention; then those of the same sort that are left, for further calls."""
         borrowed = [mention for mention in sources.others if mention.kind in _SHARED_KINDS]
         offers: dict[str, list[tuple[int, Mention]]] = {}
@@ -97,20 +81,22 @@ class Filler:
             # A result beats a guess.
             known = values_for(slot, sources.facts, by_look=slot.role != "number")
             floor = SURE if known or not slot.needs_value else 0
-            found = [] if sources.trusts_facts and (known or slot.role in _FREE_TEXT) else found
+            found = [] if sources.trusts_facts and (known or slot.role in FREE_TEXT) else found
             offers[slot.name] = [pair for pair in found if pair[0] >= floor]
         ranked = [(score, slot, each) for slot in slots for score, each in offers[slot.name]]
         chosen: dict[str, tuple[int, Mention]] = {}
         for score, slot, mention in sorted(ranked, key=lambda offer: (-offer[0], not offer[1].needs_value)):
             if slot.name not in chosen and self._claim(slot, mention):
                 chosen[slot.name] = score, mention
+                if slot.is_list:
+                    self._series_owners[mention.series] = slot
                 if score < 2 or (slot.role, mention.kind) == ("moment", "date"):
                     self.guessed.append(slot)
         heard: dict[str, list[Any]] = {}
         # Numbers go last: they repeat only along with something else, or in a list.
         for slot in sorted((slot for slot in slots if slot.name in chosen), key=lambda s: s.role == "number"):
             best, first = chosen[slot.name]
-            repeats = slot.is_list or any(len(values) > 1 for values in heard.values())
+            repeats = listed or slot.is_list or any(len(values) > 1 for values in heard.values())
             more = [
                 each for score, each in offers[slot.name] if _is_sibling(first, each, repeats, score >= best)
             ]
@@ -125,6 +111,8 @@ class Filler:
         return {name: values for name, values in heard.items() if values}
 
     def _claim(self, slot: Slot, mention: Mention) -> bool:
+        if self._series_owners.get(mention.series, slot) is not slot:
+            return False
         # One place gives both coordinates.
         is_shared = slot.role == "longitude" and mention.kind == "name"
         if (mention.start in self._used and not is_shared) or self._fitted(
@@ -172,7 +160,7 @@ class Filler:
             return self._nested(slot, sources, depth)
         known = values_for(slot, sources.facts, by_look=slot.needs_value)
         if slot.role == "moment" and slot.side == "to" and not values_for(slot, sources.facts, by_look=False):
-            known = _an_hour_after(filled) * slot.needs_value or known
+            known = an_hour_after(filled) * slot.needs_value or known
         if slot.is_list and not known:
             known = (
                 [found]
@@ -180,19 +168,30 @@ class Filler:
                 else []
             )
         if slot.role == "boolean":
-            known += _switched(slot, sources.said)
+            known += switched(slot, sources.said)
         if (value := self._first_fit(slot, known)) is not _NOTHING:
             return value
-        if slot.role in _FREE_TEXT and not slot.is_list and (text := self._free_text(slot, sources)):
-            if (value := self._fitted(slot.shape, text)) is not _NOTHING:
-                return value
+        text = self._free_text(slot, sources) if slot.role in FREE_TEXT and not slot.is_list else ""
+        if text and (value := self._fitted(slot.shape, text)) is not _NOTHING:
+            return value
         if not slot.needs_value:
-            return None if slot.required else _NOTHING
-        if (value := self._first_fit(slot, values_for(slot, sources.memory, by_look=False))) is not _NOTHING:
+            return self._blank(slot)
+        remembered = values_for(slot, sources.memory, by_look=slot.role in ("place", "zone"))
+        if slot.role not in FREE_TEXT and (value := self._first_fit(slot, remembered)) is not _NOTHING:
             return value
         if slot.role not in ("enum", "boolean") and "default" not in slot.shape:
             self.guessed.append(slot)
-        value = self._first_fit(slot, [*slot.examples(), *_usual(slot, sources)])
+        value = self._first_fit(slot, [*slot.examples(), *usual(slot, sources, self._subject)])
+        return self._sampler.value(slot.node) if value is _NOTHING else value
+
+    def _blank(self, slot: Slot) -> Any:
+        if not (slot.required or self._strict):
+            return _NOTHING
+        if slot.nullable:
+            return None
+        blanks = {"string": [""], "integer": [0], "number": [0], "boolean": [False], "array": [[]]}
+        default = [slot.shape["default"]] if "default" in slot.shape else []
+        value = self._first_fit(slot, default + as_list(blanks.get(str(slot.shape.get("type")))))
         return self._sampler.value(slot.node) if value is _NOTHING else value
 
     def _nested(self, slot: Slot, sources: Sources, depth: int) -> Any:
@@ -208,10 +207,10 @@ class Filler:
                 entries.append(self._objects(slot.item, record, depth + 1)[0])
                 self._slots_left = left - 1 if depth == 0 else self._slots_left
         else:
-            entries = self._objects(slot.item, sources, depth + 1)
+            entries = self._objects(slot.item, sources, depth + 1, slot.is_list)
         if not slot.needs_value and len(self._used) == used and not sources.facts:
             del self.guessed[guesses:]
-            return None if slot.required else _NOTHING
+            return self._blank(slot)
         value = self._fitted_list(slot, entries) if slot.is_list else entries[0]
         is_valid = value is not _NOTHING and self._sampler.accepts(slot.node, value)
         return value if is_valid else self._sampler.value(slot.node)
@@ -248,45 +247,3 @@ def _is_sibling(first: Mention, other: Mention, repeats: bool, as_good: bool) ->
     if first.kind in ("number", "phrase", "date", "time", "option", "quote", "currency"):
         return repeats
     return repeats or bool(first.cue) or first.kind != "name" or not str(first.value).isascii()
-
-
-def _switched(slot: Slot, said: Utterance) -> list[bool]:
-    for word in said.words:
-        is_switch = slot.name.lower().split("_")[-1] in _SWITCHES and word.text.lower() in (
-            "on",
-            "off",
-            "つけ",
-            "消し",
-        )
-        if is_switch or (not word.is_verb and slot.keys.intersection(word.keys[:1])):
-            return [not _NEGATION.search(said.text, max(word.start - 16, 0), word.end + 4)]
-    return []
-
-
-def _an_hour_after(filled: dict[str, list[Any]]) -> list[str]:
-    for text in (str(values[0]) for values in filled.values()):
-        try:
-            if "T" in text:
-                return [
-                    (datetime.fromisoformat(text) + timedelta(hours=1)).isoformat().replace("+00:00", "Z")
-                ]
-        except (ValueError, OverflowError):
-            continue
-    return []
-
-
-def _usual(slot: Slot, sources: Sources) -> list[Any]:
-    """What a careful guess would be where nothing says."""
-    said = sources.said
-    if slot.is_list:
-        return [[]]
-    if slot.role == "number":
-        return [30] if "minut" in slot.keys else []
-    if slot.role in _FREE_TEXT:
-        return [said.text] if said.text else []
-    if slot.role == "id":
-        return [mention.value for mention in sources.own if mention.kind in ("email", "name")]
-    guesses = {"date": str(said.today), "moment": f"{said.today}T09:00:00Z", "time": "09:00", "zone": "UTC"}
-    guesses |= {"place": "東京" if said.japanese else "Tokyo", "currency": "USD", "email": "user@example.com"}
-    guesses["language"] = "Japanese" if said.japanese == (slot.side == "from") else "English"
-    return [guesses[slot.role]] if slot.role in guesses else []

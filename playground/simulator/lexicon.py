@@ -2,7 +2,7 @@
 
 # A line is a group of related words. After "=" come a word's Japanese forms.
 SUBJECTS = """
-weather=天気,天候 forecast=予報 temperature=気温,温度 rain=雨 sunny=晴 snow=雪 umbrella=傘 hot=暑 cold=寒 warm temp
+weather=天気,天候 forecast=予報 temperature=気温 rain=雨 sunny=晴 snow=雪 umbrella=傘 hot=暑 cold=寒
 time=時刻,何時,時間 clock=時計 timezone=タイムゾーン,時差
 date=日付,何日,曜日 day=日間,日数
 order=注文,オーダー,発注 purchase=購入 buy bought
@@ -11,7 +11,7 @@ refund=返金,返品,払い戻 reimburse
 customer=顧客,客様 client=取引先 user=ユーザー,ユーザ,利用者 account=アカウント,口座 member=会員 profile
 employee=社員,従業員 staff
 meeting=会議,ミーティング,打ち合わせ,打合せ event=イベント,予定 appointment=面談 calendar=カレンダー agenda
-free=空き,空いて slot=枠 available availability
+free=空き,空き時間,空いて slot=枠 available availability
 book=予約 reserve reservation schedule=スケジュール
 search=検索,探 lookup google research browse
 web=ウェブ,ネット internet online
@@ -33,7 +33,8 @@ hotel=ホテル,宿 accommodation stay=宿泊
 restaurant=レストラン,飲食店,店 eat dinner lunch cuisine
 route=経路,ルート,行き方 direction navigate distance=距離
 news=ニュース headline
-remind=リマインド reminder=リマインダー alarm=アラーム timer=タイマー
+remind=リマインド reminder=リマインダー
+alarm=アラーム timer=タイマー
 task=タスク todo
 ticket=チケット issue=課題 bug=バグ,不具合
 file=ファイル folder=フォルダ directory
@@ -67,10 +68,11 @@ run=実行 execute exec
 """
 # Translations only: for enum values and the keys of results.
 VALUES = """
-celsius=摂氏 fahrenheit=華氏 high=高 medium=中 low=低 urgent=緊急,至急 priority=優先度 status=状態,状況,ステータス
-humidity=湿度 wind=風 condition=空模様 name=名前 city=都市 total=総額 amount=金額 result=結果 title=件名,タイトル
-start=開始 end=終了 unit=単位 quantity=数量,個 kitchen=キッチン,台所 bedroom=寝室 living=リビング room=部屋,会議室
-economy=エコノミー business=ビジネス small=小 large=大 pending=保留 age=年齢,歳 address=住所 location=場所
+celsius=摂氏 fahrenheit=華氏 high=高 medium=中 low=低 urgent=緊急,至急 priority=優先度
+status=状態,状況,ステータス humidity=湿度 wind=風 condition=空模様 name=名前 city=都市 total=総額
+amount=金額 result=結果 title=件名,タイトル start=開始 end=終了 unit=単位 quantity=数量,個
+kitchen=キッチン,台所 bedroom=寝室 living=リビング room=部屋,会議室 economy=エコノミー
+business=ビジネス small=小 large=大 pending=保留 age=年齢,歳 address=住所 location=場所
 """
 STOPWORDS = frozenset(
     """
@@ -88,31 +90,36 @@ STOPWORDS = frozenset(
 
 # Name, Japanese name, time zone, latitude, longitude.
 CITIES = """
-Tokyo,東京,Asia/Tokyo,35.68,139.69 Osaka,大阪,Asia/Tokyo,34.69,135.5 Kyoto,京都,Asia/Tokyo,35.01,135.77
-Sapporo,札幌,Asia/Tokyo,43.06,141.35 Fukuoka,福岡,Asia/Tokyo,33.59,130.4 Nagoya,名古屋,Asia/Tokyo,35.18,136.91
-Yokohama,横浜,Asia/Tokyo,35.44,139.64 Seoul,ソウル,Asia/Seoul,37.57,126.98 Beijing,北京,Asia/Shanghai,39.9,116.41
-Shanghai,上海,Asia/Shanghai,31.23,121.47 Taipei,台北,Asia/Taipei,25.03,121.57 Dubai,ドバイ,Asia/Dubai,25.2,55.27
+Tokyo,東京,Asia/Tokyo,35.68,139.69 Osaka,大阪,Asia/Tokyo,34.69,135.5
+Kyoto,京都,Asia/Tokyo,35.01,135.77 Sapporo,札幌,Asia/Tokyo,43.06,141.35
+Fukuoka,福岡,Asia/Tokyo,33.59,130.4 Nagoya,名古屋,Asia/Tokyo,35.18,136.91
+Yokohama,横浜,Asia/Tokyo,35.44,139.64 Seoul,ソウル,Asia/Seoul,37.57,126.98
+Beijing,北京,Asia/Shanghai,39.9,116.41 Shanghai,上海,Asia/Shanghai,31.23,121.47
+Taipei,台北,Asia/Taipei,25.03,121.57 Dubai,ドバイ,Asia/Dubai,25.2,55.27
 Hong_Kong,香港,Asia/Hong_Kong,22.32,114.17 Singapore,シンガポール,Asia/Singapore,1.35,103.82
-Bangkok,バンコク,Asia/Bangkok,13.76,100.5 Delhi,デリー,Asia/Kolkata,28.61,77.21 Rome,ローマ,Europe/Rome,41.9,12.5
-Mumbai,ムンバイ,Asia/Kolkata,19.08,72.88 Sydney,シドニー,Australia/Sydney,-33.87,151.21
-London,ロンドン,Europe/London,51.51,-0.13 Paris,パリ,Europe/Paris,48.86,2.35 Cairo,カイロ,Africa/Cairo,30.04,31.24
+Bangkok,バンコク,Asia/Bangkok,13.76,100.5 Delhi,デリー,Asia/Kolkata,28.61,77.21
+Rome,ローマ,Europe/Rome,41.9,12.5 Mumbai,ムンバイ,Asia/Kolkata,19.08,72.88
+Sydney,シドニー,Australia/Sydney,-33.87,151.21 London,ロンドン,Europe/London,51.51,-0.13
+Paris,パリ,Europe/Paris,48.86,2.35 Cairo,カイロ,Africa/Cairo,30.04,31.24
 Berlin,ベルリン,Europe/Berlin,52.52,13.41 Madrid,マドリード,Europe/Madrid,40.42,-3.7
 New_York,ニューヨーク,America/New_York,40.71,-74.01 Boston,ボストン,America/New_York,42.36,-71.06
 Chicago,シカゴ,America/Chicago,41.88,-87.63 Toronto,トロント,America/Toronto,43.65,-79.38
-San_Francisco,サンフランシスコ,America/Los_Angeles,37.77,-122.42 Seattle,シアトル,America/Los_Angeles,47.61,-122.33
-Los_Angeles,ロサンゼルス,America/Los_Angeles,34.05,-118.24 São_Paulo,サンパウロ,America/Sao_Paulo,-23.55,-46.63
+San_Francisco,サンフランシスコ,America/Los_Angeles,37.77,-122.42
+Seattle,シアトル,America/Los_Angeles,47.61,-122.33
+Los_Angeles,ロサンゼルス,America/Los_Angeles,34.05,-118.24
+São_Paulo,サンパウロ,America/Sao_Paulo,-23.55,-46.63
 """
 REGIONS = (
     "Japan|France|Germany|Italy|Spain|Portugal|England|China|Korea|India|Canada|Mexico|Brazil|Colombia|Peru|"
     "Australia|Norway|Sweden|Egypt|Kenya|USA|Texas|California|Oregon|Florida|Illinois"
 )
 CURRENCIES = """
-USD=dollars,dollar,$,米ドル,ドル EUR=euros,euro,€,ユーロ JPY=yen,¥,日本円,円 GBP=pounds,£,ポンド CNY=yuan,人民元
-KRW=ウォン CHF=francs INR=rupees AUD=豪ドル CAD=カナダドル BTC=bitcoin
+USD=dollars,dollar,$,米ドル,ドル EUR=euros,euro,€,ユーロ JPY=yen,¥,日本円,円 GBP=pounds,£,ポンド
+CNY=yuan,人民元 KRW=ウォン CHF=francs INR=rupees AUD=豪ドル CAD=カナダドル BTC=bitcoin
 """
 LANGUAGES = """
-en=English,英語 ja=Japanese,日本語 fr=French,フランス語 de=German,ドイツ語 es=Spanish,スペイン語 it=Italian,イタリア語
-zh=Chinese,中国語 ko=Korean,韓国語 pt=Portuguese,ポルトガル語 ru=Russian,ロシア語
+en=English,英語 ja=Japanese,日本語 fr=French,フランス語 de=German,ドイツ語 es=Spanish,スペイン語
+it=Italian,イタリア語 zh=Chinese,中国語 ko=Korean,韓国語 pt=Portuguese,ポルトガル語 ru=Russian,ロシア語
 """
 TICKERS = """
 AAPL=Apple,アップル MSFT=Microsoft,マイクロソフト GOOGL=Google,グーグル AMZN=Amazon,アマゾン TSLA=Tesla,テスラ

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from playground.jsontext import as_list, as_object
 from playground.simulator.mentions import Mention, Utterance
-from playground.simulator.words import Word, keys_of, words_in, words_of_name
+from playground.simulator.words import Word, keys_of, name_parts, words_in, words_of_name
 from playground.wire.conversation import ToolDefinition
 
 MOST_TOOLS_A_TURN = 8
@@ -18,6 +18,7 @@ _NAME, _DESCRIPTION, _PARAMETER = 4.0, 1.5, 1.0
 _LIKENESS, _VERB = 0.7, 0.5
 _ENOUGH = 1.0
 _CLAUSE_END = re.compile(r"[.?!;,] |\n| and | then |[。、?!]|と(?!いう)|(?<=[しっ])て")
+_COMMAND = re.compile(r"(?:^|[.,] |and |then |please |you )$", re.I)
 _EXAMPLES = re.compile(r"(?:e\.g\.|such as|例[:：]).*")
 _QUESTION = re.compile(
     r"^(?:who|what|when|where|why|how|which|tell me about)\b|とは|について|誰|ですか", re.I
@@ -35,6 +36,13 @@ class Profile:
     own_keys: set[str]
 
     @property
+    def looks_up_by_id(self) -> bool:
+        """Like get_order(order_id), which is of no use without one."""
+        required = as_list(as_object(self.tool.parameters).get("required"))
+        ids = [["id"], *([word.text, "id"] for word in self.name)]
+        return not self.changes and any(name_parts(str(name)) in ids for name in required)
+
+    @property
     def changes(self) -> bool:
         return any(word.changes or "#create" in word.keys for word in self.name[:1])
 
@@ -43,6 +51,8 @@ class Profile:
 class Pick:
     profile: Profile
     words: list[Word] = field(default_factory=list)
+    # The whole message is the value.
+    takes_all: bool = False
 
 
 @lru_cache(maxsize=2048)
@@ -73,8 +83,8 @@ def _implied(said: Utterance) -> list[Word]:
             meant += [verb for sign, verb in _OPERATIONS.items() if sign in mention.value]
         elif mention.kind == "currency" and len(currencies) > 1:
             meant = ["currency"]
-        elif mention.kind == "url":
-            meant = ["url"]
+        elif mention.kind in ("url", "path"):
+            meant = ["url" if mention.kind == "url" else "file"]
         elif mention.kind == "language" and said.text[max(mention.start - 3, 0) : mention.start] == "in ":
             meant = ["translate"]
         elif mention.kind in ("quote", "body") and re.match("select .* from ", mention.value[:200], re.I):
@@ -95,14 +105,35 @@ def _is_subject(profile: Profile, word: Word) -> bool:
     return not word.is_verb or searches or all(part.is_verb for part in profile.name)
 
 
-def _score(profile: Profile, words: list[Word]) -> float:
+def _is_asked(profile: Profile, words: list[Word], said: Utterance) -> bool:
+    """Whether the message wants the change that the tool makes: by its verb, or as in "Email Bob"."""
+    return not profile.changes or any(
+        set(profile.name[0].keys) & set(word.keys)
+        or (
+            _weight(profile, word) >= _NAME * _LIKENESS
+            and not word.is_verb
+            and (
+                _COMMAND.search(said.text[max(word.start - 8, 0) : word.start])
+                or said.text.startswith("し", word.end)
+            )
+        )
+        for word in words
+    )
+
+
+def _score(profile: Profile, words: list[Word], said: Utterance) -> float:
     total = sum(_weight(profile, word) * (1 if _is_subject(profile, word) else _VERB) for word in words)
+    # "order" and "orders" tell get_order from list_orders.
+    total += 0.5 * len({word.text.lower() for word in words} & {part.text for part in profile.name})
     heard = {key for word in words for key in word.keys}
     unheard = [part for part in profile.name if heard.isdisjoint(part.keys)]
     # "Where is my order?" must not cancel it.
-    doubt = sum(
-        0.6 if part.changes or "#create" in part.keys else 0.05 if part.is_verb else 0.15 for part in unheard
+    doubt = sum(0.05 if part.is_verb else 0.15 for part in unheard) + 0.6 * (
+        not _is_asked(profile, words, said)
     )
+    if profile.looks_up_by_id:
+        has_id = any(mention.kind in ("id", "number") for mention in said.typed)
+        total *= 1.25 if has_id else 0.65
     return total / (1 + doubt)
 
 
@@ -117,7 +148,7 @@ def pick_tools(said: Utterance, profiles: list[Profile]) -> list[Pick]:
     for profile in profiles:
         hits = list({word: None for key in profile.weights for word in by_key.get(key, {}).values()})
         if sum(_weight(profile, word) for word in hits if _is_subject(profile, word)) > _ENOUGH:
-            fitting.append((_score(profile, hits), profile, sorted(hits, key=lambda word: word.start)))
+            fitting.append((_score(profile, hits, said), profile, sorted(hits, key=lambda word: word.start)))
     picks: list[Pick] = []
     covered: set[tuple[str, ...]] = set()
     clauses = _clause_starts(said)
@@ -130,7 +161,7 @@ def pick_tools(said: Utterance, profiles: list[Profile]) -> list[Pick]:
         is_apart = any(bisect_right(clauses, word.start) not in busy for word in fresh)
         spoken = {word.keys[0] for word in hits}
         is_named = all(part.keys[0] in spoken for part in profile.name if part.changes or not part.is_verb)
-        is_asked = not profile.changes or any(set(profile.name[0].keys) & set(word.keys) for word in hits)
+        is_asked = _is_asked(profile, hits, said)
         if not picks or (fresh and is_asked and (is_apart or is_named) and len(picks) < MOST_TOOLS_A_TURN):
             own = fresh or naming
             keys = {word.keys for word in own}
@@ -150,7 +181,7 @@ def general_search(said: Utterance, profiles: list[Profile]) -> list[Pick]:
         for each in profiles
         if "#search" in each.weights and all(general.intersection(word.keys) for word in each.name)
     ]
-    return [Pick(profile) for profile in searchers[:1]]
+    return [Pick(profile, takes_all=True) for profile in searchers[:1]]
 
 
 def _clause_starts(said: Utterance) -> list[int]:
@@ -159,6 +190,8 @@ def _clause_starts(said: Utterance) -> list[int]:
 
 def share_out(said: Utterance, pick: Pick, picks: list[Pick]) -> tuple[list[Mention], list[Mention]]:
     """The mentions in this tool's clauses, and the others. A clause that names no tool joins a neighbour."""
+    if pick.takes_all:
+        return [Mention("quote", said.text, 0, len(said.text))], []
     starts = _clause_starts(said)
     mentions = said.mentions(pick.profile.own_keys)
     if len(picks) < 2 or not pick.words:

@@ -33,7 +33,7 @@ _SIGNS |= {
     "掛ける": "*",
     "割る": "/",
 }
-_SIGNS |= {"わる": "/", "% of": "/ 100 *"}
+_SIGNS |= {"わる": "/", "% of": " / 100 *"}
 _SIGN = "|".join(_SIGNS)
 _NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,12})?"
 _TERM = rf"(?:(?:sqrt)?\( ?){{0,5}}-?{_NUMBER}(?: ?\)){{0,5}}"
@@ -43,7 +43,8 @@ _LANGUAGE_NAMES = [name for name, code in LANGUAGES.items() if name != code]
 _PATTERNS = {
     "quote": r'```[^`]+```|`[^`]+`|"[^"]+"|“[^“”]+”|「[^「」]+」|『[^『』]+』'
     rf"|{_EDGE}'[^'\n]{{1,500}}'{_END}",
-    "body": r"(?:(?<=\bsaying )|(?<=\bthat says )|(?<=\bsay )|(?<=[a-z]: )|(?<=[a-z]:\n))(?![\"“'`「])(?s:.+)",
+    "body": r"(?:(?<=\bsaying )|(?<=\bthat says )|(?<=\bsay )"
+    r"|(?<=[a-z]: )|(?<=[a-z]:\n))(?![\"“'`「])(?s:.+)",
     "url": r"https?://[!-~]*[\w/]",
     "email": rf"{_EDGE}[\w.+-]{{1,64}}@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}}",
     "date": dates.DATE,
@@ -52,7 +53,8 @@ _PATTERNS = {
     "phone": r"\+\d[\d -]{7,16}\d|0\d{1,3}-\d{2,4}-\d{4}|\d{3}-(?:\d{3}-)?\d{4}(?!\d)",
     "path": r"(?<![\w/.)])(?:[~.]{0,2}/[a-z][\w./-]{0,200}\w|[\w/-]{2,200}\.[a-z]{2,4}\b)",
     "expression": rf"{_EDGE}{_TERM}(?: ?(?:\*\*|[-+*/^]|{_SIGN}) ?{_TERM}){{1,50}}{_END}|sqrt\({_NUMBER}\)",
-    "id": rf"#\d+|{_EDGE}(?:[0-9a-f]{{8}}-[0-9a-f-]{{27}}|[a-z]{{1,12}}[-_]?\d[\w-]*|[a-z]{{2,6}}_[a-z]{{1,9}}\d\w*)",
+    "id": rf"#\d+|{_EDGE}(?:[0-9a-f]{{8}}-[0-9a-f-]{{27}}"
+    rf"|[a-z]{{1,12}}[-_]?\d[\w-]*|[a-z]{{2,6}}_[a-z]{{1,9}}\d\w*)",
     "number": rf"(?:{_EDGE}-)?{_NUMBER}万?|\b(?:{'|'.join(_COUNTS)})\b",
     "currency": rf"[$€£¥]|(?<![a-z])(?:{'|'.join(map(re.escape, CURRENCIES))})(?![a-z])",
     "language": rf"{_EDGE}(?:{'|'.join(_LANGUAGE_NAMES)}){_END}",
@@ -73,7 +75,10 @@ _CUES |= {
     "until": "to",
 }
 _LIST_GAP = re.compile(r"(?:さん|様)?(?:, ?|,? (?:and|or|&|vs\.?) (?:(?:in|for|to|the) )?|[と、や] ?)", re.I)
-_NAME_GAP = re.compile(r" |\. | (?:de|del|la|da|van|von|am|upon) |'")
+_LINKS = ("de", "del", "la", "da", "van", "von", "am", "upon")
+_NAME_GAP = re.compile(rf" |\. | (?:{'|'.join(_LINKS)}) |'")
+# What follows a verb, so that "Rome and email it" is no list.
+_OBJECT = re.compile(r" (?:it|me|us|him|her|them|the|an?|my)\b")
 _REGION = re.compile(rf"(?:[A-Z]{{2}}|{lexicon.REGIONS})")
 _OKURIGANA = re.compile(f"(?![はがをにでとのへもやか]|さん)[{HIRAGANA}]")
 
@@ -137,7 +142,8 @@ class Utterance:
             last = marked[-1] if marked else None
             alike = last and (last.kind == mention.kind or {last.kind, mention.kind} == {"name", "phrase"})
             joined = last and alike and _LIST_GAP.fullmatch(self.text, last.end, mention.start)
-            series = last.series if last and joined else mention.start
+            is_verb = mention.kind == "phrase" and _OBJECT.match(self.text, mention.end)
+            series = last.series if last and joined and not is_verb else mention.start
             cues[series] = cues.get(series) or _CUES.get(cue, cue)
             marked.append(replace(mention, series=series))
         return [replace(mention, cue=cues[mention.series]) for mention in marked]
@@ -177,7 +183,12 @@ class Utterance:
         is_own = any(key in own_keys for key in word.keys)
         if word.text[0].isupper() and not opens and len(word.text) > 1:
             return None if word.is_filler or (is_own and word.is_known) else "name"
-        if word.is_filler or is_own or (word.is_verb and (opens or is_japanese(word.text))):
+        if (
+            word.is_filler
+            or is_own
+            or word.text in _LINKS
+            or (word.is_verb and (opens or is_japanese(word.text)))
+        ):
             return None
         if is_japanese(word.text):
             is_inflected = len(word.text) == 1 and _OKURIGANA.match(self.text, word.end)

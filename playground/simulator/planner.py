@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 from playground.jsontext import Json, as_object, as_string, compact
 from playground.schemas.samples import Sampler, sample
 from playground.simulator.facts import Outcome, facts_in, facts_of, loose_json
-from playground.simulator.filling import Filler, Sources
+from playground.simulator.filling import Filler
+from playground.simulator.guesses import Sources
 from playground.simulator.matching import Pick, Profile, general_search, pick_tools, profile_of, share_out
 from playground.simulator.plan import Plan, PlannedCall
 from playground.simulator.slots import Slot
@@ -22,7 +23,8 @@ from playground.wire.conversation import OutputFormat, Request, ToolChoice, Tool
 MOST_BOTCHED_ROUNDS = 3
 
 _FOLLOW_UP = re.compile(
-    r"^(?:and|also|now|then|in|for|same|ok)\b|\b(?:(?:what|how) about|too|instead)\b|[はも]\??$|じゃあ|では|どう",
+    r"^(?:and|also|now|then|in|for|same|ok)\b|\b(?:(?:what|how) about|too|instead)\b"
+    r"|[はも]\??$|じゃあ|では|どう",
     re.I,
 )
 _AGAIN = re.compile(r"\b(?:again|retry)\b|もう一度|再度", re.I)
@@ -133,7 +135,9 @@ class _Planner:
         own, others = share_out(self._said, pick, picks)
         report = self._voice.report([outcome for outcome in before if not outcome.failed], [])
         sources = Sources(self._said, own, others, facts_of(before), self._memory, report)
-        filler = Filler({"type": "object"} | (tool.parameters or {}), tool.name, sources)
+        filler = Filler(
+            {"type": "object"} | (tool.parameters or {}), tool.name, sources, strict=bool(tool.strict)
+        )
         values = [as_object(value) for value in filler.fill()]
         if self._follows_up:
             values = self._carried_over(tool, values, filler.heard)

@@ -4,9 +4,11 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
+from playground.doctor.request import check_request
 from playground.findings import ApiRefusal
 from playground.jsontext import Json, as_list, as_string, compact, parse
 from playground.phrases import InputError
+from playground.schemas.repair import make_strict
 from playground.simulator import pacing
 from playground.simulator.chat import ChatReply
 from playground.simulator.faults import FAULT_HEADER, FAULTS, PACE_HEADER, PACES
@@ -14,7 +16,7 @@ from playground.simulator.mischief import plan_with_fault
 from playground.simulator.plan import capped, usage_of, with_call_ids
 from playground.simulator.responses import ResponsesReply
 from playground.simulator.state import MemoryStore, Store, recall, remember
-from playground.wire.conversation import ENDPOINT_PATHS, Endpoint, Origin, Request
+from playground.wire.conversation import ENDPOINT_PATHS, Endpoint, Origin, Request, ToolDefinition
 from playground.wire.requests import read_request
 
 __all__ = ["MODEL", "Answer", "MemoryStore", "Simulator", "Store"]
@@ -73,12 +75,13 @@ class Simulator:
     async def _reply(self, endpoint: Endpoint, body: Json, pace: str, fault: str) -> Answer:
         earlier = await self._earlier(body) if endpoint == "responses" else None
         request = _read(body, endpoint, earlier)
-        plan = plan_with_fault(request, fault)
+        echoed = _made_strict(request) if endpoint == "responses" else request
+        plan = plan_with_fault(_with_own_schemas(echoed, request), fault)
         if request.effort in (None, "none"):
             plan = replace(plan, reasoning="")
         old_cap = body.get("max_tokens") if type(body.get("max_tokens")) is int else None
         plan = with_call_ids(capped(plan, request.max_tokens or old_cap), request)
-        reply = (ChatReply if endpoint == "chat" else ResponsesReply)(plan, request, fault)
+        reply = (ChatReply if endpoint == "chat" else ResponsesReply)(plan, echoed, fault)
         dropped = fault == "dropped-stream"
         if isinstance(reply, ResponsesReply) and request.store is not False and not dropped:
             await remember(self._store, reply.id, request.previous_response_id, _input(body) + reply.output)
@@ -126,10 +129,35 @@ def _input(body: Json) -> list[Json]:
 
 
 def _read(body: Json, endpoint: Endpoint, earlier: list[Json] | None) -> Request:
+    for finding in check_request(body, endpoint, earlier=earlier):
+        if finding.severity == "error":
+            raise _RefusedError(finding.refusal or ApiRefusal(str(finding.message)))
     origin = Origin(endpoint)
     request = read_request(body, origin)
     stored = read_request({"input": earlier}, origin).items if earlier else ()
     return replace(request, model=request.model or MODEL, items=stored + request.items)
+
+
+def _made_strict(request: Request) -> Request:
+    """Responses makes a function strict where `strict` is omitted and its schema allows it."""
+    tools = list(request.tools)
+    for index, tool in enumerate(tools):
+        if isinstance(tool, ToolDefinition) and tool.kind == "function" and tool.strict is None:
+            made = make_strict(tool.parameters or {"type": "object", "properties": {}})
+            schema = tool.parameters if made.remaining else made.schema
+            tools[index] = replace(tool, strict=not made.remaining, parameters=schema)
+    return replace(request, tools=tuple(tools))
+
+
+def _with_own_schemas(echoed: Request, request: Request) -> Request:
+    """Arguments must still suit the schema as its author wrote it."""
+    tools = (
+        replace(own, strict=shown.strict)
+        if isinstance(own, ToolDefinition) and isinstance(shown, ToolDefinition)
+        else own
+        for own, shown in zip(request.tools, echoed.tools, strict=True)
+    )
+    return replace(request, tools=tuple(tools))
 
 
 def _answer(body: AsyncIterator[bytes], content_type: str = "application/json", status: int = 200) -> Answer:

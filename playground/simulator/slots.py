@@ -6,6 +6,7 @@ from typing import Any
 
 from playground.jsontext import Json, as_list, as_string
 from playground.schemas.samples import Sampler
+from playground.schemas.tree import TYPES
 from playground.simulator.words import name_parts, words_of_name
 
 # By the last word of the name that is listed here.
@@ -25,12 +26,14 @@ _ROLE_WORDS = {
     "language": "language lang locale",
     "ticker": "ticker tickers symbol symbols",
     "expression": "expression formula equation expr",
-    "place": "city cities location locations place address origin destination country airport region town area",
-    "person": "person attendee attendees participants guests assignee author user username customer contact owner",
+    "place": "city cities location locations place address origin destination "
+    "country airport region town area",
+    "person": "person attendee attendees participants guests assignee artist "
+    " author user username customer contact owner",
     "query": "query q question keyword keywords search term prompt topic",
     "title": "title subject task reminder label",
-    "text": "text body message content description note notes comment reason summary answer explanation input "
-    "details response reply",
+    "text": "text body message content description note notes comment reason summary answer "
+    "explanation input details response reply",
     "code": "sql script command statement",
 }
 _ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
@@ -99,7 +102,8 @@ def slot_for(name: str, node: Any, required: bool, sampler: Sampler, subject: st
     if shape.get("type") == "array":
         item = (sampler.shapes(shape.get("items", {})) or [{}])[0]
     parts = name_parts(name)
-    is_typed = len(shapes) < 6
+    # A schema that allows anything allows null too, but does not ask for it.
+    is_typed = len(shapes) < len(TYPES)
     return Slot(
         name=name,
         node=node,

@@ -119,23 +119,24 @@ class Voice:
         return "".join(translated) if self._japanese and all(translated) else " ".join(parts)
 
     def _line(self, outcome: Outcome) -> str:
-        given = [value for value in as_object(outcome.arguments).values() if isinstance(value, str)]
-        about = next((value for value in given if 0 < len(value) <= 60), "")
+        arguments = as_object(outcome.arguments).values()
+        given = [str(value) for value in arguments if type(value) in (str, int, float)]
+        given = [text for text in given if 0 < len(text) <= 60][:4]
         name, result = outcome.call.name, outcome.result
+        label = f"{name} ({', '.join(given)})" if given else name
         if outcome.failed:
             cause = as_object(result).get("error") or result
             cause = as_object(cause).get("message") or cause
-            return self._closed(
-                self.say("failed", f"{name} ({about})" if about else name, self._phrase(cause))
-            )
+            return self._closed(self.say("failed", label, self._phrase(cause)))
         words = words_of_name(name)
-        is_lookup = len(words) > 1 and words[0].is_verb and not words[0].changes
-        topic = self._term(" ".join(word.text for word in words[1:]) if is_lookup else name)
-        if about:
-            topic = self.say("for", topic, about) if is_lookup else f"{topic} ({about})"
+        if len(words) > 1 and words[0].is_verb and not words[0].changes:
+            label = self._term(" ".join(word.text for word in words[1:]))
+            label = label[:1].upper() + label[1:]
+            named = [text for text in given if text in arguments]
+            label = self.say("for", label, ", ".join(named[:1] or given)) if given else label
         if isinstance(result, dict):
-            result = {key: value for key, value in result.items() if value != about} or result
-        return f"{topic[:1].upper() if topic.isascii() or not self._japanese else topic[:1]}{topic[1:]}:{self._body(result)}"
+            result = {key: value for key, value in result.items() if [value] != given[:1]} or result
+        return f"{label}:{self._body(result)}"
 
     def _body(self, result: Any) -> str:
         fields = result if isinstance(result, dict) else {"": result}

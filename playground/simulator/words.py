@@ -37,7 +37,7 @@ _SECOND_SENSE = {
     "調べ": "#search",
     "schedul": "#create",
 }
-_SECOND_SENSE |= {"book": "#create", "search": "#find", "rais": "#create", "消し": "#set", "remind": "#set"}
+_SECOND_SENSE |= {"book": "#create", "search": "#find", "rais": "#create", "消し": "#set"}
 
 # A single kanji or a katakana word is part of too many others to be looked for inside them.
 _INSIDE = [form for form in _ENGLISH if len(form) > 1 and not re.fullmatch(f"[{KATAKANA}]+", form)]
