@@ -107,3 +107,13 @@ def well_formed(text: str) -> str:
     if text.isascii():
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def decode(data: bytes) -> str:
+    """The text of a file."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            _("It is not UTF-8 text (byte %(at)s). Save it as UTF-8.", at=error.start + 1)
+        ) from None

@@ -24,6 +24,14 @@ class Phrase:
         # Not str.format: a stored template must not be able to reach attributes.
         return _translate(self.template) % self.values if self.values else _translate(self.template)
 
+    @property
+    def english(self) -> str:
+        """For a model, which reads the same text whoever is watching."""
+        values = {
+            key: value.english if isinstance(value, Phrase) else value for key, value in self.values.items()
+        }
+        return self.template % values if values else self.template
+
 
 def _(template: str, /, **values: "str | int | Phrase") -> Phrase:
     """Mark text for translation: ``_("No tool is named %(name)s.", name=name)``."""

@@ -1,0 +1,39 @@
+"""Which URLs and addresses a request may go to."""
+
+import ipaddress
+from typing import Literal
+from urllib.parse import urlsplit
+
+from playground.phrases import InputError, Phrase, _
+
+# "private" adds loopback and private networks to the public internet.
+Reach = Literal["public", "private"]
+
+# Cloud metadata services that live outside the link-local ranges.
+_METADATA = frozenset(map(ipaddress.ip_address, ("fd00:ec2::254", "100.100.100.200", "168.63.129.16")))
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+def refusal_for(host: str, reach: Reach) -> Phrase | None:
+    """Why this IP address may not be connected to, if it may not."""
+    address = ipaddress.ip_address(host.partition("%")[0])
+    if isinstance(address, ipaddress.IPv6Address):
+        translated = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
+        address = address.ipv4_mapped or address.sixtofour or translated or address
+    if address.is_link_local or address.is_multicast or address in _METADATA:
+        return _("The host is a link-local or metadata address, which is never contacted.")
+    if reach == "public" and not address.is_global:
+        return _("The host is on a private network, which only an admin may reach.")
+    return None
+
+
+def check_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not url.isprintable() or " " in parts.netloc:
+        raise InputError(_("Enter a URL that starts with http:// or https:// and names a host."))
+    if "@" in parts.netloc:
+        raise InputError(_("Keep passwords out of the URL. Put them in a header, where they are encrypted."))

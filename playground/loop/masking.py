@@ -1,0 +1,65 @@
+"""Hide a secret that a server echoes back: the one change ever made to raw bytes."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from urllib.parse import quote
+
+MASK = b"[secret]"
+# Anything shorter is a placeholder such as "ollama", and would match ordinary text.
+SHORTEST_SECRET = 8
+_PUBLIC_HEADERS = frozenset(
+    {"accept", "accept-language", "content-type", "user-agent", "http-referer", "x-title", "openai-beta"}
+)
+
+
+def secrets_in(headers: Mapping[str, str]) -> list[str]:
+    values = [value for name, value in headers.items() if name.lower() not in _PUBLIC_HEADERS]
+    bare = [re.sub(r"(?i)^(bearer|basic|token) +", "", value) for value in values]
+    return [secret for secret in bare if len(secret) >= SHORTEST_SECRET]
+
+
+class Masker:
+    """Holds back the end of a chunk while it could be the start of a secret."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        forms = {form.encode() for secret in secrets for form in _spellings(secret)}
+        self._forms = sorted(forms, key=len, reverse=True)
+        self._held = b""
+        self.masked = False
+
+    def feed(self, chunk: bytes) -> bytes:
+        data, self._held = self._held + chunk, b""
+        for form in self._forms:
+            if form in data:
+                data, self.masked = data.replace(form, MASK), True
+        # No secret has a line break in it, and nearly every chunk of a stream ends in one.
+        if data.endswith(b"\n"):
+            return data
+        cut = min((_start_of_prefix(data, form) for form in self._forms), default=len(data))
+        self._held = data[cut:]
+        return data[:cut]
+
+    def finish(self) -> bytes:
+        held, self._held = self._held, b""
+        if len(held) < SHORTEST_SECRET:
+            return held
+        self.masked = True
+        return MASK
+
+
+def _spellings(secret: str) -> set[str]:
+    escaped = json.dumps(secret)[1:-1]
+    return {secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe="")}
+
+
+def _start_of_prefix(data: bytes, form: bytes) -> int:
+    start = data.find(form[:1], max(0, len(data) - len(form) + 1))
+    while start != -1 and not form.startswith(data[start:]):
+        start = data.find(form[:1], start + 1)
+    return len(data) if start == -1 else start
+
+
+def mask_text(text: str, secrets: Iterable[str]) -> str:
+    masker = Masker(secrets)
+    return (masker.feed(text.encode(errors="replace")) + masker.finish()).decode(errors="replace")

@@ -1,0 +1,95 @@
+"""The tool loop. It goes on from the rounds so far, so starting, retrying and resuming are one thing."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+
+from playground import jsontext
+from playground.loop.connection import Connection
+from playground.loop.events import Ended, Event, RoundChanged, RoundStarted
+from playground.loop.exchange import exchange
+from playground.loop.execution import assign, execute, waiting_positions
+from playground.loop.history import is_relaxed, next_request, with_unique_ids
+from playground.loop.plan import Plan
+from playground.loop.prices import cost_of
+from playground.loop.transcript import Ending, Round, Turn
+from playground.loop.verdicts import judge_call, judge_output
+from playground.wire.assemble import ReplyReader
+from playground.wire.conversation import Origin, Request, ToolDefinition
+from playground.wire.requests import write_request
+
+
+async def run_loop(
+    plan: Plan, connection: Connection, origin: Origin, turns: Sequence[Turn]
+) -> AsyncGenerator[Event, None]:
+    """Drive the last of `turns` to its end, adding rounds to it."""
+    turn = turns[-1]
+    while True:
+        last = turn.rounds[-1] if turn.rounds else None
+        if last and last.complete:
+            async with aclosing(execute(last, plan)) as changes:
+                async for change in changes:
+                    yield change
+            if ending := _ending_after(last, plan):
+                yield Ended(ending)
+                return
+
+        request = next_request(plan, turns, origin)
+        written = write_request(request, origin)
+        round_ = Round(
+            number=1 + sum(earlier.complete for earlier in turn.rounds),
+            origin=origin,
+            started_at=time.time(),
+            relaxed=is_relaxed(plan, turn),
+            stored=origin.endpoint == "responses" and written.body.get("store") is not False,
+            left_out=written.left_out,
+        )
+        turn.rounds.append(round_)
+        body = jsontext.compact(written.body).encode()
+        reader = ReplyReader(origin.provider)
+        yield RoundStarted(round_, body, reader.parts)
+        try:
+            async with aclosing(exchange(connection, plan, round_, body, reader)) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+        finally:
+            _judge(round_, request, plan)
+        reply = round_.reply
+        assert reply is not None
+        if reply.usage and connection.base_url.startswith("https:"):
+            model = reply.model or request.model or ""
+            round_.cost = await asyncio.to_thread(cost_of, reply.usage, model, connection.base_url)
+        yield RoundChanged(round_)
+        if reply.outcome != "complete":
+            yield Ended(reply.outcome)
+            return
+
+
+def _judge(round_: Round, request: Request, plan: Plan) -> None:
+    if round_.reply is None:
+        return
+    # The echo is only of interest where the request left strict to the API.
+    omitted = [
+        tool.name for tool in request.tools if isinstance(tool, ToolDefinition) and tool.strict is None
+    ]
+    echoed = tuple(tool for tool in round_.reply.echoed_tools if tool.get("name") in omitted)
+    round_.reply = replace(round_.reply, echoed_tools=echoed)
+    if not round_.complete:
+        return
+    # A provider that keeps the conversation knows a call only by the id it gave.
+    calls = with_unique_ids(round_.reply.calls, () if plan.chained else request.items)
+    round_.calls = [judge_call(call, request) for call in calls]
+    for record in round_.calls:
+        assign(record, plan)
+    if not calls:
+        round_.output_faults = judge_output(round_.reply.text, request.output)
+
+
+def _ending_after(round_: Round, plan: Plan) -> Ending | None:
+    if not round_.calls:
+        return "invalid" if round_.output_faults else "complete"
+    if waiting_positions(round_):
+        return "waiting"
+    return "capped" if round_.number >= plan.round_cap else None

@@ -1,0 +1,92 @@
+"""A setup as it was typed. Text that does not parse is kept here; `plan.py` is what refuses it."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Literal
+
+from playground.wire.conversation import Endpoint, ToolKind
+
+Strictness = Literal["on", "off", "omit"]
+SourceKind = Literal["ask", "mock", "python", "http"]
+Choice = Literal["", "auto", "required", "none", "named", "allowed_auto", "allowed_required"]
+
+NO_PARAMETERS = """{
+  "type": "object",
+  "properties": {},
+  "required": [],
+  "additionalProperties": false
+}"""
+
+
+def new_key() -> str:
+    return secrets.token_hex(4)
+
+
+@dataclass
+class MockCase:
+    argument: str = ""
+    equals: str = ""
+    result: str = ""
+
+
+@dataclass
+class Tool:
+    # Stays the same when the tool is renamed.
+    key: str = field(default_factory=new_key)
+    name: str = ""
+    description: str = ""
+    enabled: bool = True
+    kind: ToolKind = "function"
+    parameters: str = NO_PARAMETERS
+    strict: Strictness = "on"
+    grammar_syntax: Literal["", "lark", "regex"] = ""
+    grammar: str = ""
+
+    source: SourceKind = "ask"
+    # Ask before running.
+    confirm: bool = False
+    mock_format: Literal["json", "text"] = "json"
+    mock: str = ""
+    cases: list[MockCase] = field(default_factory=list)
+    code: str = ""
+    http_method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
+    http_url: str = ""
+    http_body_format: Literal["json", "form", "text"] = "json"
+    http_body: str = ""
+    # Names a row of secret headers. A setup never holds a secret itself.
+    http_secret: str = ""
+
+
+@dataclass
+class Setup:
+    """An empty string means not set."""
+
+    provider: str = ""
+    model: str = ""
+    endpoint: Endpoint = "responses"
+    instructions: str = ""
+    tools: list[Tool] = field(default_factory=list)
+
+    choice: Choice = ""
+    # Keys of tools.
+    forced: str = ""
+    allowed: list[str] = field(default_factory=list)
+    force_every_round: bool = False
+    parallel: Literal["", "on", "off"] = ""
+
+    output: Literal["", "json_object", "json_schema"] = ""
+    output_name: str = "answer"
+    output_schema: str = ""
+    output_strict: bool = True
+
+    stream: bool = True
+    state: Literal["replay", "chain"] = "replay"
+    round_cap: str = "8"
+    max_tokens: str = ""
+    effort: str = ""
+    temperature: str = ""
+    timeout: str = ""
+    extra_body: str = ""
+
+    def tool(self, key: str) -> Tool | None:
+        return next((tool for tool in self.tools if tool.key == key), None)

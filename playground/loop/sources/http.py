@@ -1,0 +1,95 @@
+"""Answer a call with an HTTP request. Arguments are encoded, and can never change where it goes."""
+
+import asyncio
+import re
+from functools import partial
+from typing import Any
+from urllib.parse import quote, quote_plus, unquote, urlsplit
+
+from playground import limits
+from playground.jsontext import Json
+from playground.loop.addresses import Reach, check_url
+from playground.loop.masking import mask_text, secrets_in
+from playground.loop.setup import Tool
+from playground.loop.sources.base import SourceError, ToolFailure
+from playground.loop.sources.template import JsonTemplate, Template
+from playground.phrases import InputError, _
+
+_CONTENT_TYPES = {
+    "json": "application/json",
+    "form": "application/x-www-form-urlencoded",
+    "text": "text/plain; charset=utf-8",
+}
+
+
+def site_of(url: str) -> str:
+    """Scheme, host and port: what secret headers are bound to."""
+    found = re.match(r"https?://[^/?#]*", url.strip(), re.IGNORECASE)
+    return found[0].lower() if found else ""
+
+
+class HttpSource:
+    kind = "http"
+
+    def __init__(self, tool: Tool, schema: Json | None, headers: dict[str, str], reach: Reach) -> None:
+        self.method = tool.http_method
+        self.has_effects = self.method != "GET"
+        self._reach = reach
+        self._headers = headers
+        self.body: Template | None = None
+        self.content_type = _CONTENT_TYPES[tool.http_body_format]
+        try:
+            if "{{" in site_of(tool.http_url):
+                raise InputError(
+                    _("An argument cannot be part of the host. Use it in the path or the query.")
+                )
+            check_url(tool.http_url.strip())
+            self.url = Template(tool.http_url.strip(), schema, partial(quote, safe=""))
+        except InputError as error:
+            raise SourceError("http_url", error.message) from None
+        if self.method == "GET" or not tool.http_body.strip():
+            return
+        try:
+            if tool.http_body_format == "json":
+                self.body = JsonTemplate(tool.http_body, schema)
+            else:
+                self.body = Template(
+                    tool.http_body, schema, quote_plus if tool.http_body_format == "form" else str
+                )
+        except InputError as error:
+            raise SourceError("http_body", error.message) from None
+
+    async def answer(self, arguments: Any) -> str:
+        import httpx2
+
+        from playground.loop.outbound import NetworkFault, client_for
+
+        url = self.url.fill(arguments)
+        if {".", ".."} & set(unquote(urlsplit(url).path).split("/")):
+            raise ToolFailure("An argument would move the request to another path.")
+        headers = httpx2.Headers({"content-type": self.content_type} if self.body else {})
+        headers.update(self._headers)
+        secrets = secrets_in(self._headers)
+        try:
+            async with asyncio.timeout(limits.HTTP_TOOL_SECONDS):
+                response = await client_for(self._reach).request(
+                    self.method,
+                    url,
+                    headers=headers,
+                    content=self.body.fill(arguments).encode() if self.body else None,
+                    extensions={"most_bytes": limits.HTTP_RESULT_BYTES},
+                )
+        except TimeoutError:
+            raise ToolFailure(
+                f"The server did not answer within {limits.HTTP_TOOL_SECONDS} seconds."
+            ) from None
+        except NetworkFault as fault:
+            raise ToolFailure(fault.cause.english) from None
+        except httpx2.InvalidURL as error:
+            raise ToolFailure(f"The URL is not valid: {error}") from None
+        text = mask_text(response.text, secrets)
+        if response.is_redirect:
+            raise ToolFailure(f"HTTP {response.status_code}: redirects are not followed.")
+        if not response.is_success:
+            raise ToolFailure(f"HTTP {response.status_code}: {text[:2000]}")
+        return text or f"HTTP {response.status_code}"
