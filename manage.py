@@ -1,0 +1,7 @@
+#!/usr/bin/env python
+"""The same as the fc-playground command."""
+
+from playground.config.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

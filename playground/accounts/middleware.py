@@ -1,0 +1,17 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    """Every view needs a user unless it says otherwise."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
+        if "HX-Request" in request.headers:
+            # Leaving the page would lose what was typed.
+            text = _("You are signed out, so this was not saved. Sign in again in another tab.")
+            return HttpResponse(text, status=401, content_type="text/plain")
+        return super().handle_no_permission(request, view_func)

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from playground.accounts import views
+
+urlpatterns = [
+    path("sign-in/", views.sign_in, name="sign-in"),
+    path("sign-out/", views.sign_out, name="sign-out"),
+    path("enter/<str:token>/", views.enter, name="enter"),
+]

@@ -1,0 +1,65 @@
+"""Get the data folder and Django ready, for the commands that use them."""
+
+import os
+from argparse import Namespace
+from urllib.parse import urlsplit
+
+import django
+
+from playground.config import folder
+from playground.loop.addresses import check_url
+from playground.phrases import InputError, _
+
+
+def set_up() -> None:
+    if public := os.environ.get("PLAYGROUND_URL", "").strip():
+        try:
+            check_url(public)
+        except InputError as error:
+            raise InputError(_("%(name)s: %(cause)s", name="PLAYGROUND_URL", cause=error.message)) from None
+        if urlsplit(public).path.strip("/"):
+            raise InputError(
+                _("PLAYGROUND_URL cannot have a path. Give the playground a host name of its own.")
+            )
+    try:
+        folder.prepare()
+    except OSError as error:
+        message = _(
+            "The data folder %(folder)s cannot be used: %(cause)s. Choose another with PLAYGROUND_DATA_DIR.",
+            folder=str(folder.data_folder()),
+            cause=error.strerror or "",
+        )
+        raise InputError(message) from None
+    django.setup()
+
+
+def migrate() -> None:
+    from django.db import DatabaseError, connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    try:
+        executor = MigrationExecutor(connection)
+        if set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations):
+            raise InputError(
+                _("The database was written by a newer release. Upgrade fc-playground to open it.")
+            )
+        if executor.migration_plan(targets := executor.loader.graph.leaf_nodes()):
+            executor.migrate(targets)
+    except DatabaseError as error:
+        message = _(
+            "The database in %(folder)s cannot be opened: %(cause)s.",
+            folder=str(folder.data_folder()),
+            cause=str(error),
+        )
+        raise InputError(message) from None
+
+
+def host_name(options: Namespace) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
+    return f"[{host}]" if ":" in host else str(host)
+
+
+def address(options: Namespace) -> str:
+    from django.conf import settings
+
+    return settings.PUBLIC_URL or f"http://{host_name(options)}:{options.port}"

@@ -1,0 +1,112 @@
+"""Start the web app."""
+
+import errno
+import gc
+import socket
+import sqlite3
+import threading
+import webbrowser
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import closing, suppress
+from importlib import import_module
+
+import uvicorn
+from django.conf import settings
+
+from playground.commands import installation
+from playground.config import folder
+from playground.loop.connection import from_environment
+from playground.phrases import InputError, _
+
+
+class _Server(uvicorn.Server):
+    announce: Callable[[], None]
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        if self.started:
+            self.announce()
+
+
+def main(options: Namespace) -> int:
+    from_environment()
+    with closing(_listen(options.host, options.port)) as listener:
+        options.port = listener.getsockname()[1]
+        installation.set_up()
+        with closing(_lock_data_folder()):
+            installation.migrate()
+            settings.ALLOWED_HOSTS.append(installation.host_name(options))
+            _serve(listener, options)
+    return 0
+
+
+def _serve(listener: socket.socket, options: Namespace) -> None:
+    from playground.accounts.links import owner_link
+    from playground.config.asgi import application
+
+    address = installation.address(options)
+    printed, opened = address + owner_link(), address + owner_link(once=True)
+
+    def announce() -> None:
+        print(f"Function Calling Playground is running. Open this link to sign in:\n\n  {printed}\n")
+        print(f"Data is in {folder.data_folder()}. Press Ctrl+C to stop.", flush=True)
+        threading.Thread(target=_warm_up, daemon=True).start()
+        if not options.no_browser:
+            threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
+
+    config = uvicorn.Config(
+        application,
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws_max_size=2**16,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=3,
+    )
+    server = _Server(config)
+    server.announce = announce
+    with suppress(KeyboardInterrupt):
+        server.run([listener])
+
+
+def _warm_up() -> None:
+    """The SDK takes half a second to import. The first page does not need it; the first run does."""
+    import_module("playground.loop.run")
+    # What is alive now stays alive, so collections need not walk it again.
+    gc.freeze()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
+    except (OSError, OverflowError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            message = _(
+                "Port %(port)s is already in use. Stop what is using it, or choose another with --port.",
+                port=port,
+            )
+        else:
+            message = _(
+                "Cannot listen on %(host)s, port %(port)s: %(cause)s", host=host, port=port, cause=str(error)
+            )
+        raise InputError(message) from None
+
+
+def _lock_data_folder() -> sqlite3.Connection:
+    """A second server would take the first one's runs for abandoned. SQLite's lock works everywhere."""
+    lock = sqlite3.connect(folder.data_folder() / "serve.lock", timeout=1, isolation_level=None)
+    try:
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError:
+        lock.close()
+        message = _(
+            "Another server is already using %(folder)s. `fc-playground link` prints a link to it; "
+            "PLAYGROUND_DATA_DIR chooses another folder.",
+            folder=str(folder.data_folder()),
+        )
+        raise InputError(message) from None
+    return lock

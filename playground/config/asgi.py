@@ -1,0 +1,82 @@
+"""The ASGI application. Django must be set up before this is imported."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, cast
+
+from channels.auth import AuthMiddlewareStack
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
+from django.core.handlers.asgi import ASGIHandler
+from django.http.request import split_domain_port, validate_host
+from django.urls import re_path
+from servestatic import ServeStaticASGI
+
+from playground import limits
+from playground.runs.hub import hub
+from playground.workbench.urls import socket_patterns
+
+Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+
+
+async def _refuse(scope: Message, receive: Receive, send: Send) -> None:
+    await send({"type": "websocket.close"})
+
+
+_django: Any = ASGIHandler()
+_sockets = AuthMiddlewareStack(URLRouter([*socket_patterns, re_path("", cast(Any, _refuse))]))
+
+
+async def pages(scope: Message, receive: Receive, send: Send) -> None:
+    """Django spools a whole body to disk before it looks at its size, or at who sent it."""
+    size = 0
+
+    async def counted() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size <= limits.UPLOAD_BYTES:
+            return message
+        while message.get("more_body") and size < 8 * limits.UPLOAD_BYTES:
+            # A browser reads no answer until it has sent everything.
+            message = await receive()
+            size += len(message.get("body", b""))
+        text = f"Too large: a request can have at most {limits.UPLOAD_BYTES // 2**20} MB."
+        await send(
+            {"type": "http.response.start", "status": 413, "headers": [(b"content-type", b"text/plain")]}
+        )
+        await send({"type": "http.response.body", "body": text.encode()})
+        return {"type": "http.disconnect"}
+
+    await _django(scope, counted, send)
+
+
+async def sockets(scope: Message, receive: Receive, send: Send) -> None:
+    """Channels' own check ignores ports, which would let any other local web app in."""
+    headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+    host = headers.get(b"host", "")
+    origins = (f"http://{host}", f"https://{host}", *settings.CSRF_TRUSTED_ORIGINS)
+    trusted = (
+        validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+        and headers.get(b"origin") in origins
+    )
+    await (_sockets if trusted else _refuse)(scope, receive, send)
+
+
+async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
+    await receive()
+    await hub.open()
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await hub.close()
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+application = ProtocolTypeRouter(
+    {
+        "http": ServeStaticASGI(pages, root=settings.STATIC_FOLDER, prefix="static/", max_age=0),
+        "websocket": sockets,
+        "lifespan": lifespan,
+    }
+)

@@ -1,0 +1,58 @@
+"""The fc-playground command. Each subcommand is imported only when it runs."""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from playground.phrases import InputError
+
+DJANGO_COMMANDS = ("check", "makemigrations", "makemessages", "migrate", "shell", "showmigrations")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="fc-playground", description="Try, debug and teach function calling."
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, purpose: str, files: str | int = 0) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=purpose, description=purpose)
+        if files:
+            added.add_argument("files", metavar="FILE", nargs=files, help="a file, or - for standard input")
+            added.add_argument("--json", action="store_true", help="print one JSON object a line")
+        return added
+
+    serve = command("serve", "start the web app")
+    link = command("link", "print a new link that signs the owner in")
+    for with_address in (serve, link):
+        with_address.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+        with_address.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+    serve.add_argument("--no-browser", action="store_true", help="do not open the link")
+    command("run", "run a request body through the tool loop", files=1)
+    command("assemble", "read captured streams or replies", files="+")
+    return parser
+
+
+def main() -> int:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "playground.config.settings"
+    if sys.argv[1:] and sys.argv[1] in DJANGO_COMMANDS:
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line()
+        return 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    options = _parser().parse_args()
+    try:
+        return int(import_module(f"playground.commands.{options.command}").main(options))
+    except InputError as error:
+        print(f"fc-playground: {error.message}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again while flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -1,0 +1,116 @@
+import hashlib
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from csp.constants import NONCE, NONE, SELF
+
+from playground import limits
+from playground.config import folder
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel holds templates/ and static/ inside the package; a checkout, beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+DEBUG = False
+SECRET_KEY = folder.read_key(folder.SIGNING_KEY)
+ENCRYPTION_KEY = folder.read_key(folder.ENCRYPTION_KEY)
+
+PUBLIC_URL = os.environ.get("PLAYGROUND_URL", "").strip().rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if _public.hostname:
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+
+# Cookies ignore ports, so two installations on one machine need different names.
+_installation = hashlib.sha256(f"cookie{SECRET_KEY}".encode()).hexdigest()[:8]
+SESSION_COOKIE_NAME = f"playground_{_installation}"
+SESSION_COOKIE_AGE = 90 * 24 * 3600
+CSRF_USE_SESSIONS = True
+CSRF_FAILURE_VIEW = "playground.accounts.views.csrf_failure"
+AUTH_USER_MODEL = "accounts.User"
+LOGIN_URL = "sign-in"
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        # The nonce is for the style element that CodeMirror makes.
+        "style-src": [SELF, NONCE],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "playground.accounts",
+    "playground.providers",
+    "playground.runs",
+    "playground.workbench",
+]
+MIDDLEWARE = [
+    "playground.config.middleware.private_pages",
+    "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "playground.accounts.middleware.SignInRequired",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "playground.workbench.middleware.Refusals",
+]
+ROOT_URLCONF = "playground.config.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "OPTIONS": {
+            "context_processors": ["django.template.context_processors.request"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "playground.runs.templatetags.display",
+                "playground.runs.templatetags.controls",
+            ],
+        },
+    }
+]
+STATIC_FOLDER = _ASSETS / "static"
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": folder.data_folder() / folder.DATABASE,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD_BYTES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English")]
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}, "none": {"class": "logging.NullHandler"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        # A warning would print the path of every 4xx, and some paths are secret links.
+        "django": {"level": "ERROR"},
+        "django.security.DisallowedHost": {"handlers": ["none"], "propagate": False},
+    },
+}

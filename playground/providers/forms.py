@@ -1,0 +1,56 @@
+import re
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+
+from playground.loop.addresses import check_url
+from playground.phrases import InputError
+from playground.providers import vault
+from playground.providers.models import Provider
+
+
+class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
+    key = forms.CharField(required=False, max_length=8000)
+    forget_key = forms.BooleanField(required=False)
+    headers = forms.CharField(required=False, max_length=16000)
+
+    class Meta:
+        model = Provider
+        fields = ["name", "base_url", "default_model"]
+
+    def clean_base_url(self) -> str:
+        # People paste the URL of an endpoint, which is what providers' docs show.
+        url = re.sub(r"(/chat/completions|/responses|/models)?/*(?=\?|$)", "", self.cleaned_data["base_url"])
+        try:
+            check_url(url)
+        except InputError as error:
+            raise forms.ValidationError(str(error.message)) from None
+        if "YOUR-RESOURCE" in url:
+            raise forms.ValidationError(_("Replace YOUR-RESOURCE with the name of your Azure resource."))
+        if re.search(r"(?i)[?&][\w-]*(key|token|secret|password|sig)=", url):
+            raise forms.ValidationError(
+                _("Keep keys out of the URL. Use the key field or a header, which are encrypted.")
+            )
+        return url
+
+    def clean_key(self) -> str:
+        key = str(self.cleaned_data["key"]).strip("\"'").removeprefix("Bearer ").strip()
+        if not re.fullmatch(r"[!-~]*", key):
+            raise forms.ValidationError(
+                _("The key has a space or another character that a key cannot have. Copy it again.")
+            )
+        return key
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if self.errors:
+            return data
+        saved = vault.readable(self.instance.sealed, data["base_url"])
+        try:
+            headers = vault.headers_from_form(data["headers"], saved.get("headers", {}))
+        except InputError as error:
+            raise forms.ValidationError({"headers": str(error.message)}) from None
+        key = data["key"] or ("" if data["forget_key"] else saved.get("key", ""))
+        self.instance.sealed = vault.seal({"key": key, "headers": headers}, data["base_url"])
+        return data

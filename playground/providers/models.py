@@ -1,0 +1,35 @@
+from django.conf import settings
+from django.db import models
+
+
+class Provider(models.Model):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="providers")
+    name = models.CharField(max_length=100)
+    preset = models.CharField(max_length=20)
+    base_url = models.CharField(max_length=2000)
+    default_model = models.CharField(max_length=200, blank=True)
+    # The key and the headers, encrypted together with the base URL.
+    sealed = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SimulatorState(models.Model):
+    """What the Simulator remembers behind a response id."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    response_id = models.CharField(max_length=100)
+    state = models.TextField()
+    stored_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "response_id"], name="one_state_per_response")
+        ]
+
+    def __str__(self) -> str:
+        return self.response_id

@@ -1,0 +1,1 @@
+"""Sessions and runs: stored, driven and drawn."""

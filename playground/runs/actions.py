@@ -1,0 +1,111 @@
+"""What a person does to runs. Each changes a status by compare-and-set, so a double click acts once."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from playground import limits, records
+from playground.loop.execution import Decision, decide
+from playground.loop.plan import SetupError
+from playground.loop.transcript import Turn
+from playground.phrases import InputError, _
+from playground.runs.hub import hub
+from playground.runs.models import RETRIABLE, Run, Session, Status
+from playground.runs.preparation import Prepared, prepare
+from playground.runs.state import RunState, Tree, opening_of
+from playground.runs.writer import note_activity
+
+_DOUBLE_CLICK = timedelta(seconds=1)
+
+
+def start(
+    session: Session, prepared: Prepared, earlier: list[RunState], message: str, again: bool = False
+) -> None:
+    """Raises InputError if it cannot start now."""
+    parent_id = earlier[-1].run.pk if earlier else None
+    with transaction.atomic():
+        siblings = session.runs.filter(parent=parent_id)
+        if (
+            not again
+            and siblings.filter(message=message, created_at__gt=timezone.now() - _DOUBLE_CLICK).exists()
+        ):
+            return
+        _check_room(session)
+        abandoned = session.runs.filter(status=Status.WAITING).update(status=Status.STOPPED)
+        run = session.runs.create(
+            parent_id=parent_id,
+            message=message,
+            setup_json=records.dump(prepared.setup),
+            provider_name=prepared.provider.name,
+            model=(prepared.plan.request.model or "")[:200],
+            endpoint=prepared.setup.endpoint,
+        )
+        if not session.title:
+            session.title = Truncator(" ".join(message[:200].split())).chars(60)
+            session.save(update_fields=["title"])
+        note_activity(session.pk)
+        state = RunState(run, Turn(opening_of(message)), sorted(siblings.values_list("pk", flat=True)))
+    if abandoned:
+        hub.redraw(session.pk)
+    _launch(prepared, [*earlier, state])
+
+
+def retry(run: Run) -> None:
+    """Go on from the last finished round, with the setup that the run began with."""
+    _resume(run, RETRIABLE, None, {})
+
+
+def answer(run: Run, position: int, decisions: dict[int, Decision]) -> None:
+    _resume(run, (Status.WAITING,), position, decisions)
+
+
+def _resume(
+    run: Run, expected: tuple[Status, ...], position: int | None, decisions: dict[int, Decision]
+) -> None:
+    try:
+        prepared = prepare(run.session.owner, run.setup)
+    except SetupError as error:
+        raise InputError(error.problems[0].message) from None
+    with transaction.atomic():
+        tree = Tree(run.session)
+        states = tree.load(tree.leading_to(run.pk))
+        state = states[-1]
+        rounds = state.turn.rounds
+        if state.run.status not in expected or position not in (None, len(rounds) - 1):
+            raise InputError(_("This run has already moved on, perhaps in another tab."))
+        if tree.children[run.pk]:
+            raise InputError(_("The conversation has gone on from this run, so it can no longer change."))
+        _check_room(run.session)
+        if position is not None:
+            decide(rounds[position], decisions, prepared.plan)
+            run.rounds.filter(position=position).update(record_json=records.dump(rounds[position]))
+        state.run.status, state.run.fault = Status.RUNNING, ""
+        state.run.save(update_fields=["status", "fault"])
+        note_activity(run.session_id)
+    _launch(prepared, states)
+
+
+def stop(session: Session) -> None:
+    if session.runs.filter(status=Status.WAITING).update(status=Status.STOPPED):
+        note_activity(session.pk)
+        hub.redraw(session.pk)
+    hub.stop(session.pk)
+
+
+def _check_room(session: Session) -> None:
+    running = list(Run.objects.filter(status=Status.RUNNING).values_list("session", flat=True))
+    if session.pk in running:
+        raise InputError(_("A run is still going in this session. Wait for it, or stop it."))
+    if len(running) >= limits.MOST_ACTIVE_RUNS:
+        raise InputError(
+            _("The server already has %(limit)s runs going. Try again in a moment.", limit=len(running))
+        )
+
+
+def _launch(prepared: Prepared, states: list[RunState]) -> None:
+    from playground.loop.run import run_loop
+
+    turns = [state.turn for state in states]
+    hub.launch(states[-1], run_loop(prepared.plan, prepared.connection, prepared.origin, turns))

@@ -1,0 +1,42 @@
+"""Wakes the viewers of a session. It carries no content: each viewer reads on from where it was."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from playground.jsontext import Json
+from playground.runs.state import RunState
+
+FRAME_SECONDS = 0.04
+
+
+@dataclass(eq=False)
+class Inbox:
+    wake: asyncio.Event = field(default_factory=asyncio.Event)
+    # Runs that began or went on, by id.
+    started: dict[int, RunState] = field(default_factory=dict)
+    # Something changed in the database alone.
+    stale: bool = False
+    # For the page's script. Only the latest matters.
+    notice: Json | None = None
+
+
+class Feed:
+    def __init__(self) -> None:
+        self.inboxes: set[Inbox] = set()
+        self._timer: asyncio.TimerHandle | None = None
+        self._due = False
+
+    def touch(self, urgent: bool = False) -> None:
+        """The first change goes out at once; those that follow, once a frame."""
+        if self._timer and not urgent:
+            self._due = True
+            return
+        for inbox in self.inboxes:
+            inbox.wake.set()
+        if not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(FRAME_SECONDS, self._frame)
+
+    def _frame(self) -> None:
+        due, self._due, self._timer = self._due, False, None
+        if due:
+            self.touch()

@@ -1,0 +1,115 @@
+"""Records are JSON in text columns: a JSON column would reorder keys and refuse NUL on PostgreSQL."""
+
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from playground import records
+from playground.loop.setup import Setup
+
+
+class HasSetup(models.Model):
+    setup_json = models.TextField()
+
+    class Meta:
+        abstract = True
+
+    @cached_property
+    def setup(self) -> Setup:
+        return records.load(self.setup_json, Setup)
+
+
+class Session(HasSetup):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="sessions")
+    # Empty until it is named, or takes the name of its first message.
+    title = models.CharField(max_length=200, blank=True)
+    # The message being typed.
+    message = models.TextField(blank=True)
+    # The browser tab that last changed the setup.
+    edited_by = models.CharField(max_length=32, blank=True)
+    # Counts the starts and ends of runs, so that a page can tell whether it has missed one.
+    activity = models.PositiveIntegerField(default=0)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "-updated_at"])]
+
+    def __str__(self) -> str:
+        return self.title or str(_("Untitled session"))
+
+    def get_absolute_url(self) -> str:
+        return reverse("session", args=[self.pk])
+
+
+class Status(models.TextChoices):
+    RUNNING = "running", _("Running")
+    WAITING = "waiting", _("Waiting for you")
+    COMPLETE = "complete", _("Complete")
+    INVALID = "invalid", _("Invalid JSON output")
+    CAPPED = "capped", _("Round cap reached")
+    TRUNCATED = "truncated", _("Truncated")
+    REFUSED = "refused", _("Refused")
+    ERROR = "error", _("Failed")
+    STOPPED = "stopped", _("Stopped")
+    INTERRUPTED = "interrupted", _("Interrupted")
+
+
+RETRIABLE = (Status.TRUNCATED, Status.REFUSED, Status.ERROR, Status.STOPPED, Status.INTERRUPTED)
+
+
+class Run(HasSetup):
+    session = models.ForeignKey(Session, models.CASCADE, related_name="runs")
+    # Runs go only with their whole session, and a cascade would recurse once for each turn.
+    parent = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
+    message = models.TextField()
+    provider_name = models.CharField(max_length=100)
+    model = models.CharField(max_length=200)
+    endpoint = models.CharField(max_length=10)
+    status = models.CharField(max_length=12, choices=Status, default=Status.RUNNING, db_index=True)
+    # Set when the playground itself failed: "storage" or "bug".
+    fault = models.CharField(max_length=10, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.message[:60]
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in (Status.RUNNING, Status.WAITING)
+
+    @property
+    def is_retriable(self) -> bool:
+        return self.status in RETRIABLE
+
+
+class StoredRound(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="rounds", db_index=False)
+    position = models.PositiveIntegerField()
+    record_json = models.TextField()
+    request = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "position"], name="one_round_per_position")]
+
+    def __str__(self) -> str:
+        return f"{self.run_id}.{self.position}"
+
+
+class Segment(models.Model):
+    """The bytes of a reply that arrived between two writes. In order of id, they are the raw reply."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="segments", db_index=False)
+    position = models.PositiveIntegerField()
+    data = models.BinaryField()
+    # [[length, milliseconds after the request], ...] for each chunk in `data`.
+    timings_json = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["run", "position"])]
+
+    def __str__(self) -> str:
+        return f"{self.run_id}.{self.position}"

@@ -1,0 +1,70 @@
+"""Everything a run needs, gathered and checked before anything is sent."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from playground.accounts.models import User
+from playground.doctor.request import check_request
+from playground.findings import Finding
+from playground.loop.connection import Connection
+from playground.loop.history import next_request
+from playground.loop.plan import Plan, Problem, SetupError, make_plan
+from playground.loop.setup import Setup
+from playground.loop.sources.build import Access
+from playground.loop.transcript import Turn
+from playground.phrases import InputError
+from playground.providers.choices import Choice, choices_for, pick
+from playground.wire.conversation import Origin, Request, Written
+from playground.wire.requests import write_request
+
+
+@dataclass(frozen=True)
+class Prepared:
+    setup: Setup
+    plan: Plan
+    provider: Choice
+    connection: Connection
+
+    @property
+    def origin(self) -> Origin:
+        return self.connection.origin(self.setup.endpoint)
+
+
+def prepare(user: User, setup: Setup) -> Prepared:
+    """Raises SetupError with all that is wrong."""
+    problems = []
+    try:
+        provider = pick(choices_for(user), setup.provider)
+        connection = provider.connect()
+    except InputError as error:
+        problems.append(Problem("provider", error.message))
+    try:
+        plan = make_plan(setup, Access(user.reach))
+    except SetupError as error:
+        problems += error.problems
+    if problems:
+        raise SetupError(problems)
+    return Prepared(setup, plan, provider, connection)
+
+
+@dataclass
+class Preview:
+    """The request that Run would send."""
+
+    prepared: Prepared
+    turns: list[Turn]
+
+    @cached_property
+    def request(self) -> Request:
+        return next_request(self.prepared.plan, self.turns, self.prepared.origin)
+
+    @cached_property
+    def written(self) -> Written:
+        return write_request(self.request, self.prepared.origin)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        setup = self.prepared.setup
+        return check_request(
+            self.written.body, setup.endpoint, profile=self.prepared.provider.profile(setup.model)
+        )

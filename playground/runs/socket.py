@@ -1,0 +1,90 @@
+"""The websocket of a session's page. It only sends: commands are ordinary requests, with CSRF checks."""
+
+import asyncio
+import json
+from typing import Any
+from urllib.parse import parse_qsl
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncWebsocketConsumer
+
+from playground.runs.feed import Inbox
+from playground.runs.hub import hub
+from playground.runs.models import Session
+from playground.runs.screen import Screen, drawn
+from playground.runs.state import Tree, version_of
+
+
+class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
+    _task: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        self._session_id: int = self.scope["url_route"]["kwargs"]["session_id"]
+        sessions = Session.objects.filter(pk=self._session_id, owner=self.scope["user"].pk)
+        if not self.scope["user"].is_authenticated or not await sessions.aexists():
+            await self.close()
+            return
+        await self.accept()
+        self._task = asyncio.create_task(self._relay())
+
+    async def disconnect(self, code: int) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _relay(self) -> None:
+        try:
+            with hub.watch(self._session_id) as inbox:
+                screen = await database_sync_to_async(self._greet)(inbox)
+                while True:
+                    inbox.wake.clear()
+                    if notice := inbox.notice:
+                        inbox.notice = None
+                        await self.send(json.dumps(notice))
+                    if html := await self._catch_up(screen, inbox):
+                        await self.send(html)
+                    await inbox.wake.wait()
+        except Session.DoesNotExist:
+            await self.close()
+        except Exception:
+            # The page reconnects after this code, and is drawn afresh.
+            await self.close(1011)
+            raise
+
+    def _greet(self, inbox: Inbox) -> Screen:
+        """Work out what the page shows, and whether it has missed anything since it was drawn."""
+        page: dict[str, Any] = dict(parse_qsl(self.scope["query_string"].decode("latin-1")))
+        session = Session.objects.get(pk=self._session_id)
+        tree = Tree(session)
+        known = {str(run_id): run_id for run_id in tree.parents}
+        last = (
+            known.get(page.get("last", ""))
+            if known.get(page.get("newest", "")) == tree.newest
+            else tree.newest
+        )
+        inbox.stale = inbox.stale or page.get("activity") != str(session.activity)
+        inbox.notice = inbox.notice or {"setup": version_of(session.setup)}
+        return Screen(tree.leading_to(last))
+
+    async def _catch_up(self, screen: Screen, inbox: Inbox) -> str:
+        fragments: list[str] = []
+        started, inbox.started = list(inbox.started.values()), {}
+        if inbox.stale:
+            inbox.stale = False
+            started = [*screen.following, *started]
+            fragments += await database_sync_to_async(self._redraw)(
+                screen, screen.shown[-1] if screen.shown else None
+            )
+        for state in started:
+            if not screen.can_place(state):
+                fragments += await database_sync_to_async(self._redraw)(screen, state.run.parent_id)
+            fragments += screen.follow(state)
+        return "".join([*fragments, *screen.read_on()])
+
+    def _redraw(self, screen: Screen, last: int | None) -> list[str]:
+        tree = Tree(Session.objects.defer("setup_json").get(pk=self._session_id))
+        screen.replace(tree.leading_to(last))
+        states = tree.load(screen.shown)
+        return [
+            drawn("runs", "innerMorph", "runs", states=states),
+            drawn("controls", "innerMorph", "controls", run=states[-1].run if states else None),
+        ]

@@ -1,0 +1,51 @@
+"""Form controls for the fields of a setup or a tool."""
+
+from typing import Any
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from playground.phrases import Phrase
+from playground.runs import labels
+
+register = template.Library()
+
+
+@register.filter
+def field_name(name: str) -> Phrase:
+    return labels.FIELDS[name]
+
+
+@register.simple_tag
+def options(part: Any, name: str) -> SafeString:
+    current = getattr(part, name)
+    choices = (
+        labels.VALUES[name] if current in labels.VALUES[name] else labels.VALUES[name] | {current: current}
+    )
+    rows = ((value, " selected" if value == current else "", label) for value, label in choices.items())
+    return format_html_join("", '<option value="{}"{}>{}</option>', rows)
+
+
+@register.simple_tag
+def checkbox(part: Any, name: str) -> SafeString:
+    """An unchecked box posts nothing, so a hidden twin says that it was on the form."""
+    return format_html(
+        '<input type="checkbox" id="{0}" name="{0}" value="1"{1}><input type="hidden" name="{0}" value="">',
+        name,
+        " checked" if getattr(part, name) else "",
+    )
+
+
+@register.filter
+def invalid(errors: dict[str, Phrase], name: str) -> str:
+    return format_html(' aria-invalid="true" aria-describedby="error-{}"', name) if name in errors else ""
+
+
+@register.filter
+def error(errors: dict[str, Phrase], name: str) -> str:
+    return (
+        format_html('<p class="field-error" id="error-{}">{}</p>', name, errors[name])
+        if name in errors
+        else ""
+    )

@@ -1,0 +1,78 @@
+"""Filters that every template has."""
+
+from typing import Any
+
+from django import template
+
+from playground import jsontext
+from playground.loop.execution import waiting_positions
+from playground.loop.sources.base import suggest
+from playground.loop.transcript import CallRecord, Round
+from playground.loop.verdicts import arguments_of
+from playground.runs import labels, markup
+from playground.wire.conversation import ENDPOINT_NAMES, ENDPOINT_PATHS, Call, Endpoint
+
+register = template.Library()
+
+register.filter("markdown", markup.markdown)
+register.filter("code", markup.code)
+register.filter("highlighted", markup.highlighted)
+register.filter("pretty", jsontext.pretty)
+
+
+@register.filter
+def endpoint_name(endpoint: Endpoint) -> str:
+    return ENDPOINT_NAMES[endpoint]
+
+
+@register.filter
+def duration(ms: float) -> str:
+    if ms >= 1000:
+        return f"{ms / 1000:.1f} s"
+    return f"{ms:.0f} ms" if ms >= 1 else "<1 ms"
+
+
+@register.filter
+def dollars(cost: float) -> str:
+    return f"${cost:.2f}" if cost >= 1 else f"${cost:.4f}" if cost >= 0.001 else f"${cost:.6f}"
+
+
+@register.filter
+def suggestion(call: Call) -> str:
+    return suggest(arguments_of(call))
+
+
+@register.filter
+def get(mapping: dict[Any, Any], key: Any) -> Any:
+    return mapping.get(key) if mapping else None
+
+
+@register.filter
+def cards(round_: Round) -> list[CallRecord]:
+    """The calls of a reply that was not whole have no records, but are still shown."""
+    return round_.calls or [CallRecord(call) for call in (round_.reply.calls if round_.reply else ())]
+
+
+@register.filter
+def endpoint_path(endpoint: Endpoint) -> str:
+    return ENDPOINT_PATHS[endpoint]
+
+
+@register.filter
+def dashed(first: Any, second: Any) -> str:
+    return f"{first}-{second}"
+
+
+@register.filter
+def is_waiting(round_: Round) -> bool:
+    return bool(waiting_positions(round_))
+
+
+@register.filter
+def answerer(name: str) -> str:
+    return str(labels.ANSWERERS.get(name, name))
+
+
+@register.filter
+def facts(part: Any) -> list[tuple[Any, str]]:
+    return list(labels.facts(part))

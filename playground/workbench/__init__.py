@@ -1,0 +1,1 @@
+"""The pages where a setup is edited and run."""

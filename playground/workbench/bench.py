@@ -1,0 +1,95 @@
+"""What the workbench shows: a setup, the conversation it would continue, and what stands in its way."""
+
+from functools import cached_property
+
+from django.http import Http404
+
+from playground.loop.plan import Problem, SetupError
+from playground.loop.setup import Setup, Tool
+from playground.loop.transcript import Turn
+from playground.phrases import Phrase
+from playground.providers.choices import Choice, choices_for
+from playground.runs.models import Run, Session
+from playground.runs.preparation import Prepared, Preview, prepare
+from playground.runs.state import RunState, Tree, opening_of, version_of
+
+
+class Bench:
+    def __init__(self, session: Session, tree: Tree, last: int | None, message: str) -> None:
+        self.session, self.setup, self.tree, self.last, self.message = (
+            session,
+            session.setup,
+            tree,
+            last,
+            message,
+        )
+        self.prepared: Prepared | None = None
+        self.problems: list[Problem] = []
+        try:
+            self.prepared = prepare(session.owner, self.setup)
+        except SetupError as error:
+            self.problems = error.problems
+
+    @cached_property
+    def states(self) -> list[RunState]:
+        return self.tree.load(self.tree.leading_to(self.last))
+
+    @cached_property
+    def preview(self) -> Preview | None:
+        turns = [*(state.turn for state in self.states), Turn(opening_of(self.message))]
+        return Preview(self.prepared, turns) if self.prepared else None
+
+    @cached_property
+    def providers(self) -> list[Choice]:
+        return choices_for(self.session.owner)
+
+    @cached_property
+    def provider(self) -> Choice | None:
+        return next((choice for choice in self.providers if choice.key == self.setup.provider), None)
+
+    @cached_property
+    def version(self) -> str:
+        return version_of(self.setup)
+
+    @cached_property
+    def errors(self) -> dict[str, Phrase]:
+        """By field of the setup, and by key of a tool."""
+        return {problem.tool or problem.field: problem.message for problem in reversed(self.problems)}
+
+    @cached_property
+    def strict_parallel_profile(self) -> str:
+        """The kind of model, if it is one on which this setup's strict tools and parallel calls conflict."""
+        strict = any(
+            tool.enabled and tool.kind == "function" and tool.strict == "on" for tool in self.setup.tools
+        )
+        profile = self.provider.profile(self.setup.model) if self.provider else "openai"
+        return profile if strict and self.setup.parallel != "off" and profile != "openai" else ""
+
+    @property
+    def last_run(self) -> Run | None:
+        return self.states[-1].run if self.states else None
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        return {tool.key: tool for tool in self.setup.tools}
+
+    @property
+    def omits_strict(self) -> bool:
+        return any(
+            tool.enabled and tool.kind == "function" and tool.strict == "omit" for tool in self.setup.tools
+        )
+
+    @property
+    def has_advanced(self) -> bool:
+        """Settings that are in force are not left folded away."""
+        names = ("state", "round_cap", "max_tokens", "effort", "temperature", "timeout", "extra_body")
+        return any(getattr(self.setup, name) != getattr(Setup(), name) for name in names)
+
+
+def run_id_in(tree: Tree, text: str | None) -> int | None:
+    """The run that a link or a form names. An empty name is the start of a conversation."""
+    if not text:
+        return None
+    if text.isdecimal() and len(text) < 20 and int(text) in tree.parents:
+        return int(text)
+    raise Http404

@@ -1,0 +1,54 @@
+// What every page needs: notices for failed requests, copy buttons, and Enter to send.
+
+const notice = document.getElementById("notice");
+let noticeTimer;
+
+export function tell(text) {
+  notice.textContent = text;
+  clearTimeout(noticeTimer);
+  if (text) noticeTimer = setTimeout(() => tell(""), 10000);
+}
+
+notice.addEventListener("click", () => tell(""));
+
+document.addEventListener("htmx:after:request", (event) => {
+  const { response, text } = event.detail.ctx;
+  if (response.status < 400 || response.status === 409) {
+    if (notice.textContent === notice.dataset.offline) tell("");
+    return;
+  }
+  const plain = response.headers.get("Content-Type")?.startsWith("text/plain");
+  tell(plain ? text : response.status === 404 ? notice.dataset.gone : notice.dataset.failed);
+  event.preventDefault();
+});
+
+document.addEventListener("htmx:error", (event) => {
+  if (event.detail.ctx && !event.detail.ctx.response) tell(notice.dataset.offline);
+});
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.querySelector(button.dataset.copy);
+  // The clipboard is only open to pages on HTTPS or localhost.
+  if (!navigator.clipboard) return getSelection().selectAllChildren(source);
+  await navigator.clipboard.writeText(source.value ?? source.textContent);
+  const label = (button.dataset.label ??= button.textContent);
+  button.textContent = button.dataset.copied;
+  setTimeout(() => (button.textContent = label), 1500);
+});
+
+document.addEventListener("keydown", (event) => {
+  // Safari ends a composition before its Enter arrives, and marks that key with code 229.
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+  const anywhere = event.ctrlKey || event.metaKey;
+  let form = event.target.closest("form[data-enter-submits]");
+  if (!anywhere && event.target.id !== "message") return;
+  form ??= document.getElementById("composer");
+  if (!form) return;
+  event.preventDefault();
+  form.querySelector("button.primary").click();
+});
+
+// A page that comes back from the browser's memory may show what has since changed.
+addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -1,0 +1,128 @@
+// Saves whatever is inside [data-saved] as it is typed.
+//
+// Requests that save share one queue, and read the fields when their turn comes. A reply is never
+// allowed to undo typing: if there was any since it was asked for, it is dropped and another follows.
+
+const saver = document.getElementById("saver");
+const state = document.getElementById("save-state");
+const conflict = document.getElementById("conflict");
+let edits = 0;
+let savedEdits = 0;
+let stuck = false;
+let overwrite = false;
+let whenSaved = null;
+
+export const isSaved = () => edits === savedEdits;
+export const tab = saver.querySelector("[name=tab]").value;
+
+export function edited(now = false) {
+  edits += 1;
+  show();
+  htmx.trigger(saver, now ? "save-now" : "edited");
+}
+
+function show() {
+  state.textContent = state.dataset[isSaved() ? "clean" : stuck ? "unsaved" : "saving"];
+}
+
+function hasChanged(field) {
+  if (field.type === "checkbox") return field.checked !== field.defaultChecked;
+  if (field.tagName === "SELECT") return !field.selectedOptions[0]?.defaultSelected;
+  return field.value !== field.defaultValue;
+}
+
+function values() {
+  const body = new URLSearchParams();
+  for (const field of document.querySelectorAll("[data-saved] [name]:not(button, :disabled)")) {
+    // The fields of a schema are edits to its text, so only those that were touched are sent.
+    if (field.closest("[data-changes-only]")) {
+      const value = field.type === "checkbox" && !field.checked ? "" : field.value;
+      if (hasChanged(field) || "refused" in field.dataset) body.append(field.name, value);
+    } else if (field.type !== "file" && (field.checked || !/checkbox|radio/.test(field.type))) {
+      body.append(field.name, field.value);
+    }
+  }
+  if (overwrite) body.set("overwrite", "1");
+  return body;
+}
+
+// Morphing changes what a field says it should hold, but not what a field that was touched shows.
+function showServerValues() {
+  for (const field of document.querySelectorAll("[data-saved] [name]:not([data-own])")) {
+    if (field.type === "radio" || field.type === "checkbox") field.checked = field.defaultChecked;
+    else if (field.tagName === "SELECT") for (const option of field.options) option.selected = option.defaultSelected;
+    else if (field !== document.activeElement && field.type !== "file" && hasChanged(field)) field.value = field.defaultValue;
+  }
+}
+
+document.addEventListener("input", (event) => {
+  if (event.target.name && event.target.closest("[data-saved]")) {
+    edited(event.target.matches("select, [type=checkbox], [type=radio]"));
+  }
+});
+
+document.addEventListener("submit", (event) => event.target.matches("[data-saved]") && event.preventDefault());
+
+document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+  ctx.saves = ctx.sourceElement.getAttribute("hx-sync")?.startsWith("#saver");
+});
+
+document.addEventListener("htmx:before:request", (event) => {
+  const { ctx } = event.detail;
+  ctx.edits = edits;
+  if (!ctx.saves) return;
+  if (ctx.sourceElement === saver && isSaved()) return event.preventDefault();
+  ctx.request.body = values();
+  for (const [name, value] of Object.entries(ctx.vals ?? {})) ctx.request.body.set(name, value);
+});
+
+document.addEventListener("htmx:before:swap", (event) => {
+  const { ctx } = event.detail;
+  const onlyShows = ctx.sourceElement === saver || ctx.sourceElement.id === "setup";
+  if (onlyShows && ctx.response?.status === 200 && ctx.edits !== edits) event.preventDefault();
+});
+
+document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
+  if (ctx.response?.status !== 200 || !(ctx.saves || ctx.sourceElement.id === "setup")) return;
+  if (ctx.edits === edits && ctx.text.includes("innerMorph")) showServerValues();
+  document.dispatchEvent(new CustomEvent("saved", { detail: ctx }));
+});
+
+document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+  if (!ctx.saves || (ctx.status === "issuing" && !ctx.response)) return;
+  const status = ctx.response?.status;
+  if (status < 300) {
+    savedEdits = Math.max(savedEdits, ctx.edits);
+    stuck = overwrite = false;
+    conflict.replaceChildren();
+  } else if (ctx.sourceElement === saver || status === 409) {
+    stuck = true;
+    whenSaved = null;
+    // Run from a stale tab is a conflict too, although nothing was typed.
+    if (isSaved()) edits += 1;
+    if (!status || status >= 500) setTimeout(() => htmx.trigger(saver, "save-now"), 2000);
+  }
+  show();
+  if (isSaved()) whenSaved?.();
+});
+
+document.addEventListener("click", (event) => {
+  if (event.target.closest("[data-overwrite]")) {
+    overwrite = true;
+    return edited(true);
+  }
+  if (event.target.closest("[data-discard]")) {
+    savedEdits = edits;
+    return location.reload();
+  }
+  const link = event.target.closest("a[href]:not([href^='#'], [target], [data-wire], [download])");
+  if (!link || isSaved() || stuck || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  whenSaved = () => location.assign(link.href);
+  htmx.trigger(saver, "save-now");
+});
+
+addEventListener("beforeunload", (event) => {
+  if (isSaved()) return;
+  if (stuck || !navigator.sendBeacon(saver.getAttribute("hx-post"), values())) event.preventDefault();
+});
