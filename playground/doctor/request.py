@@ -8,11 +8,12 @@ from playground.doctor.rules.choice import check_choice
 from playground.doctor.rules.entries import check_entries
 from playground.doctor.rules.faults import wrong_type
 from playground.doctor.rules.models import check_model
+from playground.doctor.rules.names import check_tool_name
 from playground.doctor.rules.output import check_output
 from playground.doctor.rules.pairing import check_pairing
 from playground.doctor.rules.settings import check_settings
 from playground.doctor.rules.state import check_state
-from playground.doctor.rules.tools import check_tool_name, check_tools
+from playground.doctor.rules.tools import check_tools
 from playground.findings import Finding, Repair
 from playground.jsontext import Json, as_string
 from playground.schemas.strict import Profile

@@ -1,5 +1,6 @@
 """The nested shapes of Chat Completions and the flat ones of Responses, for parts that may be faulty."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from playground.doctor.edits import Path
@@ -83,3 +84,12 @@ def _for_responses(entry: Json) -> list[Any]:
         fields = without(inside(call, kind)[0], "type", "id")
         items.append({"type": item_type, "call_id": call.get("id"), **fields})
     return items
+
+
+def declared_tools(body: Json, endpoint: Endpoint) -> Iterator[tuple[Json, str]]:
+    """Every tool the model can see, wherever it is declared, with its namespace."""
+    holders = [body, *map(as_object, history_of(body, endpoint)[1])]
+    for tool in (as_object(tool) for holder in holders for tool in as_list(holder.get("tools"))):
+        yield tool, ""
+        if tool.get("type") == "namespace":
+            yield from ((as_object(inner), name_of(tool)) for inner in as_list(tool.get("tools")))

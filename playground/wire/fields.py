@@ -4,7 +4,7 @@ from typing import Any
 
 from playground.jsontext import Json, merged, present, without
 from playground.phrases import InputError, Phrase, _
-from playground.wire.conversation import Luggage, Origin, Request, ToolDefinition, ToolKind
+from playground.wire.conversation import Luggage, Origin, Request, ToolChoice, ToolDefinition, ToolKind
 
 # Settings with one name and one meaning on both endpoints.
 SHARED_SETTINGS = frozenset(
@@ -76,6 +76,12 @@ def read_definition(kind: ToolKind, fields: Fields) -> Json:
     if kind == "custom":
         return {**common, "format": fields.take("format", dict)}
     return {**common, "parameters": fields.take("parameters", dict), "strict": fields.take("strict", bool)}
+
+
+def subset_choice(mode: str, tools: tuple[tuple[ToolKind, str], ...]) -> ToolChoice:
+    if not tools:
+        return ToolChoice("none")
+    return ToolChoice("required" if mode == "required" else "auto", tools)
 
 
 def write_definition(tool: ToolDefinition) -> Json:

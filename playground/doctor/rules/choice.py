@@ -17,8 +17,17 @@ from playground.doctor.rules.faults import (
     warning,
     wrong_type,
 )
-from playground.doctor.rules.tools import check_shape, declared_tools
-from playground.doctor.shapes import KINDS, RESULT_TYPES, history_of, inside, kind_of, name_of, reshaped
+from playground.doctor.rules.nesting import check_shape
+from playground.doctor.shapes import (
+    KINDS,
+    RESULT_TYPES,
+    declared_tools,
+    history_of,
+    inside,
+    kind_of,
+    name_of,
+    reshaped,
+)
 from playground.doctor.vocabulary import HOSTED_TOOLS
 from playground.findings import ApiRefusal
 from playground.jsontext import Json, as_list, as_object

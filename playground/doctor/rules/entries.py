@@ -19,11 +19,21 @@ from playground.doctor.rules.faults import (
     warning,
     wrong_type,
 )
-from playground.doctor.rules.tools import check_name, valid_name
-from playground.doctor.shapes import CALL_TYPES, KINDS, RESULT_TYPES, history_for, history_of, inside, kind_of
+from playground.doctor.rules.names import check_name, valid_name
+from playground.doctor.shapes import (
+    CALL_TYPES,
+    KINDS,
+    RESULT_TYPES,
+    declared_tools,
+    history_for,
+    history_of,
+    inside,
+    kind_of,
+    name_of,
+)
 from playground.doctor.vocabulary import ITEM_KEYS, OTHER_ITEMS, ROLES
 from playground.findings import Repair
-from playground.jsontext import Json, JsonError, as_list, parse, without
+from playground.jsontext import Json, JsonError, as_list, as_object, parse, without
 from playground.phrases import _
 from playground.wire.conversation import Endpoint
 
@@ -44,6 +54,22 @@ def check_entries(body: Json, endpoint: Endpoint) -> Findings:
             yield from check(entry, (key, index), rewrite)
         else:
             yield wrong_type((key, index), entry, (dict,))
+    yield from _check_call_names(body, endpoint)
+
+
+def _check_call_names(body: Json, endpoint: Endpoint) -> Findings:
+    """A declared tool's name is judged once, at the tool."""
+    declared = {name_of(tool) for tool, _space in declared_tools(body, endpoint)}
+    key, entries = history_of(body, endpoint)
+    for index, entry in enumerate(map(as_object, entries)):
+        calls: list[tuple[Json, Path]] = [(entry, (key, index))] if entry.get("type") in CALL_TYPES else []
+        for position, call in enumerate(map(as_object, as_list(entry.get("tool_calls")))):
+            calls.append(inside(call, kind_of(call), (key, index, "tool_calls", position)))
+        for fields, path in calls:
+            if isinstance(name := fields.get("name"), str) and name not in declared:
+                valid = valid_name(name, endpoint)
+                repair = None if valid in declared else setting((*path, "name"), valid)
+                yield from check_name(name, (*path, "name"), endpoint, repair)
 
 
 def _check_role(entry: Json, path: Path, endpoint: Endpoint) -> Findings:
@@ -118,14 +144,11 @@ def _check_chat_call(call: Any, path: Path) -> Findings:
         return
     if "type" not in call:
         yield missing(path, "type", setting((*path, "type"), kind))
-    yield from _check_call_fields(fields, at, kind, "chat")
+    yield from _check_call_fields(fields, at, kind)
 
 
-def _check_call_fields(fields: Json, path: Path, kind: str, endpoint: Endpoint) -> Findings:
+def _check_call_fields(fields: Json, path: Path, kind: str) -> Findings:
     yield from check_type(fields, path, "name", (str,), required=True)
-    if isinstance(name := fields.get("name"), str):
-        repair = setting((*path, "name"), valid_name(name, endpoint))
-        yield from check_name(name, (*path, "name"), endpoint, repair)
     key = "input" if kind == "custom" else "arguments"
     arguments = fields.get(key)
     if arguments is None:
@@ -190,9 +213,7 @@ def _check_known_item(entry: Json, path: Path, kind: str) -> Findings:
     if kind != "message":
         yield from _check_id(entry, path, "call_id", ("tool_call_id", "id"))
     if kind in CALL_TYPES:
-        yield from _check_call_fields(
-            entry, path, "custom" if kind == "custom_tool_call" else "function", "responses"
-        )
+        yield from _check_call_fields(entry, path, "custom" if kind == "custom_tool_call" else "function")
         return
     key, role = ("content", str(entry.get("role"))) if kind == "message" else ("output", "tool")
     if kind == "message":

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from playground.doctor.edits import Path, setting
 from playground.doctor.rules.faults import Findings, check_among, check_type, error, missing, param, quoted
+from playground.doctor.rules.names import check_name, valid_name
+from playground.doctor.rules.nesting import check_shape
 from playground.doctor.rules.schemas import check_schema_at
 from playground.doctor.rules.settings import place_of, value_at
-from playground.doctor.rules.tools import check_name, check_shape, valid_name
 from playground.doctor.shapes import HISTORY_KEYS, history_of, inside
 from playground.findings import ApiRefusal, Repair
 from playground.jsontext import Json, as_object, as_string

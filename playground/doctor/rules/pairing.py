@@ -48,6 +48,12 @@ def check_pairing(body: Json, endpoint: Endpoint, earlier: Sequence[Json] | None
         if item.get("type") in RESULT_TYPES:
             for call in by_id.get(as_string(item.get("call_id")), ()):
                 call.answered = True
+    # The API takes a result for any item that has the call_id, such as a tool search.
+    hosted = {
+        as_string(item.get("call_id"))
+        for item in map(as_object, (*(earlier or ()), *entries))
+        if as_string(item.get("type")).endswith("_call") and not _is_call_item(item)
+    } - {""}
     strays: list[_Result] = []
     moves: dict[int, int] = {}
     for part in _calls_and_results(key, entries):
@@ -75,7 +81,7 @@ def check_pairing(body: Json, endpoint: Endpoint, earlier: Sequence[Json] | None
                     call.answered = True
             if endpoint == "chat" and part.turn != same[0].turn:
                 moves[part.index] = same[0].turn
-        else:
+        elif part.id not in hosted:
             strays.append(part)
     unanswered = [call for call in calls if not call.answered and not call.fields.get("async")]
     stored = (

@@ -1,31 +1,41 @@
 """The schema rules, applied to a schema that lies inside a request."""
 
 from dataclasses import replace
-from typing import Any
 
-from playground.doctor.edits import Path, changing
+from playground.doctor.edits import Path, setting
 from playground.doctor.rules.faults import Findings
-from playground.findings import ApiRefusal
-from playground.jsontext import pointer
+from playground.findings import ApiRefusal, Finding, Repair
+from playground.jsontext import Json, pointer
 from playground.phrases import _
+from playground.schemas.repair import make_strict
 from playground.schemas.strict import Profile, check_schema
 
 
-def check_schema_at(schema: Any, path: Path, strict: bool, profile: Profile, refusal: ApiRefusal) -> Findings:
+def check_schema_at(
+    schema: Json, path: Path, strict: bool, profile: Profile, refusal: ApiRefusal
+) -> Findings:
     """`refusal` holds the opening of the API's message; each finding supplies the rest."""
-    repair = changing(path, lambda old: _made_strict(old, profile), _("Make the schema strict"))
-    for finding in check_schema(schema, strict=strict, profile=profile):
-        tail = finding.refusal and replace(refusal, message=f"{refusal.message}: {finding.refusal.message}")
-        is_error = finding.severity == "error"
+    findings = check_schema(schema, strict=strict, profile=profile)
+    errors = [finding for finding in findings if finding.severity == "error"]
+    repairs = _strict_repairs(schema, path, profile, errors) if strict and errors else {}
+    if not strict:
+        repairs["", "object-without-properties"] = setting((*path, "properties"), {})
+    for finding in findings:
+        whole = finding.refusal and replace(refusal, message=f"{refusal.message}: {finding.refusal.message}")
         yield replace(
             finding,
             at=pointer(*path) + finding.at,
-            repair=repair if strict and is_error else None,
-            refusal=(tail or refusal) if is_error else None,
+            repair=repairs.get((finding.at, finding.rule)),
+            refusal=(whole or refusal) if finding.severity == "error" else None,
         )
 
 
-def _made_strict(schema: Any, profile: Profile) -> Any:
-    from playground.schemas.repair import make_strict
-
-    return make_strict(schema, profile).schema
+def _strict_repairs(
+    schema: Json, path: Path, profile: Profile, errors: list[Finding]
+) -> dict[tuple[str, str], Repair]:
+    """One repair for the whole schema, offered at each place and rule that it cures."""
+    repaired = make_strict(schema, profile)
+    cured = {(error.at, error.rule) for error in errors} - {
+        (left.at, left.rule) for left in repaired.remaining
+    }
+    return dict.fromkeys(cured, setting(path, repaired.schema, _("Make the schema strict")))

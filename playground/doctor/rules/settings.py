@@ -150,7 +150,8 @@ def _foreign(body: Json, key: str, endpoint: Endpoint) -> Finding:
             finding, message=message, repair=Repair(_("Make it a system message"), _as_system_message)
         )
     if not moves or body[key] is None:
-        return replace(finding, repair=None if key in _STATE and body[key] else removing((key,)))
+        removal = None if key in _STATE and body[key] else removing((key,))
+        return replace(finding, rule="other-endpoint-only", repair=removal)
     new = ", ".join(param(move[1]) for move in moves)
     if endpoint == "responses":
         complaint = (

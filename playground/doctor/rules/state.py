@@ -3,8 +3,7 @@
 from playground.doctor.edits import removing, setting
 from playground.doctor.model_facts import facts_about
 from playground.doctor.rules.faults import Findings, error, param, quoted, warning
-from playground.doctor.rules.tools import declared_tools
-from playground.doctor.shapes import CALL_TYPES, RESULT_TYPES, name_of
+from playground.doctor.shapes import CALL_TYPES, RESULT_TYPES, declared_tools, name_of
 from playground.findings import ApiRefusal
 from playground.jsontext import Json, as_list, as_object, as_string
 from playground.phrases import _

@@ -19,7 +19,7 @@ from playground.wire.conversation import (
     ToolDefinition,
     ToolKind,
 )
-from playground.wire.fields import Fields, carried, read_definition
+from playground.wire.fields import Fields, carried, read_definition, subset_choice
 
 # Where compatible servers put reasoning, which they want back in the same place.
 REASONING_KEYS = ("reasoning_content", "reasoning", "reasoning_details")
@@ -76,7 +76,7 @@ def _read_choice(request: Fields, origin: Origin) -> ToolChoice | Opaque | None:
         return Opaque(str(value.get("type")), **carried(fields, origin))
     subset = fields.inside("allowed_tools")
     tools = tuple(map(_read_reference, subset.each("tools")))
-    return ToolChoice("required" if subset.need("mode", str) == "required" else "auto", tools)
+    return subset_choice(subset.need("mode", str), tools)
 
 
 def _read_reference(fields: Fields) -> tuple[ToolKind, str]:

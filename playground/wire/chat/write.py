@@ -11,6 +11,7 @@ from playground.wire.conversation import (
     Luggage,
     Message,
     Opaque,
+    Origin,
     OutputFormat,
     Request,
     Result,
@@ -101,6 +102,9 @@ def write_items(items: Iterable[Item], luggage: Luggage) -> list[Json]:
                 turn = turn or open_turn()
                 turn.setdefault("tool_calls", []).append(write_call(item, luggage))
                 group_of_call[item.call_id] = groups[-1]
+            case Result(origin=Origin(endpoint="responses")) if item.call_id not in group_of_call:
+                groups.append([_without_its_call(item, luggage)])
+                turn = None
             case Result():
                 content = write_content(item.output, item, "tool", luggage)
                 message = {"role": "tool", "tool_call_id": item.call_id, "content": content}
@@ -132,6 +136,13 @@ def write_items(items: Iterable[Item], luggage: Luggage) -> list[Json]:
                 )
                 turn = None
     return _with_content([message for group in groups for message in group])
+
+
+def _without_its_call(result: Result, luggage: Luggage) -> Json:
+    """Responses may hold the call in stored state. Here a tool message cannot stand alone."""
+    luggage.leave(_("the call %(id)s; its result is carried as a user message", id=result.call_id))
+    text = text_of(write_content(result.output, result, "tool", luggage))
+    return {"role": "user", "content": f"Result of the tool call {result.call_id}:\n{text}"}
 
 
 def _with_content(messages: list[Json]) -> list[Json]:

@@ -18,7 +18,7 @@ from playground.wire.conversation import (
     ToolDefinition,
     ToolKind,
 )
-from playground.wire.fields import Fields, carried, read_definition
+from playground.wire.fields import Fields, carried, read_definition, subset_choice
 
 
 def read_request(body: Any, origin: Origin) -> Request:
@@ -63,7 +63,7 @@ def _read_choice(request: Fields, origin: Origin) -> ToolChoice | Opaque | None:
         return ToolChoice("named", (_read_reference(fields),))
     if value.get("type") == "allowed_tools" and all(map(_is_reference, as_list(value.get("tools")))):
         tools = tuple(map(_read_reference, fields.each("tools")))
-        return ToolChoice("required" if fields.need("mode", str) == "required" else "auto", tools)
+        return subset_choice(fields.need("mode", str), tools)
     return Opaque(str(value.get("type")), **carried(fields, origin))
 
 
