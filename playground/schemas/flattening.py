@@ -125,7 +125,7 @@ def flatten(schema: Json, changes: list[Change]) -> Json:
     for _round in range(MOST_MERGE_ROUNDS):
         before = len(changes)
         merger = _Merger(schema, changes, copied)
-        schema, copied = merger.flatten(schema, ""), merger.copied
+        schema, copied = as_object(merger.flatten(schema, "")), merger.copied
         if len(changes) == before:
             return schema
         if too_deep(schema):

@@ -6,6 +6,8 @@ from itertools import islice
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
+from playground.jsontext import well_formed
+
 _ALPHABET = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ1234567890_-. !@/あ"
 _CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
 
@@ -17,7 +19,7 @@ def text_matching(pattern: str, shortest: int, variant: int, spend: Callable[[in
     try:
         tree = _parser.parse(re.sub(r"\(\?<\w{1,40}>", "(", pattern))
         spare = [max(shortest - tree.getwidth()[0], 0) + variant // 8]
-        return _spell(tree, spare, variant, spend).ljust(shortest, "x")
+        return well_formed(_spell(tree, spare, variant, spend)).ljust(shortest, "x")
     except (re.error, OverflowError, RecursionError):
         return "example"
 
