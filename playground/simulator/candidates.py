@@ -16,7 +16,7 @@ SURE = 3
 MOST_CANDIDATES = 64
 
 _TICKERS = lexicon.codes(lexicon.TICKERS)
-_PLACE = {"name": 3, "quote": 2, "phrase": 1}
+
 _FITS: dict[str, dict[str, int]] = {
     "email": {"email": 5, "name": 1},
     "url": {"url": 5, "path": 2},
@@ -34,7 +34,9 @@ _FITS: dict[str, dict[str, int]] = {
     "ticker": {"name": 3, "number": 1, "phrase": 1},
     "expression": {"expression": 5, "quote": 3, "body": 2},
     "number": {"number": 2},
-    "place": _PLACE,
+    "place": {"name": 3, "quote": 2, "phrase": 1},
+    "first name": {"name": 3},
+    "last name": {"name": 3},
     "person": {"name": 3, "email": 3, "id": 2, "phrase": 1},
     "name": {"quote": 3, "name": 2, "id": 2, "phrase": 1},
     "query": {"quote": 4, "body": 3},
@@ -43,12 +45,13 @@ _FITS: dict[str, dict[str, int]] = {
     "code": {"quote": 5, "body": 4},
 }
 _GOOD_CUES = {
-    "place": ("in", "at", "near"),
+    "place": ("in", "at", "near", "about", "for"),
     "zone": ("in",),
     "person": ("with", "to", "by"),
     "title": ("called",),
 }
 _GOOD_CUES |= {"name": ("called",)}
+_SECOND_OPERANDS = ("b", "y", "num2", "number2", "divisor", "factor")
 _LIMITS = {"limit", "max", "count", "top", "result", "n", "k"}
 # Ways to name an option without its word.
 _HINTS = {
@@ -99,6 +102,15 @@ def _bonus(slot: Slot, mention: Mention, said: Utterance) -> int:
         bonus += 2 * any(
             slot.keys & _LIMITS and word.keys[:1] in (("top",), ("first",), ("last",)) for word in near
         )
+    if mention.kind == "number":
+        is_money = said.text[mention.start - 1 : mention.start] in (
+            "$",
+            "€",
+            "£",
+            "¥",
+        ) or said.text.startswith("円", mention.end)
+        bonus += 2 * (is_money and not slot.keys.isdisjoint(("#price", "amount", "budget")))
+        bonus += 2 * (mention.cue == "by" and slot.name in _SECOND_OPERANDS)
     if mention.kind == "name":
         is_person = mention.cue == "with" or said.text.startswith(("さん", "様"), mention.end)
         is_place = bool(city_named(mention.value)) or mention.cue in ("in", "near")
@@ -118,6 +130,8 @@ def _value(slot: Slot, mention: Mention, said: Utterance) -> Any:
             return getattr(city_named(value), slot.role, None)
         case "email", "name":
             return f"{'.'.join(re.findall('[a-z]+', value.lower())) or 'user'}@example.com"
+        case "first name" | "last name", _:
+            return value.split()[0 if slot.role == "first name" else -1]
         case "url", "path":
             return f"https://{value}"
         case "ticker", "name" | "phrase":

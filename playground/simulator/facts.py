@@ -60,7 +60,9 @@ def facts_of(outcomes: list[Outcome]) -> list[Fact]:
     facts: list[Fact] = []
     for outcome in outcomes:
         if not outcome.failed:
-            facts += facts_in(outcome.result, outcome.call.name) + facts_in(as_object(outcome.arguments))
+            # A number that went in is not the one that a next step wants.
+            given = [fact for fact in facts_in(as_object(outcome.arguments)) if isinstance(fact.value, str)]
+            facts += facts_in(outcome.result, outcome.call.name) + given
     return facts[: MOST_FACTS * 2]
 
 

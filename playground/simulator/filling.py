@@ -113,8 +113,8 @@ class Filler:
     def _claim(self, slot: Slot, mention: Mention) -> bool:
         if self._series_owners.get(mention.series, slot) is not slot:
             return False
-        # One place gives both coordinates.
-        is_shared = slot.role == "longitude" and mention.kind == "name"
+        # One place gives both coordinates, and one person both names.
+        is_shared = slot.role in ("longitude", "last name") and mention.kind == "name"
         if (mention.start in self._used and not is_shared) or self._fitted(
             slot.item, mention.value
         ) is _NOTHING:
@@ -235,12 +235,15 @@ class Filler:
             self.guessed.append(slot)
         else:
             self.heard.add(slot.name)
-        self._used.update(mention.start for mention in best)
-        return sources.said.text[best[0].start : max(mention.end for mention in best)]
+        if slot.role != "title" or best[0].cue in ("about", "called"):
+            self._used.update(mention.start for mention in best)
+        return sources.said.restored(sources.said.text[best[0].start : max(each.end for each in best)])
 
 
 def _is_sibling(first: Mention, other: Mention, repeats: bool, as_good: bool) -> bool:
-    if other.series == first.series:
+    if other.series == first.series or (
+        first.kind == other.kind == "name" and other.cue == "about" and as_good
+    ):
         return True
     if other.kind != first.kind or other.cue != first.cue or not as_good:
         return False

@@ -73,7 +73,7 @@ def usual(slot: Slot, sources: Sources, subject: str) -> list[Any]:
         texts += [word.text.capitalize() for word in said.words if keys.intersection(word.keys)]
         return [text[:60] for text in [*texts, said.text] if text]
     if slot.role in FREE_TEXT:
-        return [said.text] if said.text else []
+        return [said.whole] if said.whole else []
     if slot.role == "id":
         return [mention.value for mention in sources.own if mention.kind in ("email", "name")]
     guesses = {"date": str(said.today), "moment": f"{said.today}T09:00:00Z", "time": "09:00", "zone": "UTC"}

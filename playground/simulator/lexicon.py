@@ -46,6 +46,8 @@ thermostat=エアコン heating
 invoice=請求書 bill=請求 payment=支払 pay transfer=送金,振込 balance=残高
 image=画像 picture=絵 photo=写真 draw
 recipe=レシピ cook=料理
+latitude=緯度 lat
+longitude=経度 lon lng
 summarize=要約 summary summarise
 people=人,名 guest person party passenger attendee=参加者 participant seat adult
 duration=所要時間 minute=分 hour length

@@ -69,7 +69,11 @@ def profile_of(tool: ToolDefinition) -> Profile:
     named = {key for word in name for key in word.keys}
     weights = dict.fromkeys(parameters.union(*(_keys_in(str(each)[:100]) for each in options)), _PARAMETER)
     weights |= dict.fromkeys(described, _DESCRIPTION) | dict.fromkeys(named, _NAME)
-    exact = {key for key in described | parameters if key[0] != "#"}
+    # What a search tool says it can find is just what a query will hold.
+    spoken_of = (
+        _keys_in(" ".join((tool.description or "")[:60].split()[:4])) if "#search" in named else described
+    )
+    exact = {key for key in spoken_of | parameters if key[0] != "#"}
     return Profile(tool, name, weights, named | exact)
 
 
@@ -191,7 +195,7 @@ def _clause_starts(said: Utterance) -> list[int]:
 def share_out(said: Utterance, pick: Pick, picks: list[Pick]) -> tuple[list[Mention], list[Mention]]:
     """The mentions in this tool's clauses, and the others. A clause that names no tool joins a neighbour."""
     if pick.takes_all:
-        return [Mention("quote", said.text, 0, len(said.text))], []
+        return [Mention("quote", said.whole, 0, len(said.text))], []
     starts = _clause_starts(said)
     mentions = said.mentions(pick.profile.own_keys)
     if len(picks) < 2 or not pick.words:

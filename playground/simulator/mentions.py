@@ -13,6 +13,11 @@ from playground.simulator.words import HIRAGANA, Word, is_japanese, words_in
 
 CURRENCIES, LANGUAGES = lexicon.codes(lexicon.CURRENCIES), lexicon.codes(lexicon.LANGUAGES)
 
+# Of a longer message, this much of each end is read. The middle is only passed on, inside a quoted text.
+READ_AT_EACH_END = 2000
+_SKIPPED = "\ue000"
+
+_LOOKALIKES = str.maketrans("’‘", "''", "\u200b\ufeff\r")
 _COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _SIGNS = {
     "plus": "+",
@@ -39,11 +44,11 @@ _NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,12})?"
 _TERM = rf"(?:(?:sqrt)?\( ?){{0,5}}-?{_NUMBER}(?: ?\)){{0,5}}"
 _EDGE, _END = "(?<![A-Za-z0-9])", "(?![A-Za-z0-9])"
 _LANGUAGE_NAMES = [name for name, code in LANGUAGES.items() if name != code]
+_QUOTED = r'```[^`]+```|`[^`]+`|"[^"]+"|“[^“”]+”|「[^「」]+」|『[^『』]+』'
 # The first that matches at a place wins. Every repeat that can fail is bounded, to keep the scan linear.
 _PATTERNS = {
-    "quote": r'```[^`]+```|`[^`]+`|"[^"]+"|“[^“”]+”|「[^「」]+」|『[^『』]+』'
-    rf"|{_EDGE}'[^'\n]{{1,500}}'{_END}",
-    "body": r"(?:(?<=\bsaying )|(?<=\bthat says )|(?<=\bsay )"
+    "quote": rf"{_QUOTED}|{_EDGE}'[^'\n]{{1,500}}'{_END}",
+    "body": r"(?:(?<=\bsaying )|(?<=\bthat says )|(?<=\bsay )|(?<=\bbecause )"
     r"|(?<=[a-z]: )|(?<=[a-z]:\n))(?![\"“'`「])(?s:.+)",
     "url": r"https?://[!-~]*[\w/]",
     "email": rf"{_EDGE}[\w.+-]{{1,64}}@[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}}",
@@ -99,10 +104,10 @@ class Utterance:
     """One message, read once."""
 
     def __init__(self, text: str, today: date) -> None:
-        # Full-width letters and digits, half-width katakana and odd spaces read as the usual ones.
-        self.text = (
-            re.sub("[\u200b\ufeff\r]", "", unicodedata.normalize("NFKC", text)).replace("’", "'").strip()
-        )
+        self.whole = text.strip()
+        plain = _normalised(self.whole)
+        self._middle = plain[READ_AT_EACH_END:-READ_AT_EACH_END]
+        self.text = plain[:READ_AT_EACH_END] + _SKIPPED + plain[-READ_AT_EACH_END:] if self._middle else plain
         self.today = today
         self.typed = [mention for found in _TYPED.finditer(self.text) for mention in self._typed(found)]
         taken = bytearray(len(self.text))
@@ -110,13 +115,20 @@ class Utterance:
             taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
         self.all_words = words_in(self.text)
         self.words = [word for word in self.all_words if not taken[word.start]]
-        self.japanese = any(is_japanese(word.text) for word in self.words or self.all_words)
+        # A Japanese name or quotation does not make an English sentence Japanese.
+        has_particles = any(not taken[found.start()] for found in re.finditer(f"[{HIRAGANA}]", self.text))
+        self.japanese = has_particles or (
+            is_japanese(self.text) and not any(word.text.isascii() for word in self.words)
+        )
+
+    def restored(self, excerpt: str) -> str:
+        return excerpt.replace(_SKIPPED, self._middle, 1)
 
     def _typed(self, found: re.Match[str], offset: int = 0) -> Iterator[Mention]:
         kind, text = found.lastgroup or "", found[0]
         start, end = found.start() + offset, found.end() + offset
         if (value := _value(kind, text, self.today)) is not None:
-            yield Mention(kind, value, start, end)
+            yield Mention(kind, self.restored(value) if isinstance(value, str) else value, start, end)
         if kind == "expression":
             for number in re.finditer(rf"(?:(?<![\d)])-)?{_NUMBER}", text):
                 yield Mention("number", _number(number[0]), start + number.start(), start + number.end())
@@ -196,6 +208,13 @@ class Utterance:
         # A capital that opens a sentence proves nothing, unless another name follows or nothing does.
         stands_out = following is word or following.text[0].isupper() or following.text in ("and", "is", "s")
         return "name" if word.text[0].isupper() and stands_out and not word.is_known else "phrase"
+
+
+def _normalised(text: str) -> str:
+    """Full-width letters, half-width katakana and odd spaces read as the usual ones, outside quotations."""
+    parts = re.split(f"({_QUOTED})", text)
+    parts[::2] = [unicodedata.normalize("NFKC", part).translate(_LOOKALIKES) for part in parts[::2]]
+    return "".join(parts)
 
 
 def _number(text: str) -> int | float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from playground.jsontext import Json, compact
 
 # Seconds between two deltas, and for a whole reply at most.
-_TIMING = {"instant": (0.0, 0.0), "natural": (0.025, 3.0), "slow": (0.3, 60.0)}
+_TIMING = {"instant": (0.0, 0.0), "natural": (0.03, 3.0), "slow": (0.3, 60.0)}
 _SHORTEST_SLEEP = 0.01
 _FRAMES_PER_TURN = 32
 

@@ -153,7 +153,7 @@ class _Planner:
 
     def _custom_input(self, tool: ToolDefinition) -> str:
         given = [each.value for each in self._said.typed if each.kind in ("quote", "body", "expression")]
-        texts = [*given, self._said.text]
+        texts = [*given, self._said.whole]
         grammar = as_object(tool.format)
         if grammar.get("syntax") != "regex":
             return str(texts[0])

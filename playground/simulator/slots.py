@@ -129,6 +129,8 @@ def _role(parts: list[str], item: Json, description: str, subject: str) -> str:
         return str(kind)
     if role := _FORMATS.get(as_string(item.get("format"))):
         return role
+    if parts in (["first", "name"], ["last", "name"]):
+        return " ".join(parts)
     if "email" in parts and named in ("place", ""):
         return "email"
     if named == "id" and "phone" in parts:
