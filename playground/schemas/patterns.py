@@ -2,13 +2,17 @@
 
 import re
 import warnings
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Iterable
+from re import _parser  # type: ignore[attr-defined]
 
 import jsonschema_rs
 
 LONGEST_PATTERN = 5_000
+MOST_LARGE_PATTERNS = 50
 LINEAR_ENGINE = jsonschema_rs.RegexOptions(size_limit=2_000_000)
 
+_SMALL_ENGINE = jsonschema_rs.RegexOptions(size_limit=30_000)
 _ECMA_SYNTAX = jsonschema_rs.Draft202012Validator({"format": "regex"}, validate_formats=True)
 _TOKEN = re.compile(
     r"(?P<property>\\[pP]\{)|(?P<backreference>\\[1-9]|\\k<|\(\?P=)|\\.|(?P<lookaround>\(\?<?[=!])"
@@ -34,20 +38,31 @@ def syntax_fault(pattern: str) -> str | None:
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            re.compile(pattern)
+            # re.compile goes on to build tables, which takes seconds for wide character classes.
+            _parser.parse(pattern)
     except (re.error, RecursionError, OverflowError, ValueError) as error:
         return str(error)
     return None
 
 
-def runs_in_linear_time(pattern: str) -> bool:
-    return len(pattern) <= LONGEST_PATTERN and _compiles(pattern)
+def runnable(patterns: Iterable[str]) -> set[str]:
+    """Those that the linear-time engine takes. Each use is compiled anew, so large ones are rationed."""
+    found, large = set(), 0
+    for pattern, uses in Counter(patterns).items():
+        if len(pattern) > LONGEST_PATTERN:
+            continue
+        if _compiles(pattern, _SMALL_ENGINE):
+            found.add(pattern)
+        elif large + uses <= MOST_LARGE_PATTERNS:
+            large += uses
+            if _compiles(pattern, LINEAR_ENGINE):
+                found.add(pattern)
+    return found
 
 
-@lru_cache(maxsize=1024)
-def _compiles(pattern: str) -> bool:
+def _compiles(pattern: str, engine: jsonschema_rs.RegexOptions) -> bool:
     try:
-        jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=LINEAR_ENGINE)
+        jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=engine)
     except ValueError:
         return False
     return True

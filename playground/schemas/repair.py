@@ -45,6 +45,7 @@ _SHARED_OBJECT = frozenset(
     {"anyOf", "oneOf", "allOf", "$ref", "not", "if", "dependentRequired", "dependentSchemas", "dependencies"}
 )
 _MOST_COMPARED_VARIANTS = 50
+_MOST_PASSES = 6
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,18 @@ class Repaired:
 
 def make_strict(schema: Any, profile: Profile = "openai") -> Repaired:
     changes: list[Change] = []
-    if isinstance(schema, dict) and not too_deep(schema):
+    # One repair can open the way for another, as when a keyword that blocked a merge is moved.
+    for _pass in range(_MOST_PASSES):
+        if not isinstance(schema, dict) or too_deep(schema):
+            break
+        made: list[Change] = []
         try:
-            schema = _repaired(schema, profile, changes)
+            schema = _repaired(schema, profile, made)
         except TooLarge:
-            changes = []
+            break
+        if not made:
+            break
+        changes += made
     findings = check_schema(schema, strict=True, profile=profile)
     return Repaired(schema, changes, [finding for finding in findings if finding.severity == "error"])
 
@@ -154,7 +162,7 @@ class _Repairer:
         types = types_of(node)
         if types and "enum" in node and "const" not in node and ("null" in types) != (None in node["enum"]):
             self._note(at, _("Allowed null in both the type and the enum; only one of them had it."), True)
-            return with_null(node)
+            return node | with_null({"type": node["type"], "enum": node["enum"]})
         return node
 
     def _closed(self, node: Json, at: str) -> Json:

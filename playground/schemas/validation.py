@@ -16,12 +16,11 @@ from jsonschema_rs import ValidationError, ValidationErrorKind
 from playground.findings import Finding
 from playground.jsontext import Json, as_object, compact, pointer, without
 from playground.phrases import InputError, Phrase, _
-from playground.schemas.patterns import LINEAR_ENGINE, runs_in_linear_time
+from playground.schemas.patterns import LINEAR_ENGINE, runnable
 from playground.schemas.soundness import depth_finding, keyword_findings, reference_findings, shown
 from playground.schemas.tree import DEFINITIONS, REFERENCES, References, map_children, too_deep
 
 MOST_FAULTS = 10
-MOST_PATTERNS = 500
 MOST_NESTED_REFERENCES = 100
 # Characters of the value that references may look at, with a fixed charge for each reference followed.
 MOST_WORK = 20_000_000
@@ -63,10 +62,12 @@ class Validator:
         )
         if problem := next(problems, None):
             raise _unusable(problem.at, problem.message)
-        patterns = list(dict.fromkeys(_patterns_in(self._references.nodes.values())))
-        self._runnable = set(filter(runs_in_linear_time, patterns[:MOST_PATTERNS]))
+        patterns = list(_patterns_in(self._references.nodes.values()))
+        self._runnable = runnable(patterns)
         # Patterns that the linear-time engine cannot run (lookaround), and that are therefore skipped.
-        self.unchecked_patterns = [pattern for pattern in patterns if pattern not in self._runnable]
+        self.unchecked_patterns = [
+            pattern for pattern in dict.fromkeys(patterns) if pattern not in self._runnable
+        ]
         self._prepared: dict[str, Any] = {}
         self._targets = {self._references.target(reference) for reference in self._references.used.values()}
         self._prepare(schema, "")

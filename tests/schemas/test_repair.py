@@ -113,3 +113,9 @@ def test_copies_that_would_explode_are_not_made():
     repaired = make_strict(schema)
     assert (repaired.schema, repaired.changes) == (schema, [])
     assert repaired.remaining
+
+
+@pytest.mark.parametrize("schema", [{"format": "a"}, around({**STRING, "anyOf": [STRING], "enum": [None]})])
+def test_a_repair_that_leads_to_another_is_finished_at_once(schema):
+    once = make_strict(schema)
+    assert (once.remaining, make_strict(once.schema).changes) == ([], [])

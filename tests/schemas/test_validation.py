@@ -37,6 +37,13 @@ def test_a_pattern_that_cannot_run_is_listed_and_the_rest_is_checked(pattern):
     assert validator.faults(1)
 
 
+def test_large_patterns_are_rationed_and_small_ones_are_not():
+    large = "^(a{100}){100}$"
+    assert Validator({"pattern": large}).unchecked_patterns == []
+    patterns = [large] * 100 + [f"^{number}$" for number in range(1000)]
+    assert Validator({"anyOf": [{"pattern": pattern} for pattern in patterns]}).unchecked_patterns == [large]
+
+
 def test_a_backtracking_pattern_is_checked():
     assert faults({"pattern": "^(a+)+$"}, "a" * 5000 + "!")[0].endswith('does not match "^(a+)+$"')
 

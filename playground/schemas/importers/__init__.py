@@ -46,10 +46,13 @@ def _read_code(text: str, search: bool = True) -> Pasted:
         not_data = error
     else:
         return read_data(values)
+    is_python = bool(_PYTHON.search(text))
+    if not is_python and text.lstrip().startswith(("{", "[")):
+        # Python would join two strings that only lack a comma.
+        raise not_data
     # Imported here because the docstring parser is slow to load.
     from playground.schemas.importers.python import parse_python, read_python
 
-    is_python = bool(_PYTHON.search(text))
     try:
         module = parse_python(text)
     except InputError:
@@ -68,9 +71,6 @@ def _read_code(text: str, search: bool = True) -> Pasted:
 
 
 def _search(text: str) -> Pasted | None:
-    if text.lstrip().startswith(("{", "[", '"')):
-        # Broken data is reported, not mined for the part that still reads.
-        return None
     if found := _TOOLS_IN_CODE.search(text):
         tools = {"tools": read_value_at(text, found.end())}
         if holds_tools(tools):

@@ -11,6 +11,7 @@ MOST_BLOCKS = 200
 
 INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
 _WIDE_SPACE = re.compile("[\u00a0\u2002-\u200a\u202f\u3000]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")
 _FENCE = re.compile(r"\s*(`{3,}+|~{3,}+)\s*+([^`\s]*+)[^`]*")
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d+\]:| {3,9}\.\.\.:)(?: |$)")
 _FIRST_PROMPT = re.compile(r"\s*(?:Python \d.*\n.*\n)?(?:>>> |In \[\d+\]: )")
@@ -27,7 +28,7 @@ def checked(text: str) -> str:
     if len(text) > LONGEST_PASTE:
         raise InputError(_("The text is longer than %(most)s characters.", most=LONGEST_PASTE))
     text = re.sub(r"\r\r?\n|\r", "\n", text)
-    text = text.strip(INVISIBLE + "\x1a")
+    text = _COLOUR_CODE.sub("", text).strip(INVISIBLE + "\x1a")
     if not text.strip():
         raise InputError(_("There is nothing to read: the text is empty."))
     if "\x00" in text:

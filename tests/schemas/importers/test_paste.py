@@ -87,6 +87,7 @@ def test_an_example_gives_a_schema_that_it_fits():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ('{"type": "object", "properties": {},\n"required": ["a" "b"]}', "Line 2.*comma"),
         ("Get the weather for a city", "Found no tool"),
         ('{"model": "m", "messages": []}', "no tools"),
         ('[{"type": "function", "function": {"parameters": {}}}]', "name is missing"),

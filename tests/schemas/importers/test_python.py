@@ -105,6 +105,7 @@ def test_each_docstring_style_gives_descriptions_and_types(section):
     "text",
     [
         "\ufeff" + WEATHER.replace("\n", "\r\n"),
+        WEATHER.replace("def", "\x1b[32mdef\x1b[0m"),
         textwrap.indent(WEATHER, "    "),
         WEATHER.replace(" ", "\u00a0"),
         WEATHER.replace('"', "”"),
@@ -114,6 +115,10 @@ def test_each_docstring_style_gives_descriptions_and_types(section):
 )
 def test_source_reads_the_same_however_it_was_pasted(text):
     assert only_tool(text) == only_tool(WEATHER)
+
+
+def test_trailing_spaces_do_not_change_the_definition():
+    assert only_tool(WEATHER.replace("\n", " \n")).definition == only_tool(WEATHER).definition
 
 
 def test_a_handler_keeps_its_comments_and_takes_null_as_the_default(call):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground.jsontext import Json, as_string, present, without
-from playground.phrases import _
+from playground.phrases import InputError, _
 from playground.schemas.importers.pasted import ImportedTool, Pasted
 from playground.schemas.importers.python.annotations import Schemas, choices_schema
 from playground.schemas.importers.python.handlers import Handlers
@@ -34,7 +34,10 @@ def read_python(module: Module) -> Pasted | None:
     """None if the source holds nothing to make a tool of."""
     try:
         pasted = _Reader(module).read()
-    except RecursionError:
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        # ValueError: Python refuses to print a number of thousands of digits.
         raise too_complex() from None
     if pasted and any(too_deep(tool.definition.parameters) for tool in pasted.tools):
         raise too_complex()

@@ -26,7 +26,7 @@ _INJECTED = (
 
 def documentation(node: Function | ast.ClassDef) -> tuple[str, dict[str, docstring_parser.DocstringParam]]:
     """The description, and each parameter's entry, in Google, NumPy, Sphinx or Epydoc style."""
-    text = well_formed(ast.get_docstring(node) or "")
+    text = "\n".join(map(str.rstrip, well_formed(ast.get_docstring(node) or "").split("\n"))).strip()
     if not text or len(text) > LONGEST_DOCSTRING:
         return text, {}
     try:

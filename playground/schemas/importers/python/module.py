@@ -64,7 +64,7 @@ def parse_python(text: str) -> "Module":
 
 
 def too_complex() -> InputError:
-    return InputError(_("The Python source is nested too deeply, or its names expand too far."))
+    return InputError(_("The Python source is nested too deeply, or a name or number in it is too large."))
 
 
 def names_in(node: ast.AST) -> set[str]:
