@@ -88,7 +88,7 @@ def _translate(body: Any, source: Endpoint, faulty_rules: set[str]) -> tuple[Wri
 def _change(error: Finding) -> Phrase:
     if error.repair:
         return _(
-            "%(at)s as it was. %(cause)s Changed: %(repair)s.",
+            "what this endpoint refuses at %(at)s. %(cause)s Changed: %(repair)s.",
             at=error.at,
             cause=error.message,
             repair=error.repair.label,

@@ -10,7 +10,7 @@ from playground.phrases import Phrase, _
 from playground.schemas.strict import check_schema
 from playground.schemas.tree import map_children, too_deep, types_of
 from playground.wire.conversation import Call, Item, Opaque, Origin, Request, ToolDefinition
-from playground.wire.fields import Fields
+from playground.wire.fields import Fields, write_definition
 from playground.wire.responses.read import read_tool
 
 Tool = ToolDefinition | Opaque
@@ -73,7 +73,9 @@ def _with_every_tool(request: Request, notes: list[Phrase]) -> Request:
 
     def take(tool: Tool, namespace: str) -> None:
         if isinstance(tool, ToolDefinition):
-            found.setdefault((namespace, tool.name), tool)
+            first = found.setdefault((namespace, tool.name), tool)
+            if write_definition(first) != write_definition(tool):
+                notes.append(_("a second, different tool named %(name)s", name=tool.name))
         elif tool.label == "namespace":
             name = as_string(tool.extra.get("name"))
             notes.append(_("the namespace %(name)s; its tools are carried", name=name))

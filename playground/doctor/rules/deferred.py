@@ -9,14 +9,14 @@ from playground.doctor.rules.faults import (
 )
 from playground.doctor.shapes import declared_tools
 from playground.findings import ApiRefusal
-from playground.jsontext import Json, as_list, as_object
+from playground.jsontext import Json, as_object
 from playground.phrases import _
 
 
 def check_deferred(body: Json, tools: list[Any]) -> Findings:
     searches = [index for index, tool in enumerate(tools) if as_object(tool).get("type") == "tool_search"]
     for index, tool in enumerate(map(as_object, [] if searches else tools)):
-        if any(as_object(part).get("defer_loading") for part in (tool, *as_list(tool.get("tools")))):
+        if any(part.get("defer_loading") for part, _space in declared_tools({"tools": [tool]}, "responses")):
             path = ("tools", index, "defer_loading") if tool.get("defer_loading") else ("tools", index)
             refusal = ApiRefusal(
                 "Invalid Value: 'tools.defer_loading'. Deferred tools require tools.tool_search.",
