@@ -38,6 +38,7 @@ CONTENT_SECURITY_POLICY = {
         "default-src": [SELF],
         # The nonce is for the style element that CodeMirror makes.
         "style-src": [SELF, NONCE],
+        "img-src": [SELF, "data:"],
         "object-src": [NONE],
         "base-uri": [NONE],
         "form-action": [SELF],
@@ -53,6 +54,7 @@ INSTALLED_APPS = [
     "playground.providers",
     "playground.runs",
     "playground.workbench",
+    "playground.authoring",
 ]
 MIDDLEWARE = [
     "playground.config.middleware.private_pages",

@@ -13,4 +13,5 @@ urlpatterns = [
     path("", include("playground.accounts.urls")),
     path("", include("playground.providers.urls")),
     path("", include("playground.workbench.urls")),
+    path("", include("playground.authoring.urls")),
 ]

@@ -13,6 +13,7 @@ from playground.loop.connection import (
     from_environment,
     with_key,
 )
+from playground.loop.setup import Setup
 from playground.phrases import InputError, _
 from playground.providers import vault
 from playground.providers.simulator import simulator_for
@@ -72,6 +73,11 @@ def choices_for(user: User) -> list[Choice]:
 
 def default_choice(user: User) -> Choice:
     return [choice for choice in choices_for(user) if choice.key in (SIMULATOR, ENVIRONMENT)][-1]
+
+
+def profile_for(user: User, setup: Setup) -> Profile:
+    profiles = (choice.profile(setup.model) for choice in choices_for(user) if choice.key == setup.provider)
+    return next(profiles, "openai")
 
 
 def pick(choices: list[Choice], key: str) -> Choice:

@@ -33,3 +33,13 @@ class SimulatorState(models.Model):
 
     def __str__(self) -> str:
         return self.response_id
+
+
+class ToolSecret(models.Model):
+    """An HTTP tool's headers, encrypted together with its host."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    sealed = models.TextField()
+
+    def __str__(self) -> str:
+        return str(self.pk)

@@ -10,10 +10,10 @@ from playground.loop.connection import Connection
 from playground.loop.history import next_request
 from playground.loop.plan import Plan, Problem, SetupError, make_plan
 from playground.loop.setup import Setup
-from playground.loop.sources.build import Access
 from playground.loop.transcript import Turn
 from playground.phrases import InputError
 from playground.providers.choices import Choice, choices_for, pick
+from playground.providers.tool_secrets import access_for
 from playground.wire.conversation import Origin, Request, Written
 from playground.wire.requests import write_request
 
@@ -39,7 +39,7 @@ def prepare(user: User, setup: Setup) -> Prepared:
     except InputError as error:
         problems.append(Problem("provider", error.message))
     try:
-        plan = make_plan(setup, Access(user.reach))
+        plan = make_plan(setup, access_for(user))
     except SetupError as error:
         problems += error.problems
     if problems:

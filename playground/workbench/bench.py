@@ -4,14 +4,16 @@ from functools import cached_property
 
 from django.http import Http404
 
-from playground.loop.plan import Problem, SetupError
+from playground.loop.plan import Problem, SetupError, define
 from playground.loop.setup import Setup, Tool
 from playground.loop.transcript import Turn
-from playground.phrases import Phrase
+from playground.phrases import Phrase, _
 from playground.providers.choices import Choice, choices_for
 from playground.runs.models import Run, Session
 from playground.runs.preparation import Prepared, Preview, prepare
 from playground.runs.state import RunState, Tree, opening_of, version_of
+from playground.schemas.advice import advise_tools
+from playground.wire.conversation import ToolDefinition
 
 
 class Bench:
@@ -74,6 +76,17 @@ class Bench:
         return {tool.key: tool for tool in self.setup.tools}
 
     @property
+    def advice(self) -> list[Phrase]:
+        if not self.prepared:
+            return []
+        tips = [finding.message for finding in advise_tools(self.prepared.plan.request.tools)]
+        if self.last_run and _definitions(self.last_run.setup) != _definitions(self.setup):
+            tips.insert(
+                0, _("The tools differ from the last run's, so the provider's prompt cache starts afresh.")
+            )
+        return tips
+
+    @property
     def omits_strict(self) -> bool:
         return any(
             tool.enabled and tool.kind == "function" and tool.strict == "omit" for tool in self.setup.tools
@@ -84,6 +97,10 @@ class Bench:
         """Settings that are in force are not left folded away."""
         names = ("state", "round_cap", "max_tokens", "effort", "temperature", "timeout", "extra_body")
         return any(getattr(self.setup, name) != getattr(Setup(), name) for name in names)
+
+
+def _definitions(setup: Setup) -> list[ToolDefinition]:
+    return [define(tool) for tool in setup.tools if tool.enabled]
 
 
 def run_id_in(tree: Tree, text: str | None) -> int | None:

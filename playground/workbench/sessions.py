@@ -10,7 +10,7 @@ from playground.accounts.models import SignedIn
 from playground.runs.hub import hub
 from playground.runs.models import Run
 from playground.workbench.editing import session_of, typed
-from playground.workbench.starters import create_session
+from playground.workbench.starters import STARTERS, create_session, load_starter
 
 PAGE_SIZE = 50
 
@@ -18,7 +18,7 @@ PAGE_SIZE = 50
 @require_GET
 def home(request: SignedIn) -> HttpResponse:
     latest = request.user.sessions.order_by("-updated_at").only("pk", "owner").first()
-    return redirect(latest or create_session(request.user, "weather"))
+    return redirect(latest or create_session(request.user, *load_starter("weather")))
 
 
 @require_GET
@@ -31,12 +31,12 @@ def index(request: SignedIn) -> HttpResponse:
         run.session_id: run for run in Run.objects.filter(pk__in=counts).defer("setup_json", "message")
     }
     rows = [(session, run := last_runs.get(session.pk), counts[run.pk] if run else 0) for session in page]
-    return render(request, "workbench/sessions.html", {"page": page, "rows": rows})
+    return render(request, "workbench/sessions.html", {"page": page, "rows": rows, "starters": STARTERS})
 
 
 @require_POST
 def create(request: SignedIn) -> HttpResponse:
-    return redirect(create_session(request.user, request.POST.get("starter", "")))
+    return redirect(create_session(request.user, *load_starter(request.POST.get("starter", ""))))
 
 
 @require_POST

@@ -3,7 +3,7 @@ from typing import Any
 from django.urls import include, path
 
 from playground.runs.socket import SessionSocket
-from playground.workbench import sessions, tools, views, wire
+from playground.workbench import sessions, views, wire
 
 _of_session = [
     path("", views.page, name="session"),
@@ -14,10 +14,6 @@ _of_session = [
     path("run/", views.run, name="run"),
     path("stop/", views.stop, name="stop"),
     path("wire/", wire.pane, name="wire"),
-    path("tools/", tools.add, name="tool-add"),
-    path("tools/<slug:key>/", tools.page, name="tool"),
-    path("tools/<slug:key>/save/", tools.save, name="tool-save"),
-    path("tools/<slug:key>/delete/", tools.delete, name="tool-delete"),
 ]
 
 urlpatterns = [

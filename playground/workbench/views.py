@@ -42,7 +42,7 @@ def setup_pane(request: SignedIn, session_id: int) -> HttpResponse:
 
 @require_POST
 def save(request: SignedIn, session_id: int) -> HttpResponse:
-    session = save_setup(request, session_id)
+    session = _save(request, session_id)
     tree = Tree(session)
     bench = Bench(session, tree, run_id_in(tree, request.POST.get("after")), typed(request.POST, "message"))
     return _saved(request, bench)
@@ -52,7 +52,7 @@ def _saved(request: SignedIn, bench: Bench, **more: object) -> HttpResponse:
     return render(request, "workbench/saved.html", {"bench": bench, "session": bench.session, **more})
 
 
-def save_setup(request: SignedIn, session_id: int) -> Session:
+def _save(request: SignedIn, session_id: int) -> Session:
     post = request.POST
     with changing(request, session_id) as session:
         with unless_changed_elsewhere(request, session, session.setup):
@@ -85,7 +85,7 @@ def _fill_setup(setup: Setup, request: SignedIn) -> None:
 def run(request: SignedIn, session_id: int) -> HttpResponse:
     """Saves the form first, so what runs is what is on the screen."""
     post = request.POST
-    session = save_setup(request, session_id)
+    session = _save(request, session_id)
     tree = Tree(session)
     after, message = run_id_in(tree, post.get("after")), typed(post, "message")
     if again := run_id_in(tree, post.get("again")):

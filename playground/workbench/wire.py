@@ -44,7 +44,9 @@ def wire_context(bench: Bench, query: QueryDict) -> dict[str, Any]:
         "query": f"run={bench.last}" if bench.last else "new",
     }
     if found := re.fullmatch(r"([0-9]{1,18})\.([0-9]{1,4})", query.get("round", "")):
-        rounds = StoredRound.objects.filter(run=int(found[1]), position=int(found[2]), run__session=bench.session)
+        rounds = StoredRound.objects.filter(
+            run=int(found[1]), position=int(found[2]), run__session=bench.session
+        )
         if stored := rounds.first():
             wire["query"] += f"&round={found[0]}&view={view}"
             return {"wire": wire | _stored(stored, view)}

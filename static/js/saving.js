@@ -21,6 +21,17 @@ export function edited(now = false) {
   htmx.trigger(saver, now ? "save-now" : "edited");
 }
 
+export function afterSaving(action) {
+  if (isSaved()) return action();
+  whenSaved = action;
+  htmx.trigger(saver, "save-now");
+}
+
+// Saves, and asks the server to do something more. The reply is always shown.
+export function saveWith(values) {
+  return htmx.ajax("POST", saver.getAttribute("hx-post"), { source: state, values });
+}
+
 function show() {
   state.textContent = state.dataset[isSaved() ? "clean" : stuck ? "unsaved" : "saving"];
 }
@@ -37,7 +48,7 @@ function values() {
     // The fields of a schema are edits to its text, so only those that were touched are sent.
     if (field.closest("[data-changes-only]")) {
       const value = field.type === "checkbox" && !field.checked ? "" : field.value;
-      if (hasChanged(field) || "refused" in field.dataset) body.append(field.name, value);
+      if (hasChanged(field) || "sticky" in field.dataset) body.append(field.name, value);
     } else if (field.type !== "file" && (field.checked || !/checkbox|radio/.test(field.type))) {
       body.append(field.name, field.value);
     }
@@ -64,7 +75,8 @@ document.addEventListener("input", (event) => {
 document.addEventListener("submit", (event) => event.target.matches("[data-saved]") && event.preventDefault());
 
 document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
-  ctx.saves = ctx.sourceElement.getAttribute("hx-sync")?.startsWith("#saver");
+  ctx.saves = Boolean(ctx.sourceElement.matches("[hx-sync^='#saver']") || ctx.sourceElement.closest("#editor"));
+  ctx.vals = { ...ctx.vals, ...ctx.values };
 });
 
 document.addEventListener("htmx:before:request", (event) => {
@@ -73,7 +85,7 @@ document.addEventListener("htmx:before:request", (event) => {
   if (!ctx.saves) return;
   if (ctx.sourceElement === saver && isSaved()) return event.preventDefault();
   ctx.request.body = values();
-  for (const [name, value] of Object.entries(ctx.vals ?? {})) ctx.request.body.set(name, value);
+  for (const [name, value] of Object.entries(ctx.vals)) ctx.request.body.set(name, value);
 });
 
 document.addEventListener("htmx:before:swap", (event) => {
@@ -103,7 +115,10 @@ document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
     if (!status || status >= 500) setTimeout(() => htmx.trigger(saver, "save-now"), 2000);
   }
   show();
-  if (isSaved()) whenSaved?.();
+  if (!isSaved()) return;
+  const action = whenSaved;
+  whenSaved = null;
+  action?.();
 });
 
 document.addEventListener("click", (event) => {
@@ -118,8 +133,7 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]:not([href^='#'], [target], [data-wire], [download])");
   if (!link || isSaved() || stuck || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  whenSaved = () => location.assign(link.href);
-  htmx.trigger(saver, "save-now");
+  afterSaving(() => location.assign(link.href));
 });
 
 addEventListener("beforeunload", (event) => {

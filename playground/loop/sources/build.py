@@ -9,6 +9,7 @@ from playground.loop.setup import Tool
 from playground.loop.sources.base import Source
 from playground.loop.sources.http import HttpSource
 from playground.loop.sources.mock import Mock
+from playground.loop.sources.python import PythonSource
 from playground.wire.conversation import ToolDefinition
 
 _CUSTOM_SCHEMA: Json = {"properties": {"input": {"type": "string"}}}
@@ -28,6 +29,8 @@ def build_source(tool: Tool, definition: ToolDefinition | None, access: Access) 
     match tool.source:
         case "mock":
             return Mock(tool, schema)
+        case "python":
+            return PythonSource(tool)
         case "http":
             return HttpSource(tool, schema, access.secret_headers(tool), access.reach)
     return None

@@ -49,3 +49,15 @@ def error(errors: dict[str, Phrase], name: str) -> str:
         if name in errors
         else ""
     )
+
+
+@register.simple_tag
+def radios(part: Any, name: str) -> SafeString:
+    current = getattr(part, name)
+    rows = (
+        (name, value, " checked" if value == current else "", label)
+        for value, label in labels.VALUES[name].items()
+    )
+    return format_html_join(
+        "", '<label><input type="radio" id="{0}-{1}" name="{0}" value="{1}"{2}>{3}</label>', rows
+    )

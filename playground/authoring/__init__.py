@@ -1,0 +1,1 @@
+"""Writing tools: the editor, the paste box and the library."""

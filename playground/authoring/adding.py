@@ -1,0 +1,111 @@
+"""Add tools to a session: blank, pasted, described, or from the library."""
+
+from dataclasses import dataclass, replace
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_POST
+
+from playground import jsontext
+from playground.accounts.models import SignedIn
+from playground.authoring.describing import describe
+from playground.authoring.shelving import add_tools
+from playground.findings import Finding
+from playground.loop.adoption import tool_from
+from playground.loop.setup import Tool
+from playground.phrases import InputError
+from playground.providers.choices import choices_for, pick, profile_for
+from playground.runs.models import Session
+from playground.schemas.importers import ImportedTool, read_paste
+from playground.schemas.repair import Change, make_strict
+from playground.schemas.strict import Profile, check_schema
+from playground.workbench.editing import changing, session_of, typed
+
+
+@dataclass(frozen=True)
+class Candidate:
+    tool: Tool
+    changes: list[Change]
+    # Why it is not strict, although that was asked for.
+    obstacles: list[Finding]
+    left_out: list[str]
+
+
+def _candidate(imported: ImportedTool, strict: bool, profile: Profile) -> Candidate:
+    definition, changes, obstacles = imported.definition, [], []
+    if definition.kind == "function" and strict:
+        repaired = make_strict(definition.parameters or {"type": "object"}, profile)
+        obstacles = repaired.remaining
+        definition = replace(definition, strict=not obstacles)
+        if not obstacles:
+            definition, changes = replace(definition, parameters=repaired.schema), repaired.changes
+    elif definition.strict and definition.parameters:
+        found = check_schema(definition.parameters, strict=True, profile=profile)
+        obstacles = [finding for finding in found if finding.severity == "error"]
+    return Candidate(tool_from(definition, imported.handler), changes, obstacles, list(definition.extra))
+
+
+def _read(request: SignedIn, session: Session, text: str, strict: bool) -> dict[str, object]:
+    if not text.strip():
+        return {}
+    try:
+        pasted = read_paste(text)
+    except InputError as error:
+        return {"failure": error.message}
+    profile = profile_for(request.user, session.setup)
+    return {"pasted": pasted, "candidates": [_candidate(tool, strict, profile) for tool in pasted.tools]}
+
+
+@require_GET
+def page(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    provider = next(
+        (choice for choice in choices_for(request.user) if choice.key == session.setup.provider), None
+    )
+    context = {"session": session, "provider": provider, "library": request.user.library.all()}
+    return render(request, "authoring/add.html", context)
+
+
+@require_POST
+def preview(request: SignedIn, session_id: int) -> HttpResponse:
+    session, post = session_of(request, session_id), request.POST
+    text, refill, strict = typed(post, "paste"), False, bool(post.get("strict"))
+    if upload := request.FILES.get("file"):
+        text, refill = jsontext.decode(upload.read()), True
+    elif "wish" in post:
+        provider = pick(choices_for(request.user), session.setup.provider)
+        text, refill, strict = describe(provider, session.setup, typed(post, "wish")), True, True
+    context = {
+        "session": session,
+        "text": text,
+        "refill": refill,
+        "strict": strict,
+        "described": "wish" in post,
+    }
+    return render(request, "authoring/previewed.html", context | _read(request, session, text, strict))
+
+
+@require_POST
+def add(request: SignedIn, session_id: int) -> HttpResponse:
+    post = request.POST
+    if "library" in post:
+        chosen = post.get("library", "")
+        tools = [get_object_or_404(request.user.library, pk=int(chosen) if chosen.isdecimal() else 0).tool]
+    elif "paste" in post:
+        profile = profile_for(request.user, session_of(request, session_id).setup)
+        found = read_paste(typed(post, "paste")).tools
+        tools = [_candidate(tool, bool(post.get("strict")), profile).tool for tool in found]
+    else:
+        tools = [Tool(name="new_tool")]
+    with changing(request, session_id) as session:
+        added = add_tools(request.user, session, tools)
+    if len(added) != 1 or "library" in post:
+        return HttpResponse(headers={"HX-Redirect": session.get_absolute_url()})
+    return HttpResponse(headers={"HX-Redirect": reverse("tool", args=[session.pk, added[0].key]) + "?new"})
+
+
+@require_POST
+def forget(request: SignedIn, tool_id: int) -> HttpResponse:
+    get_object_or_404(request.user.library, pk=tool_id).delete()
+    return HttpResponse()

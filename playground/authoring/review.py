@@ -1,0 +1,165 @@
+"""All that the editor says about a tool as it stands."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from playground import jsontext
+from playground.accounts.models import User
+from playground.authoring.field_form import FieldForm, Outcome, draw_form
+from playground.doctor.request import check_tool_name
+from playground.findings import Finding
+from playground.jsontext import Json, JsonError
+from playground.loop.plan import parse_object, plan_tool
+from playground.loop.setup import NO_PARAMETERS, Setup, Tool
+from playground.loop.transcript import CallRecord
+from playground.loop.verdicts import judge_call
+from playground.phrases import InputError, Phrase, _
+from playground.providers.choices import profile_for
+from playground.providers.tool_secrets import access_for, saved_headers
+from playground.providers.vault import headers_for_form
+from playground.schemas.advice import advise_tool
+from playground.schemas.grammar import check_grammar
+from playground.schemas.locate import spans
+from playground.schemas.repair import Repaired, make_strict
+from playground.schemas.samples import sample
+from playground.schemas.strict import check_schema
+from playground.wire.conversation import ENDPOINT_NAMES, Call, Luggage, Origin, Request
+from playground.wire.requests import WRITERS
+from playground.workbench.diffs import Diff, diff
+
+MOST_LISTED = 200
+_LONGEST_PREVIEW = 12_000
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A finding at its place in the text. Offsets count UTF-16 units, as the browser does."""
+
+    severity: str
+    message: Phrase
+    line: int
+    start: int
+    end: int
+
+
+class Review:
+    def __init__(
+        self, user: User, setup: Setup, tool: Tool, outcome: Outcome, start: int, sample: str | None
+    ) -> None:
+        self.user, self.setup, self.tool, self.outcome, self._start = user, setup, tool, outcome, start
+        self.typed_sample = sample
+        self.profile = profile_for(user, setup)
+        self.definition, self.handler, problems = plan_tool(tool, access_for(user))
+        self.errors = {problem.field: problem.message for problem in problems}
+        name = tool.name.strip()
+        if tool.enabled and any(
+            other.enabled and other.name.strip() == name for other in setup.tools if other is not tool
+        ):
+            self.errors.setdefault("name", _("Another tool is also named %(name)s.", name=name))
+        for finding in check_tool_name(name, setup.endpoint):
+            self.errors.setdefault("name", finding.message)
+
+    @cached_property
+    def schema(self) -> Json | None:
+        if self.definition is None or self.tool.kind == "custom":
+            return None
+        return (
+            parse_object(NO_PARAMETERS) if self.definition.parameters is None else self.definition.parameters
+        )
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        if self.tool.kind == "custom":
+            return (
+                check_grammar(self.tool.grammar_syntax, self.tool.grammar) if self.tool.grammar_syntax else []
+            )
+        if self.schema is None:
+            return []
+        found = check_schema(self.schema, strict=self.tool.strict == "on", profile=self.profile)
+        return sorted(found, key=lambda finding: finding.severity)
+
+    @property
+    def error_count(self) -> int:
+        return sum(finding.severity == "error" for finding in self.findings)
+
+    @cached_property
+    def advice(self) -> list[Finding]:
+        return advise_tool(self.definition) if self.definition else []
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        text = self.tool.parameters
+
+        def units(offset: int) -> int:
+            return offset if text.isascii() else len(text[:offset].encode("utf-16-le")) // 2
+
+        if self.schema is None:
+            error = _parse_error(text)
+            line, column = (error.line, error.column) if isinstance(error, JsonError) else (1, 1)
+            at = units(sum(len(earlier) + 1 for earlier in text.split("\n")[: line - 1]) + column - 1)
+            return [Mark("error", error.message, line, at, at + 1)] if error else []
+        listed = self.findings[:MOST_LISTED]
+        places = spans(text, [finding.at for finding in listed]) if listed and text.strip() else {}
+        return [
+            Mark(finding.severity, finding.message, place.line, units(place.start), units(place.end))
+            for finding in listed
+            if (place := places.get(finding.at))
+        ]
+
+    @cached_property
+    def form(self) -> FieldForm | None:
+        if self.schema is None:
+            return None
+        prefix = "/parameters"
+        advice = [
+            replace(tip, at=tip.at.removeprefix(prefix), rule="advice")
+            for tip in self.advice
+            if tip.at.startswith(prefix)
+        ]
+        try:
+            return draw_form(self.schema, [*self.findings, *advice], self.outcome, self._start)
+        except InputError:
+            return None
+
+    @cached_property
+    def repaired(self) -> Repaired:
+        return make_strict(self.schema, self.profile)
+
+    @property
+    def repair_diff(self) -> Diff:
+        return diff(jsontext.pretty(self.schema), jsontext.pretty(self.repaired.schema))
+
+    @property
+    def previews(self) -> list[tuple[str, str, bool]]:
+        """The tool as each endpoint receives it."""
+        previews = []
+        for endpoint in ENDPOINT_NAMES if self.definition else ():
+            text = jsontext.pretty(WRITERS[endpoint].write_tool(self.definition, Luggage(Origin(endpoint))))
+            previews.append((str(endpoint), text[:_LONGEST_PREVIEW], len(text) > _LONGEST_PREVIEW))
+        return previews
+
+    @cached_property
+    def sample(self) -> str:
+        if self.typed_sample is not None:
+            return self.typed_sample
+        return "" if self.schema is None else jsontext.pretty(sample(self.schema))
+
+    @cached_property
+    def verdict(self) -> CallRecord | None:
+        """What the loop would make of a call with the sample arguments."""
+        if self.definition is None:
+            return None
+        call = Call("call_1", self.definition.name, self.sample, self.tool.kind)
+        return judge_call(call, Request(tools=(self.definition,)))
+
+    @property
+    def headers(self) -> str:
+        return headers_for_form(saved_headers(self.user, self.tool))
+
+
+def _parse_error(text: str) -> InputError | None:
+    try:
+        parse_object(text)
+    except InputError as error:
+        return error
+    return None

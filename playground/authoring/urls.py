@@ -1,0 +1,17 @@
+from django.urls import include, path
+
+from playground.authoring import adding, editor
+
+_of_session = [
+    path("", adding.page, name="tools"),
+    path("preview/", adding.preview, name="tool-preview"),
+    path("add/", adding.add, name="tool-add"),
+    path("<slug:key>/", editor.page, name="tool"),
+    path("<slug:key>/save/", editor.save, name="tool-save"),
+    path("<slug:key>/delete/", editor.delete, name="tool-delete"),
+]
+
+urlpatterns = [
+    path("sessions/<int:session_id>/tools/", include(_of_session)),
+    path("library/<int:tool_id>/delete/", adding.forget, name="library-delete"),
+]

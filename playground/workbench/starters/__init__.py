@@ -1,0 +1,51 @@
+"""Sessions to start from. Each TOML file here holds a message and the fields of a setup."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from importlib import resources
+
+from playground import records
+from playground.accounts.models import User
+from playground.loop.setup import Setup
+from playground.phrases import Phrase, _
+from playground.providers.choices import default_choice
+from playground.runs.models import Session
+
+
+@dataclass(frozen=True)
+class Starter:
+    title: Phrase
+    shows: Phrase
+
+
+STARTERS = {
+    "weather": Starter(_("Weather"), _("Two parallel calls to a mock")),
+    "orders": Starter(_("Recent orders"), _("Enums, numbers and nullable fields")),
+    "meeting": Starter(_("Schedule a meeting"), _("Several rounds: one result feeds the next call")),
+    "tutor": Starter(_("Maths tutor"), _("A Python function as the result source")),
+    "records": Starter(_("Extract records"), _("A forced call that turns text into data")),
+}
+
+EXAMPLE_OUTPUT_SCHEMA = """{
+  "type": "object",
+  "properties": {
+    "answer": {"type": "string"}
+  },
+  "required": ["answer"],
+  "additionalProperties": false
+}"""
+
+
+def load_starter(name: str) -> tuple[Setup, str]:
+    """Its setup and its message. Any other name gives a blank session."""
+    if name not in STARTERS:
+        return Setup(), ""
+    fields = tomllib.loads(resources.files(__name__).joinpath(f"{name}.toml").read_text("utf-8"))
+    return records.convert(fields["setup"], Setup), fields["message"]
+
+
+def create_session(user: User, setup: Setup, message: str, title: str = "") -> Session:
+    """On the user's default provider."""
+    provider = default_choice(user)
+    setup = replace(setup, provider=provider.key, model=setup.model or provider.default_model)
+    return user.sessions.create(setup_json=records.dump(setup), message=message, title=title[:200])
