@@ -1,0 +1,1 @@
+"""Code export: a setup as a program that runs without the playground."""
