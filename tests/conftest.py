@@ -3,6 +3,9 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from tests.server import Server
+from tests.standin import StandIn
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 

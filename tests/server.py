@@ -14,7 +14,9 @@ COMMAND = [sys.executable, str(ROOT / "manage.py")]
 
 
 def environment(**variables):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "PLAYGROUND_"))}
+    inherited = {
+        name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "PLAYGROUND_"))
+    }
     return inherited | {name: str(value) for name, value in variables.items()}
 
 
@@ -45,7 +47,9 @@ class Server:
                 text=True,
                 env=environment(PLAYGROUND_DATA_DIR=self.folder / "data", **self.variables),
             )
-        found = next(filter(None, (re.search(r"(http://[^/]+:(\d+))\S+", line) for line in self.process.stdout)), None)
+        found = next(
+            filter(None, (re.search(r"(http://[^/]+:(\d+))\S+", line) for line in self.process.stdout)), None
+        )
         assert found, self.log
         self.link, self.url, self.port = found[0], found[1], int(found[2])
 
@@ -64,5 +68,7 @@ class Server:
     def client(self, signed_in=True):
         client = httpx2.Client(base_url=self.url, follow_redirects=True, trust_env=False, timeout=30)
         if signed_in:
-            client.headers["X-CSRFToken"] = re.search(r'"X-CSRFToken": "(\w+)"', client.get(self.link).text)[1]
+            client.headers["X-CSRFToken"] = re.search(r'"X-CSRFToken": "(\w+)"', client.get(self.link).text)[
+                1
+            ]
         return client

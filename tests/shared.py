@@ -1,6 +1,8 @@
 """The case files, and the third-party data that may lie beside the checkout."""
 
 import json
+import os
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -36,3 +38,10 @@ REQUEST_SCHEMAS = {"chat": "CreateChatCompletionRequest", "responses": "CreateRe
 def wire_faults(name, value):
     """What OpenAI's OpenAPI description has against `value`, as the definition called `name`."""
     return [f"{error.json_path}: {error.message[:300]}" for error in _validator(name).iter_errors(value)]
+
+
+def program(*names):
+    """The path of a program that some tests need. Without it they skip, except under CI."""
+    if found := next(filter(None, map(shutil.which, names)), None):
+        return found
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")

@@ -30,7 +30,9 @@ class Seen:
 
 
 def chunk(delta=None, ending=None):
-    return f"data: {json.dumps({'choices': [{'index': 0, 'delta': delta or {}, 'finish_reason': ending}]})}\n\n"
+    return (
+        f"data: {json.dumps({'choices': [{'index': 0, 'delta': delta or {}, 'finish_reason': ending}]})}\n\n"
+    )
 
 
 def says(*texts, ending="stop"):
@@ -43,11 +45,15 @@ def calls(*wanted, ending="tool_calls"):
         {"index": index, "id": f"call_{name}_{index}", "function": {"name": name, "arguments": arguments}}
         for index, (name, arguments) in enumerate(wanted)
     ]
-    return Answer([*(chunk({"tool_calls": [entry]}) for entry in entries), chunk(ending=ending), "data: [DONE]\n\n"])
+    return Answer(
+        [*(chunk({"tool_calls": [entry]}) for entry in entries), chunk(ending=ending), "data: [DONE]\n\n"]
+    )
 
 
 def fails(status, message="No.", **headers):
-    return Answer([json.dumps({"error": {"message": message}})], status, {"content-type": "application/json", **headers})
+    return Answer(
+        [json.dumps({"error": {"message": message}})], status, {"content-type": "application/json", **headers}
+    )
 
 
 class StandIn:
@@ -77,7 +83,9 @@ class _Handler(BaseHTTPRequestHandler):
     def answer(self):
         stand_in = self.server.stand_in
         content = self.rfile.read(int(self.headers.get("content-length", 0)))
-        stand_in.seen.append(Seen(self.command, self.path, {k.lower(): v for k, v in self.headers.items()}, content))
+        stand_in.seen.append(
+            Seen(self.command, self.path, {k.lower(): v for k, v in self.headers.items()}, content)
+        )
         if self.path.endswith("/v1/models"):
             answer = Answer(['{"data": [{"id": "small"}, {"id": "large"}]}'], headers={})
         else:

@@ -29,7 +29,6 @@ class Candidate:
     changes: list[Change]
     # Why it is not strict, although that was asked for.
     obstacles: list[Finding]
-    left_out: list[str]
 
 
 def _candidate(imported: ImportedTool, strict: bool, profile: Profile) -> Candidate:
@@ -43,7 +42,7 @@ def _candidate(imported: ImportedTool, strict: bool, profile: Profile) -> Candid
     elif definition.strict and definition.parameters:
         found = check_schema(definition.parameters, strict=True, profile=profile)
         obstacles = [finding for finding in found if finding.severity == "error"]
-    return Candidate(tool_from(definition, imported.handler), changes, obstacles, list(definition.extra))
+    return Candidate(tool_from(definition, imported.handler), changes, obstacles)
 
 
 def _read(request: SignedIn, session: Session, text: str, strict: bool) -> dict[str, object]:

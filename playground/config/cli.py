@@ -32,6 +32,14 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--no-browser", action="store_true", help="do not open the link")
     command("run", "run a request body through the tool loop", files=1)
     command("assemble", "read captured streams or replies", files="+")
+    doctor = command("doctor", "check requests, curl commands, tools or schemas", files="+")
+    doctor.add_argument("--fix", action="store_true", help="print each repaired document")
+    doctor.add_argument("--endpoint", choices=["chat", "responses"], help="default: told from the text")
+    doctor.add_argument(
+        "--profile", choices=["openai", "azure", "fine_tuned"], default="openai", help="whose strict rules"
+    )
+    convert = command("convert", "print requests in one format", files="+")
+    convert.add_argument("--to", choices=["chat", "responses"], required=True)
     return parser
 
 

@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "playground.accounts",
     "playground.providers",
     "playground.runs",
+    "playground.inspector",
     "playground.workbench",
     "playground.authoring",
 ]

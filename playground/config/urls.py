@@ -14,4 +14,5 @@ urlpatterns = [
     path("", include("playground.providers.urls")),
     path("", include("playground.workbench.urls")),
     path("", include("playground.authoring.urls")),
+    path("", include("playground.diagnosis.urls")),
 ]

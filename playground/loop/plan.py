@@ -4,14 +4,14 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from playground import jsontext, limits
 from playground.jsontext import Json
 from playground.loop.setup import Setup, Tool
-from playground.loop.sources.base import Source
+from playground.loop.sources.base import Source, SourceError
 from playground.loop.sources.build import Access, build_source
 from playground.phrases import InputError, Phrase, _
 from playground.wire.conversation import Opaque, OutputFormat, Request, ToolChoice, ToolDefinition
@@ -20,10 +20,7 @@ T = TypeVar("T")
 
 DEFAULT_ROUND_CAP = 8
 # The loop could not follow the conversation if the extra body changed these behind its back.
-_OWNED_KEYS = (
-    *("model", "messages", "input", "instructions", "tool_choice", "parallel_tool_calls"),
-    *("stream", "previous_response_id", "response_format"),
-)
+_OWNED_KEYS = ("model", "messages", "input", "instructions", "parallel_tool_calls", "stream")
 
 
 @dataclass(frozen=True)
@@ -91,7 +88,7 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
             handlers[name] = handler
     if not setup.model.strip():
         checker.problems.append(Problem("model", _("Name a model.")))
-    extra = checker.attempt("extra_body", lambda: _extra_body(setup.extra_body)) or {}
+    extra = checker.attempt("extra_body", lambda: _extra_body(setup)) or {}
     tools += [Opaque(str(tool.get("type")), extra=tool) for tool in extra.get("tools", [])]
 
     def number(name: str, kind: type, least: int, most: int) -> Any:
@@ -110,7 +107,8 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
         effort=setup.effort or None,
         temperature=number("temperature", float, 0, 2),
         store=setup.state == "chain" if responses else None,
-        extra=jsontext.without(extra, "tools"),
+        previous_response_id=jsontext.as_string(extra.get("previous_response_id")) or None,
+        extra=jsontext.without(extra, "tools", "previous_response_id"),
     )
     round_cap = number("round_cap", int, 1, limits.MOST_ROUNDS) or DEFAULT_ROUND_CAP
     silence = number("timeout", int, 1, limits.ROUND_SECONDS) or limits.SILENCE_SECONDS
@@ -133,15 +131,18 @@ def plan_tool(
 
 
 def define(tool: Tool) -> ToolDefinition:
-    name, description = tool.name.strip(), tool.description if tool.description.strip() else None
+    try:
+        extra = parse_object(tool.extra) if tool.extra.strip() else {}
+    except InputError as error:
+        raise SourceError("extra", error.message) from None
+    description = tool.description if tool.description.strip() else None
+    definition = ToolDefinition(tool.name.strip(), description, kind=tool.kind, extra=extra)
     if tool.kind == "custom":
         grammar = {"type": "grammar", "syntax": tool.grammar_syntax, "definition": tool.grammar}
-        return ToolDefinition(
-            name, description, kind="custom", format=grammar if tool.grammar_syntax else None
-        )
+        return replace(definition, format=grammar if tool.grammar_syntax else None)
     parameters = parse_object(tool.parameters) if tool.parameters.strip() else None
-    return ToolDefinition(
-        name, description, parameters, {"on": True, "off": False, "omit": None}[tool.strict]
+    return replace(
+        definition, parameters=parameters, strict={"on": True, "off": False, "omit": None}[tool.strict]
     )
 
 
@@ -154,9 +155,11 @@ def parse_object(text: str) -> Json:
     return value
 
 
-def _extra_body(text: str) -> Json:
-    extra = parse_object(text) if text.strip() else {}
-    for key in _OWNED_KEYS:
+def _extra_body(setup: Setup) -> Json:
+    extra = parse_object(setup.extra_body) if setup.extra_body.strip() else {}
+    # Forcing a hosted tool has no setting of its own.
+    hosted = jsontext.as_object(extra.get("tool_choice")).get("type") not in (None, "function", "custom")
+    for key in _OWNED_KEYS if hosted and not setup.choice else (*_OWNED_KEYS, "tool_choice"):
         if key in extra:
             raise InputError(_("%(key)s has its own setting. Remove it here.", key=key))
     tools = extra.get("tools", [])

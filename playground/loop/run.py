@@ -7,6 +7,7 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from playground import jsontext
+from playground.doctor.reply import check_reply
 from playground.loop.connection import Connection
 from playground.loop.events import Ended, Event, RoundChanged, RoundStarted
 from playground.loop.exchange import exchange
@@ -19,6 +20,8 @@ from playground.loop.verdicts import judge_call, judge_output
 from playground.wire.assemble import ReplyReader
 from playground.wire.conversation import Origin, Request, ToolDefinition
 from playground.wire.requests import write_request
+
+_BROKEN_PROMISES = ("choice-ignored", "parallel-ignored", "strict-ignored")
 
 
 async def run_loop(
@@ -76,6 +79,10 @@ def _judge(round_: Round, request: Request, plan: Plan) -> None:
     ]
     echoed = tuple(tool for tool in round_.reply.echoed_tools if tool.get("name") in omitted)
     round_.reply = replace(round_.reply, echoed_tools=echoed)
+    # The cards and the output's own check already say the other things.
+    round_.ignored = [
+        found.message for found in check_reply(request, round_.reply) if found.rule in _BROKEN_PROMISES
+    ]
     if not round_.complete:
         return
     # A provider that keeps the conversation knows a call only by the id it gave.

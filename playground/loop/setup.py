@@ -42,6 +42,9 @@ class Tool:
     grammar_syntax: Literal["", "lark", "regex"] = ""
     grammar: str = ""
 
+    # Other keys of its definition, as a JSON object.
+    extra: str = ""
+
     source: SourceKind = "ask"
     # Ask before running.
     confirm: bool = False

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.text import Truncator
 
 from playground import limits, records
 from playground.loop.execution import Decision, decide
@@ -14,16 +13,21 @@ from playground.phrases import InputError, _
 from playground.runs.hub import hub
 from playground.runs.models import RETRIABLE, Run, Session, Status
 from playground.runs.preparation import Prepared, prepare
-from playground.runs.state import RunState, Tree, opening_of
+from playground.runs.state import RunState, Tree, opening_of, title_from
 from playground.runs.writer import note_activity
 
 _DOUBLE_CLICK = timedelta(seconds=1)
 
 
 def start(
-    session: Session, prepared: Prepared, earlier: list[RunState], message: str, again: bool = False
+    session: Session,
+    setups: list[Prepared],
+    earlier: list[RunState],
+    message: str,
+    preamble_json: str = "",
+    again: bool = False,
 ) -> None:
-    """Raises InputError if it cannot start now."""
+    """One run for each setup; a second is shown beside the first. Raises InputError if none can start now."""
     parent_id = earlier[-1].run.pk if earlier else None
     with transaction.atomic():
         siblings = session.runs.filter(parent=parent_id)
@@ -34,22 +38,28 @@ def start(
             return
         _check_room(session)
         abandoned = session.runs.filter(status=Status.WAITING).update(status=Status.STOPPED)
-        run = session.runs.create(
-            parent_id=parent_id,
-            message=message,
-            setup_json=records.dump(prepared.setup),
-            provider_name=prepared.provider.name,
-            model=(prepared.plan.request.model or "")[:200],
-            endpoint=prepared.setup.endpoint,
-        )
+        runs: list[Run] = []
+        for prepared in setups:
+            run = session.runs.create(
+                parent_id=parent_id,
+                beside=runs[0] if runs else None,
+                message=message,
+                preamble_json=preamble_json,
+                setup_json=records.dump(prepared.setup),
+                provider_name=prepared.provider.name,
+                model=(prepared.plan.request.model or "")[:200],
+                endpoint=prepared.setup.endpoint,
+            )
+            runs.append(run)
         if not session.title:
-            session.title = Truncator(" ".join(message[:200].split())).chars(60)
+            session.title = title_from(message)
             session.save(update_fields=["title"])
         note_activity(session.pk)
-        state = RunState(run, Turn(opening_of(message)), sorted(siblings.values_list("pk", flat=True)))
+        sibling_ids = sorted(siblings.values_list("pk", flat=True))
     if abandoned:
         hub.redraw(session.pk)
-    _launch(prepared, [*earlier, state])
+    for prepared, run in zip(setups, runs, strict=True):
+        _launch(prepared, [*earlier, RunState(run, Turn(opening_of(message, run.preamble)), sibling_ids)])
 
 
 def retry(run: Run) -> None:
@@ -77,7 +87,7 @@ def _resume(
             raise InputError(_("This run has already moved on, perhaps in another tab."))
         if tree.children[run.pk]:
             raise InputError(_("The conversation has gone on from this run, so it can no longer change."))
-        _check_room(run.session)
+        _check_room(run.session, partner=run.beside_id or tree.companions.get(run.pk))
         if position is not None:
             decide(rounds[position], decisions, prepared.plan)
             run.rounds.filter(position=position).update(record_json=records.dump(rounds[position]))
@@ -94,8 +104,10 @@ def stop(session: Session) -> None:
     hub.stop(session.pk)
 
 
-def _check_room(session: Session) -> None:
-    running = list(Run.objects.filter(status=Status.RUNNING).values_list("session", flat=True))
+def _check_room(session: Session, partner: int | None = None) -> None:
+    running = list(
+        Run.objects.filter(status=Status.RUNNING).exclude(pk=partner or 0).values_list("session", flat=True)
+    )
     if session.pk in running:
         raise InputError(_("A run is still going in this session. Wait for it, or stop it."))
     if len(running) >= limits.MOST_ACTIVE_RUNS:

@@ -34,6 +34,7 @@ FIELDS = {
     "strict": _("Strict mode"),
     "grammar_syntax": _("Grammar syntax"),
     "grammar": _("Grammar"),
+    "extra": _("Other keys"),
     "source": _("Result source"),
     "confirm": _("Ask before running"),
     "mock": _("Mock result"),

@@ -55,3 +55,14 @@ def code(text: str) -> SafeString:
     except JsonError:
         return SafeString(escape(text))
     return highlighted(jsontext.pretty(value) if len(text) > 40 else text)
+
+
+def source(text: str, language: str) -> SafeString:
+    if len(text) > LONGEST_FORMATTED:
+        return SafeString(escape(text))
+    from pygments import highlight
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexers import get_lexer_by_name
+
+    lexer = get_lexer_by_name({"node": "javascript", "curl": "bash"}.get(language, language), stripnl=False)
+    return SafeString(highlight(text, lexer, HtmlFormatter(nowrap=True)))

@@ -10,6 +10,9 @@ from django.utils.translation import gettext_lazy as _
 
 from playground import records
 from playground.loop.setup import Setup
+from playground.wire.conversation import Item
+
+PREAMBLE = tuple[Item, ...]
 
 
 class HasSetup(models.Model):
@@ -56,6 +59,7 @@ class Status(models.TextChoices):
     ERROR = "error", _("Failed")
     STOPPED = "stopped", _("Stopped")
     INTERRUPTED = "interrupted", _("Interrupted")
+    IMPORTED = "imported", _("Imported")
 
 
 RETRIABLE = (Status.TRUNCATED, Status.REFUSED, Status.ERROR, Status.STOPPED, Status.INTERRUPTED)
@@ -65,7 +69,11 @@ class Run(HasSetup):
     session = models.ForeignKey(Session, models.CASCADE, related_name="runs")
     # Runs go only with their whole session, and a cascade would recurse once for each turn.
     parent = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
-    message = models.TextField()
+    # "Run on both": the run on the other endpoint that this one is shown beside.
+    beside = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
+    message = models.TextField(blank=True)
+    # Items that came with a request and go before the message.
+    preamble_json = models.TextField(blank=True)
     provider_name = models.CharField(max_length=100)
     model = models.CharField(max_length=200)
     endpoint = models.CharField(max_length=10)
@@ -76,6 +84,10 @@ class Run(HasSetup):
 
     def __str__(self) -> str:
         return self.message[:60]
+
+    @cached_property
+    def preamble(self) -> tuple[Item, ...]:
+        return records.load(self.preamble_json, PREAMBLE) if self.preamble_json else ()
 
     @property
     def is_active(self) -> bool:

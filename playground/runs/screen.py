@@ -10,7 +10,7 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from playground.runs.models import Status
+from playground.runs.models import Run, Status
 from playground.runs.state import RunState
 from playground.wire.reply import Part
 
@@ -66,48 +66,57 @@ class _Cursor:
 
 
 class Screen:
-    def __init__(self, shown: list[int]) -> None:
+    def __init__(self, shown: list[int], last: list[Run]) -> None:
+        self.replace(shown, last)
+
+    def replace(self, shown: list[int], last: list[Run]) -> None:
+        """`last` is the last run that is shown, and the one beside it."""
         self.shown = shown
-        self._cursor: _Cursor | None = None
+        self._last = {run.pk: run for run in last}
+        self._cursors: dict[int, _Cursor] = {}
 
     @property
     def following(self) -> list[RunState]:
-        return [self._cursor.state] if self._cursor else []
+        return [cursor.state for cursor in self._cursors.values()]
 
     def can_place(self, state: RunState) -> bool:
         return state.run.parent_id is None or state.run.parent_id in self.shown
 
-    def replace(self, shown: list[int]) -> None:
-        self.shown, self._cursor = shown, None
-
     def follow(self, state: RunState) -> Iterator[str]:
         """Put a run that has begun after the run it continues, in place of whatever was there."""
-        yield from self.read_on()
         run = state.run
-        kept = self.shown.index(run.parent_id) + 1 if run.parent_id else 0
-        for run_id in self.shown[kept:]:
-            if run_id != run.pk:
-                yield fragment(f"run-{run_id}", "delete")
         if run.pk in self.shown:
             yield drawn(f"run-{run.pk}", "outerMorph", "run", state=state)
+        elif run.beside_id in self.shown:
+            yield drawn(f"beside-{run.beside_id}", "innerMorph", "run", state=state)
         else:
-            yield drawn("runs", "beforeend", "run", state=state)
-        yield drawn("controls", "innerMorph", "controls", run=run)
-        self.shown = [*self.shown[:kept], run.pk]
-        self._cursor = _Cursor(state) if run.status == Status.RUNNING else None
-        if self._cursor:
-            self._cursor.note_all_drawn()
+            kept = self.shown.index(run.parent_id) + 1 if run.parent_id else 0
+            for run_id in self.shown[kept:]:
+                yield fragment(f"turn-{run_id}", "delete")
+            yield drawn("runs", "beforeend", "turn", state=state)
+            self.replace([*self.shown[:kept], run.pk], [state.companion.run] if state.companion else [])
+        self._last[run.pk] = run
+        yield self.controls()
+        if run.status == Status.RUNNING:
+            self._cursors[run.pk] = _Cursor(state)
+            self._cursors[run.pk].note_all_drawn()
 
     def read_on(self) -> Iterator[str]:
-        if self._cursor is None:
-            return
-        yield from self._cursor.read_on()
-        state = self._cursor.state
-        if state.run.status != Status.RUNNING:
-            self._cursor = None
-            if (position := len(state.turn.rounds) - 1) >= 0 and state.turn.rounds[position].calls:
+        for run_id, cursor in list(self._cursors.items()):
+            yield from cursor.read_on()
+            state = cursor.state
+            if state.run.status == Status.RUNNING:
+                continue
+            del self._cursors[run_id]
+            position = len(state.turn.rounds) - 1
+            if position >= 0 and state.turn.rounds[position].calls:
                 # Its cards say "waiting" or "not run" by the status of the run.
                 context = {"state": state, "round": state.turn.rounds[position], "position": position}
-                yield drawn(f"round-{state.run.pk}-{position}", "outerMorph", "round", **context)
-            yield drawn(f"ending-{state.run.pk}", "outerMorph", "ending", state=state)
-            yield drawn("controls", "innerMorph", "controls", run=state.run)
+                yield drawn(f"round-{run_id}-{position}", "outerMorph", "round", **context)
+            yield drawn(f"ending-{run_id}", "outerMorph", "ending", state=state)
+            yield self.controls()
+
+    def controls(self) -> str:
+        last = self.shown[-1] if self.shown else 0
+        companion = next((run for run in self._last.values() if run.beside_id == last), None)
+        return drawn("controls", "innerMorph", "controls", run=self._last.get(last), companion=companion)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -10,7 +11,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 
 from playground.runs.feed import Inbox
 from playground.runs.hub import hub
-from playground.runs.models import Session
+from playground.runs.models import Run, Session
 from playground.runs.screen import Screen, drawn
 from playground.runs.state import Tree, version_of
 
@@ -40,8 +41,7 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
                     if notice := inbox.notice:
                         inbox.notice = None
                         await self.send(json.dumps(notice))
-                    if html := await self._catch_up(screen, inbox):
-                        await self.send(html)
+                    await self._catch_up(screen, inbox)
                     await inbox.wake.wait()
         except Session.DoesNotExist:
             await self.close()
@@ -63,28 +63,35 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         )
         inbox.stale = inbox.stale or page.get("activity") != str(session.activity)
         inbox.notice = inbox.notice or {"setup": version_of(session.setup)}
-        return Screen(tree.leading_to(last))
+        return Screen(tree.leading_to(last), _with_companion(tree, last))
 
-    async def _catch_up(self, screen: Screen, inbox: Inbox) -> str:
-        fragments: list[str] = []
+    async def _catch_up(self, screen: Screen, inbox: Inbox) -> None:
+        """A frame for each step: htmx looks up all of a frame's targets before it swaps any."""
         started, inbox.started = list(inbox.started.values()), {}
+        redraw = database_sync_to_async(self._redraw)
         if inbox.stale:
             inbox.stale = False
             started = [*screen.following, *started]
-            fragments += await database_sync_to_async(self._redraw)(
-                screen, screen.shown[-1] if screen.shown else None
-            )
-        for state in started:
+            await self._show(await redraw(screen, screen.shown[-1] if screen.shown else None))
+        for state in sorted(started, key=lambda state: state.run.pk):
             if not screen.can_place(state):
-                fragments += await database_sync_to_async(self._redraw)(screen, state.run.parent_id)
-            fragments += screen.follow(state)
-        return "".join([*fragments, *screen.read_on()])
+                await self._show(await redraw(screen, state.run.parent_id))
+            await self._show(screen.read_on())
+            await self._show(screen.follow(state))
+        await self._show(screen.read_on())
+
+    async def _show(self, fragments: Iterable[str]) -> None:
+        if frame := "".join(fragments):
+            await self.send(frame)
 
     def _redraw(self, screen: Screen, last: int | None) -> list[str]:
         tree = Tree(Session.objects.defer("setup_json").get(pk=self._session_id))
-        screen.replace(tree.leading_to(last))
-        states = tree.load(screen.shown)
-        return [
-            drawn("runs", "innerMorph", "runs", states=states),
-            drawn("controls", "innerMorph", "controls", run=states[-1].run if states else None),
-        ]
+        screen.replace(tree.leading_to(last), _with_companion(tree, last))
+        return [drawn("runs", "innerMorph", "runs", states=tree.load(screen.shown)), screen.controls()]
+
+
+def _with_companion(tree: Tree, run_id: int | None) -> list[Run]:
+    wanted = [run_id, tree.companions.get(run_id or 0)]
+    return list(
+        Run.objects.filter(pk__in=filter(None, wanted)).defer("setup_json", "preamble_json", "message")
+    )

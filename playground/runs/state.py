@@ -3,7 +3,10 @@
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+
+from django.utils.text import Truncator
 
 from playground import records
 from playground.loop.setup import Setup, Tool
@@ -19,6 +22,7 @@ class RunState:
     turn: Turn
     # The runs that go on from the same point, this one among them.
     siblings: list[int]
+    companion: "RunState | None" = None
     # Of the reply that is arriving.
     parts: list[Part] = field(default_factory=list)
     # By position: how often each round has changed since it was loaded.
@@ -30,19 +34,31 @@ def version_of(part: Setup | Tool) -> str:
     return hashlib.sha256(json.dumps(part, default=vars).encode()).hexdigest()[:16]
 
 
-def opening_of(message: str) -> tuple[Item, ...]:
-    return (Message("user", message),)
+def opening_of(message: str, preamble: tuple[Item, ...] = ()) -> tuple[Item, ...]:
+    return preamble if preamble and not message else (*preamble, Message("user", message))
+
+
+def title_from(message: str) -> str:
+    return Truncator(" ".join(message[:200].split())).chars(60)
 
 
 class Tree:
     """How the runs of a session continue one another."""
 
     def __init__(self, session: Session) -> None:
-        self.parents: dict[int, int | None] = dict(session.runs.order_by("pk").values_list("pk", "parent"))
+        self.parents: dict[int, int | None] = {}
         self.children: dict[int | None, list[int]] = defaultdict(list)
-        for run_id, parent_id in self.parents.items():
+        # A run made by "Run on both", by the run it is shown beside.
+        self.companions: dict[int, int] = {}
+        self.leads: list[int] = []
+        for run_id, parent_id, beside in session.runs.order_by("pk").values_list("pk", "parent", "beside"):
+            self.parents[run_id] = parent_id
             self.children[parent_id].append(run_id)
-        self.newest = max(self.parents, default=None)
+            if beside:
+                self.companions[beside] = run_id
+            else:
+                self.leads.append(run_id)
+        self.newest = self.leads[-1] if self.leads else None
 
     def leading_to(self, run_id: int | None) -> list[int]:
         path = []
@@ -57,20 +73,34 @@ class Tree:
         for later, parent_id in self.parents.items():
             if parent_id in below:
                 below.add(later)
-                run_id = later
-        return self.leading_to(run_id)
+        return self.leading_to(max((lead for lead in self.leads if lead in below), default=run_id))
 
     def load(self, run_ids: list[int]) -> list[RunState]:
+        wanted = [*run_ids, *(self.companions[run_id] for run_id in run_ids if run_id in self.companions)]
         rounds = defaultdict(list)
-        stored = StoredRound.objects.filter(run__in=run_ids).order_by("run", "position")
+        stored = StoredRound.objects.filter(run__in=wanted).order_by("run", "position")
         for run_id, record in stored.values_list("run", "record_json"):
             rounds[run_id].append(records.load(record, Round))
-        return [
-            RunState(run, Turn(opening_of(run.message), rounds[run.pk]), self.children[run.parent_id])
-            for run in Run.objects.filter(pk__in=run_ids).defer("setup_json").order_by("pk")
-        ]
+        states = {
+            run.pk: RunState(
+                run, Turn(opening_of(run.message, run.preamble), rounds[run.pk]), self.children[run.parent_id]
+            )
+            for run in Run.objects.filter(pk__in=wanted).defer("setup_json")
+        }
+        for run_id, state in states.items():
+            state.companion = states.get(self.companions.get(run_id, 0))
+        return [states[run_id] for run_id in run_ids]
 
 
 def raw_reply(run_id: int, position: int) -> bytes:
     segments = Segment.objects.filter(run=run_id, position=position).order_by("pk")
     return b"".join(segments.values_list("data", flat=True))
+
+
+def timed_chunks(run_id: int, position: int) -> Iterator[tuple[bytes, float]]:
+    """The reply as it arrived, with the milliseconds since its request."""
+    for segment in Segment.objects.filter(run=run_id, position=position).order_by("pk"):
+        data, start = bytes(segment.data), 0
+        for length, ms in json.loads(segment.timings_json):
+            yield data[start : start + length], ms
+            start += length

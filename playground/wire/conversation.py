@@ -26,7 +26,7 @@ def other_endpoint(endpoint: Endpoint) -> Endpoint:
 @dataclass(frozen=True)
 class Origin:
     endpoint: Endpoint
-    # Tells providers apart without naming them. Empty for a pasted request.
+    # Tells providers apart without naming them. Empty for a pasted request, whose provider may be any.
     provider: str = ""
 
 
@@ -139,7 +139,7 @@ class Luggage:
         self.left_out: list[Phrase] = []
 
     def is_home(self, part: Carried) -> bool:
-        return part.origin in (None, self.destination)
+        return part.origin in (None, self.destination, Origin(self.destination.endpoint))
 
     def extra_of(self, part: Carried, owner: str | Phrase) -> Json:
         if self.is_home(part):

@@ -13,11 +13,15 @@ from playground.runs.models import Run, Session
 from playground.runs.preparation import Prepared, Preview, prepare
 from playground.runs.state import RunState, Tree, opening_of, version_of
 from playground.schemas.advice import advise_tools
-from playground.wire.conversation import ToolDefinition
+from playground.wire.conversation import Item, ToolDefinition
+from playground.workbench.fixes import Check, checks_of
 
 
 class Bench:
-    def __init__(self, session: Session, tree: Tree, last: int | None, message: str) -> None:
+    def __init__(
+        self, session: Session, tree: Tree, last: int | None, message: str, preamble: tuple[Item, ...] = ()
+    ) -> None:
+        self.preamble = preamble
         self.session, self.setup, self.tree, self.last, self.message = (
             session,
             session.setup,
@@ -38,8 +42,12 @@ class Bench:
 
     @cached_property
     def preview(self) -> Preview | None:
-        turns = [*(state.turn for state in self.states), Turn(opening_of(self.message))]
+        turns = [*(state.turn for state in self.states), Turn(opening_of(self.message, self.preamble))]
         return Preview(self.prepared, turns) if self.prepared else None
+
+    @property
+    def checks(self) -> list[Check]:
+        return checks_of(self.preview) if self.preview else []
 
     @cached_property
     def providers(self) -> list[Choice]:
@@ -80,7 +88,8 @@ class Bench:
         if not self.prepared:
             return []
         tips = [finding.message for finding in advise_tools(self.prepared.plan.request.tools)]
-        if self.last_run and _definitions(self.last_run.setup) != _definitions(self.setup):
+        sent = self.last_run if self.states and self.states[-1].turn.rounds else None
+        if sent and _definitions(sent.setup) != _definitions(self.setup):
             tips.insert(
                 0, _("The tools differ from the last run's, so the provider's prompt cache starts afresh.")
             )

@@ -1,18 +1,30 @@
 """The list of sessions, and making, naming and deleting one."""
 
+from dataclasses import replace
+
 from django.core.paginator import Paginator
 from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
-from playground.accounts.models import SignedIn
+from playground import records
+from playground.accounts.models import SignedIn, User
+from playground.loop.setup import Setup
+from playground.providers.choices import default_choice
 from playground.runs.hub import hub
-from playground.runs.models import Run
+from playground.runs.models import Run, Session
+from playground.starters import STARTERS, load_starter
 from playground.workbench.editing import session_of, typed
-from playground.workbench.starters import STARTERS, create_session, load_starter
 
 PAGE_SIZE = 50
+
+
+def create_session(user: User, setup: Setup, message: str, title: str = "") -> Session:
+    """On the user's default provider."""
+    provider = default_choice(user)
+    setup = replace(setup, provider=provider.key, model=setup.model or provider.default_model)
+    return user.sessions.create(setup_json=records.dump(setup), message=message, title=title[:200])
 
 
 @require_GET

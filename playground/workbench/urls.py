@@ -23,8 +23,6 @@ urlpatterns = [
     path("sessions/<int:session_id>/", include(_of_session)),
     path("runs/<int:run_id>/retry/", views.retry, name="retry"),
     path("runs/<int:run_id>/<int:position>/answer/", views.answer, name="answer"),
-    path("runs/<int:run_id>/<int:position>/request.txt", wire.raw, {"side": "request"}, name="raw-request"),
-    path("runs/<int:run_id>/<int:position>/reply.txt", wire.raw, {"side": "reply"}, name="raw-reply"),
 ]
 
 socket_patterns: list[Any] = [path("sessions/<int:session_id>/live/", SessionSocket.as_asgi())]

@@ -1,7 +1,9 @@
 """The workbench page, and what its forms and buttons do."""
 
+import json
 import re
 import secrets
+from dataclasses import replace
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -15,11 +17,13 @@ from playground.loop.setup import Setup
 from playground.phrases import InputError, _
 from playground.runs import actions
 from playground.runs.models import Run, Session
+from playground.runs.preparation import Preview, prepare
 from playground.runs.state import Tree
+from playground.starters import EXAMPLE_OUTPUT_SCHEMA
+from playground.wire.conversation import other_endpoint
 from playground.workbench.bench import Bench, run_id_in
 from playground.workbench.editing import changing, fill, session_of, typed, unless_changed_elsewhere
-from playground.workbench.starters import EXAMPLE_OUTPUT_SCHEMA
-from playground.workbench.wire import wire_context
+from playground.workbench.wire import pane_for
 
 
 @require_GET
@@ -29,7 +33,7 @@ def page(request: SignedIn, session_id: int) -> HttpResponse:
     path = [] if "new" in request.GET else tree.through(run_id_in(tree, request.GET.get("run")))
     bench = Bench(session, tree, path[-1] if path else None, session.message)
     context = {"bench": bench, "session": session, "tab": secrets.token_hex(8)}
-    return render(request, "workbench/page.html", context | wire_context(bench, request.GET))
+    return render(request, "workbench/page.html", context | {"pane": pane_for(bench, request.GET)})
 
 
 @require_GET
@@ -44,7 +48,15 @@ def setup_pane(request: SignedIn, session_id: int) -> HttpResponse:
 def save(request: SignedIn, session_id: int) -> HttpResponse:
     session = _save(request, session_id)
     tree = Tree(session)
-    bench = Bench(session, tree, run_id_in(tree, request.POST.get("after")), typed(request.POST, "message"))
+    after, message = run_id_in(tree, request.POST.get("after")), typed(request.POST, "message")
+    bench = Bench(session, tree, after, message)
+    if fix := request.POST.get("fix"):
+        with changing(request, session_id) as session:
+            checks = Bench(session, tree, after, message).checks
+            session.setup = next(
+                (check.setup for check in checks if check.name == fix and check.setup), session.setup
+            )
+        bench = Bench(session, tree, after, message)
     return _saved(request, bench)
 
 
@@ -88,19 +100,32 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     session = _save(request, session_id)
     tree = Tree(session)
     after, message = run_id_in(tree, post.get("after")), typed(post, "message")
+    preamble_json = ""
     if again := run_id_in(tree, post.get("again")):
-        after, message = tree.parents[again], Run.objects.values_list("message", flat=True).get(pk=again)
-    if not message.strip():
+        repeated = Run.objects.defer("setup_json").get(pk=again)
+        after, message, preamble_json = repeated.parent_id, repeated.message, repeated.preamble_json
+    if not message.strip() and not preamble_json:
         raise InputError(_("Write a message first."))
     if len(message) > limits.MESSAGE_CHARACTERS:
         raise InputError(
             _("A message can have at most %(limit)s characters.", limit=f"{limits.MESSAGE_CHARACTERS:,}")
         )
-    bench = Bench(session, tree, after, message)
-    if not bench.preview or not (post.get("anyway") or accepted(bench.preview.findings)):
-        return _saved(request, bench, blocked=True, again=again)
+    bench = Bench(session, tree, after, message, repeated.preamble if again else ())
+    if not bench.preview:
+        return _saved(request, bench, blocked=True)
+    previews = [bench.preview]
+    if post.get("both") or again in tree.companions:
+        other = replace(session.setup, endpoint=other_endpoint(session.setup.endpoint))
+        previews.append(Preview(prepare(request.user, other), bench.preview.turns))
+    if not post.get("anyway") and not all(accepted(preview.findings) for preview in previews):
+        anyway = json.dumps({"anyway": 1, "again": again or "", "both": post.get("both", "")})
+        errors = [found for found in previews[-1].findings if found.severity == "error"]
+        other_errors = errors if accepted(bench.preview.findings) else []
+        return _saved(request, bench, blocked=True, anyway=anyway, other_errors=other_errors)
     untitled = not session.title
-    actions.start(session, bench.preview.prepared, bench.states, message, again=bool(again))
+    actions.start(
+        session, [preview.prepared for preview in previews], bench.states, message, preamble_json, bool(again)
+    )
     if not again and session.message == message:
         Session.objects.filter(pk=session.pk).update(message="")
     context = {"bench": bench, "session": session, "named": untitled}

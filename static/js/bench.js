@@ -1,6 +1,6 @@
 // The workbench page: the message box, the wire pane, and what the socket tells the page.
 
-import { isSaved, tab } from "./saving.js";
+import { isSaved, saveWith, tab } from "./saving.js";
 
 const byId = (id) => document.getElementById(id);
 const [transcript, message, wire, setup] = ["transcript", "message", "wire", "setup"].map(byId);
@@ -8,10 +8,13 @@ const [transcript, message, wire, setup] = ["transcript", "message", "wire", "se
 function showWire(query, refresh) {
   const values = { ...Object.fromEntries(new URLSearchParams(query)), after: byId("after").value };
   if (refresh) values.refresh = 1;
-  return htmx.ajax("GET", wire.dataset.url, { source: wire, swap: refresh ? "innerMorph" : "innerHTML", values });
+  return htmx.ajax("GET", wire.dataset.url, { source: wire, swap: refresh && !query.includes("view=stream") ? "innerMorph" : "innerHTML", values });
 }
 
-const refreshWire = () => showWire(wire.querySelector("[data-query]").dataset.query, true);
+function refreshWire() {
+  const { query, final } = wire.querySelector("[data-query]").dataset;
+  if (final === undefined) showWire(query, true);
+}
 
 document.addEventListener("saved", ({ detail: ctx }) => {
   if (!ctx.response.headers.has("HX-Replace-Url")) return refreshWire();
@@ -33,6 +36,12 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     if (!wire.checkVisibility()) location.hash = "pane-wire";
     showWire(link.search);
+  }
+  const { fix, addSentence } = event.target.dataset;
+  if (fix) saveWith({ fix });
+  if (addSentence) {
+    message.value = `${message.value} ${addSentence}`.trim();
+    message.dispatchEvent(new Event("input", { bubbles: true }));
   }
   const field = byId(event.target.closest("[data-reveal]")?.dataset.reveal);
   if (field) {

@@ -11,7 +11,7 @@ class ToolFailure(Exception):
 
 
 class SourceError(InputError):
-    """A field of a result source cannot be used."""
+    """A field of a tool cannot be used."""
 
     def __init__(self, field: str, message: Phrase) -> None:
         super().__init__(message)

@@ -125,12 +125,15 @@ class PythonSource:
 
 
 _DRIVER = """
+import dataclasses as _dataclasses
 import json as _json
 def _plain(value):
     if isinstance(value, dict):
         return {{key: _plain(inner) for key, inner in value.items()}}
     if isinstance(value, (list, tuple, set, frozenset)):
         return [_plain(inner) for inner in value]
+    if _dataclasses.is_dataclass(value):
+        return {{name: _plain(getattr(value, name)) for name in value.__dataclass_fields__}}
     return value if value is None or isinstance(value, (str, int, float)) else str(value)
 _result = {call}
 if not isinstance(_result, str):

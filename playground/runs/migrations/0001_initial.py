@@ -47,7 +47,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("setup_json", models.TextField()),
-                ("message", models.TextField()),
+                ("message", models.TextField(blank=True)),
+                ("preamble_json", models.TextField(blank=True)),
                 ("provider_name", models.CharField(max_length=100)),
                 ("model", models.CharField(max_length=200)),
                 ("endpoint", models.CharField(max_length=10)),
@@ -65,6 +66,7 @@ class Migration(migrations.Migration):
                             ("error", "Failed"),
                             ("stopped", "Stopped"),
                             ("interrupted", "Interrupted"),
+                            ("imported", "Imported"),
                         ],
                         db_index=True,
                         default="running",
@@ -73,6 +75,15 @@ class Migration(migrations.Migration):
                 ),
                 ("fault", models.CharField(blank=True, max_length=10)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "beside",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="runs.run",
+                    ),
+                ),
                 (
                     "parent",
                     models.ForeignKey(

@@ -17,6 +17,7 @@ register = template.Library()
 register.filter("markdown", markup.markdown)
 register.filter("code", markup.code)
 register.filter("highlighted", markup.highlighted)
+register.filter("source", markup.source)
 register.filter("pretty", jsontext.pretty)
 
 
@@ -76,3 +77,8 @@ def answerer(name: str) -> str:
 @register.filter
 def facts(part: Any) -> list[tuple[Any, str]]:
     return list(labels.facts(part))
+
+
+@register.filter
+def companion(state: Any) -> Any:
+    return state.companion.run if state and state.companion else None

@@ -1,15 +1,12 @@
 """Sessions to start from. Each TOML file here holds a message and the fields of a setup."""
 
 import tomllib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import resources
 
 from playground import records
-from playground.accounts.models import User
 from playground.loop.setup import Setup
 from playground.phrases import Phrase, _
-from playground.providers.choices import default_choice
-from playground.runs.models import Session
 
 
 @dataclass(frozen=True)
@@ -42,10 +39,3 @@ def load_starter(name: str) -> tuple[Setup, str]:
         return Setup(), ""
     fields = tomllib.loads(resources.files(__name__).joinpath(f"{name}.toml").read_text("utf-8"))
     return records.convert(fields["setup"], Setup), fields["message"]
-
-
-def create_session(user: User, setup: Setup, message: str, title: str = "") -> Session:
-    """On the user's default provider."""
-    provider = default_choice(user)
-    setup = replace(setup, provider=provider.key, model=setup.model or provider.default_model)
-    return user.sessions.create(setup_json=records.dump(setup), message=message, title=title[:200])

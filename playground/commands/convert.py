@@ -1,0 +1,26 @@
+"""Print requests in one format."""
+
+from argparse import Namespace
+
+from playground import jsontext
+from playground.commands.files import for_each, print_json, say
+from playground.doctor.convert import convert
+from playground.doctor.intake import examine
+from playground.phrases import InputError, _
+
+
+def main(options: Namespace) -> int:
+    def handle(name: str, text: str) -> int:
+        examination = examine(text)
+        if examination.kind not in ("request", "curl"):
+            raise InputError(_("It is not a request body or a curl command."))
+        written = convert(examination.document, options.to, source=examination.endpoint)
+        if options.json:
+            print_json(written.body)
+        else:
+            print(jsontext.pretty(written.body))
+        for what in written.left_out:
+            say(f"{name}: left out: {what}", error=True)
+        return 0
+
+    return for_each(options.files, options.json, handle)

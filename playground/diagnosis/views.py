@@ -1,0 +1,95 @@
+"""Nothing pasted here is stored, unless it is opened as a session; a key never is."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET, require_POST
+
+from playground import jsontext
+from playground.accounts.models import SignedIn
+from playground.diagnosis.opening import open_request
+from playground.diagnosis.report import Report
+from playground.doctor.intake import Examination, examine, without_keys
+from playground.findings import accepted
+from playground.phrases import InputError, _
+from playground.wire.conversation import ENDPOINT_NAMES
+from playground.workbench.editing import typed
+
+EXAMPLE = """{
+  "model": "gpt-5.4",
+  "input": [
+    {"role": "user", "content": "What's the weather in Tokyo?"},
+    {"type": "function_call", "call_id": "call_1",
+     "name": "get_weather", "arguments": "{\\"city\\":\\"Tokyo\\"}"},
+    {"role": "tool", "tool_call_id": "call_1", "content": "21 °C"}
+  ],
+  "tools": [
+    {
+      "type": "function",
+      "function": {
+        "name": "get_weather",
+        "parameters": {"type": "object", "properties": {"city": {"type": "string"}}},
+        "strict": true
+      }
+    }
+  ]
+}"""
+
+
+@require_GET
+def page(request: SignedIn) -> HttpResponse:
+    return render(request, "diagnosis/page.html")
+
+
+def _examine(request: SignedIn, text: str) -> Examination:
+    endpoint = next((name for name in ENDPOINT_NAMES if name == request.POST.get("endpoint")), None)
+    return examine(text, endpoint=endpoint, error_text=typed(request.POST, "error"))
+
+
+@require_POST
+def check(request: SignedIn) -> HttpResponse:
+    post = request.POST
+    text = pasted = typed(post, "text")
+    if upload := request.FILES.get("file"):
+        text = jsontext.decode(upload.read())
+    elif post.get("example"):
+        text = EXAMPLE
+    error_text = typed(post, "error")
+    context: dict[str, object] = {"converting": post.get("convert")}
+    try:
+        if (text + error_text).strip():
+            examination = _examine(request, text)
+            if "repair" in post:
+                text = jsontext.pretty(_repaired(examination, post.get("repair", "")))
+                # The URL of a curl command chose the endpoint, and is now gone.
+                context["endpoint"] = examination.endpoint if examination.kind == "curl" else None
+                examination = examine(text, endpoint=examination.endpoint, error_text=error_text)
+            context["report"] = Report(examination)
+    except InputError as error:
+        context["failure"] = error.message
+    text, clean_error = without_keys(text, seen_in=error_text), without_keys(error_text, seen_in=text)
+    context |= {
+        "text": text,
+        "refill": text != pasted,
+        "error": clean_error,
+        "refill_error": clean_error != error_text,
+    }
+    return render(request, "diagnosis/checked.html", context)
+
+
+def _repaired(examination: Examination, which: str) -> object:
+    if examination.check is None:
+        raise InputError(_("There is nothing here to repair."))
+    for number, finding in enumerate(examination.findings, 1):
+        if which == str(number) and finding.repair:
+            return finding.repair.apply(examination.document)
+    return examination.repaired() if which == "all" else examination.document
+
+
+@require_POST
+def open_as_session(request: SignedIn) -> HttpResponse:
+    examination = _examine(request, typed(request.POST, "text"))
+    if examination.kind not in ("request", "curl") or examination.endpoint is None:
+        raise InputError(_("Only a request can be opened as a session."))
+    body = examination.document if accepted(examination.findings) else examination.repaired()
+    session = open_request(request.user, body, examination.endpoint)
+    return HttpResponse(headers={"HX-Redirect": session.get_absolute_url()})

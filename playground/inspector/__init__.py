@@ -1,0 +1,1 @@
+"""The views of the wire pane: twin, raw, stream, code and setup."""
