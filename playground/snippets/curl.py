@@ -1,11 +1,10 @@
 """The first request as a curl command."""
 
-import json
 import shlex
 
 from playground import jsontext
 from playground.snippets.job import Job, Snippet
-from playground.snippets.literals import visible
+from playground.snippets.literals import json_escape, visible
 from playground.snippets.templating import render
 from playground.wire.conversation import ENDPOINT_PATHS
 
@@ -17,7 +16,7 @@ def write_curl(job: Job) -> Snippet:
         "base_url": shlex.quote(job.base_url or _OPENAI_URL),
         "path": ENDPOINT_PATHS[job.origin.endpoint],
         # The shell expands nothing in a quoted here-document, and no line of JSON can be its end mark.
-        "body": visible(jsontext.pretty(job.body), lambda character: json.dumps(character)[1:-1]),
+        "body": visible(jsontext.pretty(job.body), json_escape),
     }
     return Snippet(
         render("request.sh", job.features, slots), "request.sh", "OPENAI_API_KEY=... sh request.sh"

@@ -4,22 +4,26 @@ from typing import Literal
 
 from playground.loop.plan import Plan
 from playground.loop.setup import Setup
+from playground.snippets.credentials import Credential, split_credentials
 from playground.snippets.curl import write_curl
 from playground.snippets.job import Job, Snippet
+from playground.snippets.node import write_node
+from playground.snippets.python import write_python
 from playground.wire.conversation import Origin, Request
 from playground.wire.requests import write_request
 
 __all__ = ["LANGUAGES", "Language", "Snippet", "export"]
 
 Language = Literal["python", "node", "curl"]
-LANGUAGES: dict[Language, str] = {"curl": "curl"}
-_WRITERS = {"curl": write_curl}
+LANGUAGES: dict[Language, str] = {"python": "Python", "node": "Node.js", "curl": "curl"}
+_WRITERS = {"python": write_python, "node": write_node, "curl": write_curl}
 
 
 def export(
     language: Language, *, setup: Setup, plan: Plan, request: Request, origin: Origin, base_url: str | None
 ) -> Snippet:
     """`plan` is made from `setup`. `base_url` is the default where OPENAI_BASE_URL is not set."""
-    return _WRITERS[language](
-        Job(setup, plan, request, origin, base_url, write_request(request, origin).body)
-    )
+    if base_url and any(isinstance(piece, Credential) for piece in split_credentials(base_url)):
+        base_url = None
+    body = write_request(request, origin).body
+    return _WRITERS[language](Job(setup, plan, request, origin, base_url, body))

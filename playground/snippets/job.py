@@ -1,5 +1,6 @@
 """What an exported program has to do, whatever its language."""
 
+import re
 from dataclasses import dataclass, replace
 
 from playground.jsontext import Json
@@ -7,6 +8,8 @@ from playground.loop.plan import Plan
 from playground.loop.setup import Setup, Tool
 from playground.wire.conversation import Origin, Request, ToolChoice
 from playground.wire.requests import write_request
+
+_OPENAI_MODEL = re.compile(r"gpt-\d|o\d")
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class Job:
             "chained": self.plan.chained and self.body.get("store") is not False,
             "relaxed": self.relaxed_choice,
             "tools": self.tools,
+            # Another provider's model may send reasoning and signatures that it wants back.
+            "compatible": self.base_url or not _OPENAI_MODEL.match(self.request.model or ""),
             "custom": any(tool.kind == "custom" for tool in self.tools),
             "json_output": self.request.output and self.request.output.type != "text",
         }

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from importlib import resources
 
 _SLOT = re.compile(r"«(\w+)»")
-TEMPLATES = {
+_TEMPLATES = {
     file.name.removesuffix(".txt"): file.read_text("utf-8")
     for file in resources.files(__package__).joinpath("templates").iterdir()
 }
@@ -19,10 +19,15 @@ def render(name: str, features: Collection[str], slots: Mapping[str, str]) -> st
     return _SLOT.sub(lambda found: slots[found[1]], "".join(_chosen_lines(name, features)))
 
 
+def whole_text(name: str) -> str:
+    """Every branch of a template and of those that it includes."""
+    return re.sub(r"@include (\S+)", lambda found: whole_text(found[1]), _TEMPLATES[name])
+
+
 def _chosen_lines(name: str, features: Collection[str]) -> list[str]:
     lines: list[str] = []
     conditions: list[bool] = []
-    for line in TEMPLATES[name].splitlines(keepends=True):
+    for line in _TEMPLATES[name].splitlines(keepends=True):
         match line.split():
             case ["@if", *terms]:
                 conditions.append(all((term.lstrip("!") in features) != (term[0] == "!") for term in terms))
