@@ -100,7 +100,7 @@ def _bindings(code: str) -> dict[str, str] | None:
         return None
     if re.search(r"__name__|__future__|import\s*\*", code):
         return None
-    imports = {}
+    imports: dict[str, str] = {}
     for node in tree.body:
         if isinstance(node, ast.Import | ast.ImportFrom):
             opening = f"from {node.module} import" if isinstance(node, ast.ImportFrom) else "import"

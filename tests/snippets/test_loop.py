@@ -131,6 +131,14 @@ def test_reasoning_and_signatures_go_back_and_tool_choice_is_kept_to(bench, stan
     assert "The answer is not JSON" in done.stderr
 
 
+@ENDPOINTS
+def test_a_web_page_in_place_of_a_reply_is_a_message(bench, stand_in, endpoint):
+    stand_in.will(Answer(["<p>Welcome</p>"], headers={"content-type": "text/html"}))
+    done = bench.run(weather(endpoint=endpoint, stream=False), OPENAI_BASE_URL=stand_in.url)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "Welcome" in done.stderr
+
+
 def test_the_key_is_asked_for(bench):
     done = bench.run(weather(), OPENAI_API_KEY="")
     assert (done.returncode, done.stderr) == (1, "Set OPENAI_API_KEY to your API key.\n")
