@@ -79,11 +79,11 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
 
 
 def _fill_tool(tool: Tool, post: QueryDict) -> Outcome:
-    had_effects = _has_effects(tool)
     fill(tool, post)
     outcome = apply_form(tool.parameters, post)
     tool.parameters = outcome.text
-    if _has_effects(tool) and not had_effects:
+    # Only a form that was drawn for a request with effects can turn the asking off.
+    if tool.source == "http" and tool.http_method != "GET" and "effects_shown" not in post:
         tool.confirm = True
     if tool.source == "mock" and "mock" not in post and not tool.mock:
         echoed = (f'"{name}": {{{{{name}}}}}' for name in _argument_names(tool))
@@ -93,10 +93,6 @@ def _fill_tool(tool: Tool, post: QueryDict) -> Outcome:
         tool.code = f'def {name}({", ".join(_argument_names(tool))}):\n    return {{"result": "ok"}}\n'
     _fill_cases(tool, post)
     return outcome
-
-
-def _has_effects(tool: Tool) -> bool:
-    return tool.source == "http" and tool.http_method != "GET"
 
 
 def _is_identifier(name: str) -> bool:

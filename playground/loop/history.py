@@ -37,7 +37,7 @@ def next_request(plan: Plan, turns: Sequence[Turn], origin: Origin) -> Request:
             items.append(Message("assistant", said))
     choice = plan.request.tool_choice
     if isinstance(choice, ToolChoice) and is_relaxed(plan, turns[-1]):
-        choice = ToolChoice("auto", () if choice.mode == "named" else choice.tools)
+        choice = choice.relaxed
     return replace(plan.request, items=tuple(items), tool_choice=choice, previous_response_id=previous_id)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qsl
@@ -14,6 +15,8 @@ from playground.runs.hub import hub
 from playground.runs.models import Run, Session
 from playground.runs.screen import Screen, drawn
 from playground.runs.state import Tree, version_of
+
+logger = logging.getLogger(__name__)
 
 
 class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
@@ -45,10 +48,13 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
                     await inbox.wake.wait()
         except Session.DoesNotExist:
             await self.close()
+        except OSError:
+            # The viewer left in the middle of a frame.
+            return
         except Exception:
             # The page reconnects after this code, and is drawn afresh.
+            logger.exception("A viewer of session %s failed", self._session_id)
             await self.close(1011)
-            raise
 
     def _greet(self, inbox: Inbox) -> Screen:
         """Work out what the page shows, and whether it has missed anything since it was drawn."""

@@ -18,10 +18,10 @@ from playground.snippets.credentials import Credential, split_credentials
 from playground.snippets.job import Job
 from playground.snippets.literals import Code, Syntax
 from playground.snippets.templating import render
-from playground.wire.chat.assembler import _EARLY_ENDS
+from playground.wire.chat.assembler import EARLY_ENDS
 from playground.wire.conversation import ToolChoice
 
-_OPENAI_EARLY_ENDS = ["length", "content_filter"]
+_OPENAIEARLY_ENDS = ["length", "content_filter"]
 
 
 class Script(ABC):
@@ -78,7 +78,7 @@ class Script(ABC):
             "allowed": value(allowed, 1),
             "and_allowed": ", allowed" if "restricted" in self.features else "",
             "relaxed_choice": value(job.relaxed_choice, 2),
-            "early_ends": value(list(_EARLY_ENDS) if "compatible" in self.features else _OPENAI_EARLY_ENDS),
+            "early_ends": value(list(EARLY_ENDS) if "compatible" in self.features else _OPENAIEARLY_ENDS),
             "round_cap": str(job.plan.round_cap),
             "base_url": value(job.base_url),
             "timeout": str(int(job.plan.silence_seconds)),

@@ -100,6 +100,11 @@ class ToolChoice:
     def forces(self) -> bool:
         return self.mode in ("required", "named")
 
+    @property
+    def relaxed(self) -> "ToolChoice":
+        """What lets the model answer: the same subset, if it is one, but no longer forced."""
+        return ToolChoice("auto", () if self.mode == "named" else self.tools)
+
     def allows(self, name: str) -> bool:
         return self.mode != "none" and (not self.tools or any(name == listed for _kind, listed in self.tools))
 

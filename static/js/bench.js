@@ -5,15 +5,19 @@ import { isSaved, saveWith, tab } from "./saving.js";
 const byId = (id) => document.getElementById(id);
 const [transcript, message, wire, setup] = ["transcript", "message", "wire", "setup"].map(byId);
 
+let wireQuery = wire.querySelector("[data-query]").dataset.query;
+
 function showWire(query, refresh) {
+  wireQuery = query;
   const values = { ...Object.fromEntries(new URLSearchParams(query)), after: byId("after").value };
   if (refresh) values.refresh = 1;
-  return htmx.ajax("GET", wire.dataset.url, { source: wire, swap: refresh && !query.includes("view=stream") ? "innerMorph" : "innerHTML", values });
+  // Morphing keeps the scroll position, but would leave the inspector with its old events.
+  const swap = refresh && values.view !== "stream" ? "innerMorph" : "innerHTML";
+  return htmx.ajax("GET", wire.dataset.url, { source: wire, swap, values });
 }
 
 function refreshWire() {
-  const { query, final } = wire.querySelector("[data-query]").dataset;
-  if (final === undefined) showWire(query, true);
+  if (!wire.querySelector("[data-final]")) showWire(wireQuery, true);
 }
 
 document.addEventListener("saved", ({ detail: ctx }) => {

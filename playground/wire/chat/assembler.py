@@ -9,7 +9,7 @@ from playground.wire.chat.calls import CallAssembler
 from playground.wire.conversation import Item, Message, Opaque, Origin, text_of
 from playground.wire.reply import Outcome, Part, PartKind, read_error, read_usage
 
-_EARLY_ENDS: dict[str, tuple[Outcome, Phrase]] = {
+EARLY_ENDS: dict[str, tuple[Outcome, Phrase]] = {
     "length": ("truncated", TOKEN_CAP),
     "max_tokens": ("truncated", TOKEN_CAP),
     "model_length": ("truncated", TOKEN_CAP),
@@ -59,7 +59,7 @@ class ChatAssembler(Assembler):
             if choice.get("error"):
                 self.error = self.error or read_error(choice["error"])
             # A bad ending stands, whatever follows it.
-            if (ending := choice.get("finish_reason")) and self.ending.lower() not in _EARLY_ENDS:
+            if (ending := choice.get("finish_reason")) and self.ending.lower() not in EARLY_ENDS:
                 self.ending = as_text(ending)
 
     def _take_message(self, message: Json, whole: bool) -> None:
@@ -130,4 +130,4 @@ class ChatAssembler(Assembler):
             return "error", _("The reply has no message.")
         if not self.ending and not self._whole:
             return "truncated", NO_ENDING
-        return _EARLY_ENDS.get(self.ending.lower())
+        return EARLY_ENDS.get(self.ending.lower())

@@ -1,0 +1,49 @@
+import os
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.user import User
+from tests.shared import program
+
+expect.set_options(timeout=15_000)
+
+
+# Playwright keeps an event loop running in this thread, so it must be gone before any asyncio test.
+@pytest.fixture(scope="module")
+def browser():
+    path = program(os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a URL as someone new. A script error or a breach of the CSP fails the test."""
+    contexts, faults = [], []
+
+    def open_page(url, **options):
+        context = browser.new_context(**{"viewport": {"width": 1400, "height": 900}, **options})
+        context.set_default_timeout(15_000)
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on(
+            "console", lambda message: "Content Security" in message.text and faults.append(message.text)
+        )
+        context.on("dialog", lambda dialog: dialog.accept())
+        contexts.append(context)
+        page = context.new_page()
+        page.goto(url)
+        return User(page)
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def user(visit, server):
+    """The owner, in a new weather session."""
+    owner = visit(server.link)
+    owner.start("Weather")
+    return owner

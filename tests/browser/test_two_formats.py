@@ -1,0 +1,124 @@
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.shared import CASES
+from tests.standin import Answer, says
+
+
+def case(path):
+    return json.loads((CASES / f"{path}.json").read_text("utf-8"))
+
+
+def test_the_twin_marks_the_sent_side_and_lights_up_a_call_with_its_result(user):
+    user.sees("Responses will be sent", ".twin-head")
+    user.run()
+    user.page.locator(".round").last.get_by_role("link", name="Both formats").click()
+    user.sees("Chat Completions translation Responses sent", "#wire")
+    user.page.locator(".call").first.hover()
+    lit = user.page.locator(".twin-row.lit")
+    expect(lit).to_have_count(2)
+    expect(lit.last).to_contain_text(re.compile("tool_call_id.*function_call_output"))
+    user.page.reload()
+    user.sees("received, assembled", "#wire")
+
+
+def test_run_on_both_sends_to_both_and_each_side_can_wait_for_its_own_results(user):
+    user.follow("get_weather")
+    user.role("radio", "Ask me").check()
+    user.follow(re.compile("Back to the conversation"))
+    user.run(button="Run on both", until="Waiting for you")
+    expect(user.role("button", "Send results")).to_have_count(2)
+    user.press("Send results")
+    expect(user.role("button", "Send results")).to_have_count(1)
+    user.press("Send results")
+    expect(user.page.locator(".status.complete")).to_have_count(2)
+    user.page.reload()
+    assert ("input" in user.sent(0), "messages" in user.sent(2)) == (True, True)
+
+
+def test_the_inspector_replays_a_stream_and_names_what_the_provider_did_wrong(user, stand_in):
+    stand_in.will(Answer([case("streams/chat-duplicate-ids")["sse"]]), says("Done."))
+    user.use(stand_in)
+    user.field("Parallel calls").select_option("off")
+    user.run()
+    user.sees("although parallel_tool_calls is false", ".turn")
+    user.role("link", re.compile("^Stream 1")).click()
+    user.sees("share one id", "#wire")
+    user.role("slider", "Events so far").fill("4")
+    expect(user.page.locator(".assembly > div")).to_have_text(
+        ['get_weatherindex 0{"city":"Bergen"}', "get_weatherindex 1"]
+    )
+    user.field("Filter the events").fill("Bodø")
+    expect(user.page.locator(".events [data-index]")).to_have_count(1)
+    expect(user.page.locator(".waterfall svg")).to_have_count(4)
+
+
+def test_the_check_before_a_run_offers_a_repair_or_to_send_anyway(user):
+    user.role("radio", "Chat Completions").check()
+    user.field("Model").fill("gpt-5.6-sol")
+    user.press("Run")
+    user.sees("OpenAI would refuse")
+    user.run(button="Send anyway", until="Failed")
+    user.sees("Function tools with reasoning_effort", ".round")
+    user.page.locator("[data-fix]").click()
+    expect(user.page.locator("#effort")).to_have_value("none")
+    user.run(button="Run again")
+
+
+def test_json_mode_without_the_word_is_repaired_in_the_message(user):
+    user.unfold("Output")
+    user.field("Output format").select_option("JSON mode")
+    user.press("Ask for JSON in the message")
+    user.run()
+    user.sees("Valid JSON")
+
+
+def test_code_follows_the_setup_and_the_readers_choices(user):
+    user.follow("Code")
+    user.sees("responses.create", "#wire-code")
+    user.page.locator("#wire").get_by_role("link", name="Chat Completions").click()
+    user.sees("chat.completions.create", "#wire-code")
+    user.follow("curl")
+    user.sees("/chat/completions", "#wire-code")
+    user.field("Instructions").fill("Speak softly")
+    user.sees("Speak softly", "#wire-code")
+
+
+def test_the_doctor_drops_a_key_repairs_converts_and_opens_a_session(user, server):
+    body = case("requests/chat-valid-parallel-round-trip")["body"]
+    broken = body | {"tool_choice": {"type": "function", "name": body["tools"][0]["function"]["name"]}}
+    quoted = json.dumps(broken).replace("'", "'\\''")
+    user.follow("Doctor")
+    user.field("Text to check").fill(
+        f"curl https://api.openai.com/v1/chat/completions -H 'Authorization: Bearer sk-planted-0003-abcdefghij' -d '{quoted}'"
+    )
+    user.sees("missing_required_parameter", "#findings")
+    user.sees('"tool_choice"', ".numbered.error")
+    assert "sk-planted" not in user.field("Text to check").input_value() + user.page.content()
+    user.press("Repair all")
+    user.sees("no faults found")
+    user.press("Convert to Responses")
+    user.sees("function_call_output", "#converted")
+    repaired = json.loads(user.field("Text to check").input_value())
+    user.press("Open as session")
+    user.run(button="Send this history")
+    sent = user.sent()
+    assert {key: sent[key] for key in repaired} == repaired
+
+
+def test_the_doctor_locates_an_api_error_and_reads_a_stream(user):
+    user.follow("Doctor")
+    user.field("Text to check").fill(
+        json.dumps(case("requests/responses-nested-tool-definition")["body"], indent=2)
+    )
+    user.field("The error it got (optional)").fill(
+        "openai.BadRequestError: Error code: 400 - {'error': {'message': \"Missing required parameter: "
+        "'tools[0].name'.\", 'param': 'tools[0].name', 'code': 'missing_required_parameter'}}"
+    )
+    user.sees("In the request: /tools/0")
+    user.field("The error it got (optional)").fill("")
+    user.field("Text to check").fill(case("streams/chat-length-mid-arguments")["sse"])
+    user.sees("token limit", "#findings")
+    user.sees("Antanan", ".assembly")
