@@ -4,9 +4,11 @@ A phrase keeps its English template and its values apart until it is shown, so o
 appears in the language of whoever reads it.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+_SLOT = re.compile(r"%\((\w+)\)s")
 _translate: Callable[[str], str] = str
 
 
@@ -21,16 +23,22 @@ class Phrase:
     values: "dict[str, str | int | Phrase]" = field(default_factory=dict)
 
     def __str__(self) -> str:
-        # Not str.format: a stored template must not be able to reach attributes.
-        return _translate(self.template) % self.values if self.values else _translate(self.template)
+        return self._filled(_translate(self.template), str)
 
     @property
     def english(self) -> str:
         """For a model, which reads the same text whoever is watching."""
-        values = {
-            key: value.english if isinstance(value, Phrase) else value for key, value in self.values.items()
-        }
-        return self.template % values if values else self.template
+        return self._filled(
+            self.template, lambda value: value.english if isinstance(value, Phrase) else str(value)
+        )
+
+    def _filled(self, template: str, show: "Callable[[str | int | Phrase], str]") -> str:
+        # Not % or str.format: a template may come from an imported file.
+        return (
+            _SLOT.sub(lambda slot: show(self.values.get(slot[1], slot[0])), template)
+            if self.values
+            else template
+        )
 
 
 def _(template: str, /, **values: "str | int | Phrase") -> Phrase:

@@ -1,9 +1,12 @@
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
+
+from playground.accounts.models import SignedIn
 
 
 class SignInRequired(LoginRequiredMiddleware):
@@ -15,3 +18,13 @@ class SignInRequired(LoginRequiredMiddleware):
             text = _("You are signed out, so this was not saved. Sign in again in another tab.")
             return HttpResponse(text, status=401, content_type="text/plain")
         return super().handle_no_permission(request, view_func)
+
+
+def admins_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def guarded(request: SignedIn, **arguments: Any) -> HttpResponse:
+        if not request.user.is_admin:
+            raise Http404
+        return view(request, **arguments)
+
+    return guarded

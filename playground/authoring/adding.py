@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from playground import jsontext
 from playground.accounts.models import SignedIn
 from playground.authoring.describing import describe
+from playground.authoring.models import LibraryTool
 from playground.authoring.shelving import add_tools
 from playground.findings import Finding
 from playground.loop.adoption import tool_from
@@ -20,7 +21,7 @@ from playground.runs.models import Session
 from playground.schemas.importers import ImportedTool, read_paste
 from playground.schemas.repair import Change, make_strict
 from playground.schemas.strict import Profile, check_schema
-from playground.workbench.editing import changing, session_of, typed
+from playground.workbench.editing import changing, session_of, typed, whole_number
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def page(request: SignedIn, session_id: int) -> HttpResponse:
     provider = next(
         (choice for choice in choices_for(request.user) if choice.key == session.setup.provider), None
     )
-    context = {"session": session, "provider": provider, "library": request.user.library.all()}
+    context = {"session": session, "provider": provider, "library": LibraryTool.open_to(request.user)}
     return render(request, "authoring/add.html", context)
 
 
@@ -89,8 +90,8 @@ def preview(request: SignedIn, session_id: int) -> HttpResponse:
 def add(request: SignedIn, session_id: int) -> HttpResponse:
     post = request.POST
     if "library" in post:
-        chosen = post.get("library", "")
-        tools = [get_object_or_404(request.user.library, pk=int(chosen) if chosen.isdecimal() else 0).tool]
+        entry = get_object_or_404(LibraryTool.open_to(request.user), pk=whole_number(post.get("library")))
+        tools = [entry.tool_for(request.user)]
     elif "paste" in post:
         profile = profile_for(request.user, session_of(request, session_id).setup)
         found = read_paste(typed(post, "paste")).tools
@@ -108,3 +109,13 @@ def add(request: SignedIn, session_id: int) -> HttpResponse:
 def forget(request: SignedIn, tool_id: int) -> HttpResponse:
     get_object_or_404(request.user.library, pk=tool_id).delete()
     return HttpResponse()
+
+
+@require_POST
+def offer(request: SignedIn, tool_id: int) -> HttpResponse:
+    """Put a library tool on the team shelf, or take it off. An admin can take off anyone's."""
+    entries = LibraryTool.open_to(request.user) if request.user.is_admin else request.user.library.all()
+    entry = get_object_or_404(entries, pk=tool_id)
+    entry.on_shelf = not entry.on_shelf
+    entry.save(update_fields=["on_shelf"])
+    return HttpResponse(headers={"HX-Refresh": "true"})

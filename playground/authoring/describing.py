@@ -37,7 +37,7 @@ def describe(provider: Choice, setup: Setup, wish: str) -> str:
         Request(model=setup.model.strip(), instructions=_INSTRUCTIONS, stream=True, store=store), round_cap=1
     )
     turn = Turn((Message("user", wish),))
-    async_to_sync(_ask)(plan, connection, connection.origin(setup.endpoint), turn)
+    async_to_sync(_ask)(provider.fit(plan), connection, connection.origin(setup.endpoint), turn)
     reply = turn.rounds[-1].reply
     assert reply is not None
     if reply.cause:

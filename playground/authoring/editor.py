@@ -26,7 +26,14 @@ from playground.providers.tool_secrets import save_headers
 from playground.runs.models import Session
 from playground.runs.state import version_of
 from playground.schemas.repair import make_strict
-from playground.workbench.editing import changing, fill, session_of, typed, unless_changed_elsewhere
+from playground.workbench.editing import (
+    changing,
+    fill,
+    session_of,
+    typed,
+    unless_changed_elsewhere,
+    whole_number,
+)
 
 
 def _tool_of(session: Session, key: str) -> Tool:
@@ -70,16 +77,14 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
         return HttpResponse(headers={"HX-Redirect": redirect})
     if post.get("shelve"):
         shelve(request.user, tool)
-    start = post.get("start", "")
     sample = typed(post, "sample") if "sample" in post else None
-    review = Review(
-        request.user, session.setup, tool, outcome, int(start) if start.isdecimal() else 0, sample
-    )
+    review = Review(request.user, session.setup, tool, outcome, whole_number(post.get("start")), sample)
     return _draw(request, "saved", session, review, tried=post.get("try") and _try(review))
 
 
 def _fill_tool(tool: Tool, post: QueryDict) -> Outcome:
     fill(tool, post)
+    tool.unreviewed = tool.unreviewed and not post.get("allow")
     outcome = apply_form(tool.parameters, post)
     tool.parameters = outcome.text
     # Only a form that was drawn for a request with effects can turn the asking off.

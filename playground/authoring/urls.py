@@ -13,5 +13,6 @@ _of_session = [
 
 urlpatterns = [
     path("sessions/<int:session_id>/tools/", include(_of_session)),
+    path("library/<int:tool_id>/shelf/", adding.offer, name="library-shelf"),
     path("library/<int:tool_id>/delete/", adding.forget, name="library-delete"),
 ]

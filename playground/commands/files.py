@@ -15,11 +15,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def read_text(name: str) -> str:
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
-            data = file.read(limits.REPLY_BYTES + 1)
+            data = file.read(limits.SESSION_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(_("It cannot be read: %(cause)s.", cause=error.strerror or "")) from None
-    if len(data) > limits.REPLY_BYTES:
-        raise InputError(_("It is larger than %(limit)s MB.", limit=limits.REPLY_BYTES // 2**20))
+    if len(data) > limits.SESSION_FILE_BYTES:
+        raise InputError(_("It is larger than %(limit)s MB.", limit=limits.SESSION_FILE_BYTES // 2**20))
     return jsontext.decode(data)
 
 

@@ -1,7 +1,9 @@
 """Get the data folder and Django ready, for the commands that use them."""
 
 import os
+import sqlite3
 from argparse import Namespace
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import django
@@ -21,8 +23,18 @@ def set_up() -> None:
             raise InputError(
                 _("PLAYGROUND_URL cannot have a path. Give the playground a host name of its own.")
             )
+    prepare_folder()
+    django.setup()
+
+
+def require_sqlite() -> None:
+    if os.environ.get("PLAYGROUND_DATABASE_URL"):
+        raise InputError(_("This is for SQLite. With PostgreSQL, use pg_dump and pg_restore."))
+
+
+def prepare_folder() -> Path:
     try:
-        folder.prepare()
+        return folder.prepare()
     except OSError as error:
         message = _(
             "The data folder %(folder)s cannot be used: %(cause)s. Choose another with PLAYGROUND_DATA_DIR.",
@@ -30,7 +42,22 @@ def set_up() -> None:
             cause=error.strerror or "",
         )
         raise InputError(message) from None
-    django.setup()
+
+
+def lock_data_folder() -> sqlite3.Connection:
+    """A second server would take the first one's runs for abandoned. SQLite's lock works everywhere."""
+    lock = sqlite3.connect(folder.data_folder() / "serve.lock", timeout=1, isolation_level=None)
+    try:
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError:
+        lock.close()
+        message = _(
+            "Another server is already using %(folder)s. `fc-playground link` prints a link to it; "
+            "PLAYGROUND_DATA_DIR chooses another folder.",
+            folder=str(folder.data_folder()),
+        )
+        raise InputError(message) from None
+    return lock
 
 
 def migrate() -> None:

@@ -8,7 +8,7 @@ from playground.commands import installation
 def main(options: Namespace) -> int:
     installation.set_up()
     installation.migrate()
-    from playground.accounts.links import owner_link
+    from playground.accounts.links import link_for, the_owner
 
-    print(installation.address(options) + owner_link())
+    print(installation.address(options) + link_for(the_owner(), once=False))
     return 0

@@ -1,48 +1,34 @@
-"""Run a request body through the tool loop."""
+"""Run a session file or a request body through the tool loop."""
 
 import asyncio
 from argparse import Namespace
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from playground.commands.assemble import summary, why
 from playground.commands.files import for_each, print_json, say
+from playground.commands.jobs import default_connection, load_job
 from playground.jsontext import Json
-from playground.loop.connection import SIMULATOR_URL, Connection, environment_model, from_environment
+from playground.loop.connection import Connection
 from playground.loop.events import Ended, Received, RoundChanged, RoundStarted
 from playground.loop.outbound import close_clients
-from playground.loop.plan import Handler, Plan
+from playground.loop.plan import Plan
 from playground.loop.run import run_loop
-from playground.loop.sources.base import Suggestion
 from playground.loop.transcript import Ending, Round, Turn
-from playground.phrases import InputError, _
-from playground.schemas.importers.loose import parse_loose
-from playground.simulator.server import MODEL, Simulator
-from playground.simulator.state import MemoryStore
-from playground.wire.conversation import ENDPOINT_NAMES, Origin, ToolDefinition
+from playground.wire.conversation import ENDPOINT_NAMES, Origin
 from playground.wire.reply import Part
-from playground.wire.requests import endpoint_of, read_request
 
 
 def main(options: Namespace) -> int:
-    connection = from_environment() or Connection(SIMULATOR_URL, simulator=Simulator(MemoryStore()))
+    connection = default_connection()
 
     def handle(name: str, text: str) -> int:
-        body = parse_loose(text)
-        origin = connection.origin(endpoint_of(body))
-        request = read_request(body, origin)
-        if not request.items:
-            raise InputError(_("It is not a request body: it has no messages and no input."))
-        model = request.model or (MODEL if connection.simulator else environment_model())
-        handlers = {
-            tool.name: Handler(Suggestion()) for tool in request.tools if isinstance(tool, ToolDefinition)
-        }
-        plan = Plan(replace(request, model=model), handlers, chained=bool(request.previous_response_id))
-        turn = Turn(request.items)
+        plan, origin, turns = load_job(text, connection, options.message, options.allow_network)
+        model, turn = plan.request.model, turns[-1]
         provider = "simulator" if connection.simulator else "environment"
         if not options.json:
             where = "the Simulator (rules, not a model)" if connection.simulator else model
             say(f"{ENDPOINT_NAMES[origin.endpoint]} on {where}")
-        ending = asyncio.run(_drive(plan, connection, origin, turn, None if options.json else _Printer()))
+        ending = asyncio.run(_drive(plan, connection, origin, turns, None if options.json else _Printer()))
         if options.json:
             rounds = [_round_summary(round_) for round_ in turn.rounds]
             heading = {"outcome": ending, "text": rounds[-1]["text"], "provider": provider, "model": model}
@@ -94,11 +80,11 @@ class _Printer:
 
 
 async def _drive(
-    plan: Plan, connection: Connection, origin: Origin, turn: Turn, printer: _Printer | None
+    plan: Plan, connection: Connection, origin: Origin, turns: list[Turn], printer: _Printer | None
 ) -> Ending:
     ending: Ending = "error"
     try:
-        async for event in run_loop(plan, connection, origin, [turn]):
+        async for event in run_loop(plan, connection, origin, turns):
             match event:
                 case Ended():
                     ending = event.ending

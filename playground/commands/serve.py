@@ -3,7 +3,6 @@
 import errno
 import gc
 import socket
-import sqlite3
 import threading
 import webbrowser
 from argparse import Namespace
@@ -34,7 +33,7 @@ def main(options: Namespace) -> int:
     with closing(_listen(options.host, options.port)) as listener:
         options.port = listener.getsockname()[1]
         installation.set_up()
-        with closing(_lock_data_folder()):
+        with closing(installation.lock_data_folder()):
             installation.migrate()
             settings.ALLOWED_HOSTS.append(installation.host_name(options))
             _serve(listener, options)
@@ -42,11 +41,12 @@ def main(options: Namespace) -> int:
 
 
 def _serve(listener: socket.socket, options: Namespace) -> None:
-    from playground.accounts.links import owner_link
+    from playground.accounts.links import link_for, the_owner
     from playground.config.asgi import application
 
     address = installation.address(options)
-    printed, opened = address + owner_link(), address + owner_link(once=True)
+    # Other users of the machine can read a browser's command line, so its link works only once.
+    printed, opened = address + link_for(the_owner(), once=False), address + link_for(the_owner(), once=True)
 
     def announce() -> None:
         print(f"Function Calling Playground is running. Open this link to sign in:\n\n  {printed}\n")
@@ -94,19 +94,3 @@ def _listen(host: str, port: int) -> socket.socket:
                 "Cannot listen on %(host)s, port %(port)s: %(cause)s", host=host, port=port, cause=str(error)
             )
         raise InputError(message) from None
-
-
-def _lock_data_folder() -> sqlite3.Connection:
-    """A second server would take the first one's runs for abandoned. SQLite's lock works everywhere."""
-    lock = sqlite3.connect(folder.data_folder() / "serve.lock", timeout=1, isolation_level=None)
-    try:
-        lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError:
-        lock.close()
-        message = _(
-            "Another server is already using %(folder)s. `fc-playground link` prints a link to it; "
-            "PLAYGROUND_DATA_DIR chooses another folder.",
-            folder=str(folder.data_folder()),
-        )
-        raise InputError(message) from None
-    return lock

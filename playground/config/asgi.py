@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, cast
 
-from channels.auth import AuthMiddlewareStack
 from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.sessions import CookieMiddleware
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
 from django.http.request import split_domain_port, validate_host
@@ -13,6 +13,7 @@ from servestatic import ServeStaticASGI
 
 from playground import limits
 from playground.runs.hub import hub
+from playground.sharing.urls import socket_patterns as shared_sockets
 from playground.workbench.urls import socket_patterns
 
 Message = dict[str, Any]
@@ -25,24 +26,25 @@ async def _refuse(scope: Message, receive: Receive, send: Send) -> None:
 
 
 _django: Any = ASGIHandler()
-_sockets = AuthMiddlewareStack(URLRouter([*socket_patterns, re_path("", cast(Any, _refuse))]))
+_sockets = CookieMiddleware(URLRouter([*socket_patterns, *shared_sockets, re_path("", cast(Any, _refuse))]))
 
 
 async def pages(scope: Message, receive: Receive, send: Send) -> None:
     """Django spools a whole body to disk before it looks at its size, or at who sent it."""
     size = 0
+    most = limits.SESSION_FILE_BYTES if scope["path"] == "/sessions/import/" else limits.UPLOAD_BYTES
 
     async def counted() -> Message:
         nonlocal size
         message = await receive()
         size += len(message.get("body", b""))
-        if size <= limits.UPLOAD_BYTES:
+        if size <= most:
             return message
-        while message.get("more_body") and size < 8 * limits.UPLOAD_BYTES:
+        while message.get("more_body") and size < 4 * most:
             # A browser reads no answer until it has sent everything.
             message = await receive()
             size += len(message.get("body", b""))
-        text = f"Too large: a request can have at most {limits.UPLOAD_BYTES // 2**20} MB."
+        text = f"Too large: a request can have at most {most // 2**20} MB."
         await send(
             {"type": "http.response.start", "status": 413, "headers": [(b"content-type", b"text/plain")]}
         )

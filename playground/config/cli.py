@@ -30,7 +30,13 @@ def _parser() -> argparse.ArgumentParser:
         with_address.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
         with_address.add_argument("--port", type=int, default=8000, help="default: %(default)s")
     serve.add_argument("--no-browser", action="store_true", help="do not open the link")
-    command("run", "run a request body through the tool loop", files=1)
+    command("backup", "copy the database into a file, also while serving").add_argument(
+        "file", metavar="FILE"
+    )
+    command("restore", "put a backup in the database's place").add_argument("file", metavar="FILE")
+    run = command("run", "run a session file or a request body through the tool loop", files=1)
+    run.add_argument("--message", help="send this after the file's conversation")
+    run.add_argument("--allow-network", action="store_true", help="run a session file's HTTP and MCP tools")
     command("assemble", "read captured streams or replies", files="+")
     doctor = command("doctor", "check requests, curl commands, tools or schemas", files="+")
     doctor.add_argument("--fix", action="store_true", help="print each repaired document")

@@ -15,4 +15,7 @@ urlpatterns = [
     path("", include("playground.workbench.urls")),
     path("", include("playground.authoring.urls")),
     path("", include("playground.diagnosis.urls")),
+    path("", include("playground.history.urls")),
+    path("", include("playground.sharing.urls")),
+    path("", include("playground.teams.urls")),
 ]

@@ -9,6 +9,7 @@ from playground.accounts.models import User
 from playground.loop.adoption import setup_from
 from playground.phrases import InputError, _
 from playground.runs.models import PREAMBLE, Session, Status
+from playground.runs.searching import index_of
 from playground.runs.state import title_from
 from playground.wire.chat.legacy import modernised
 from playground.wire.conversation import Endpoint, Message, Origin
@@ -28,11 +29,12 @@ def open_request(user: User, body: Any, endpoint: Endpoint) -> Session:
     asked = (item.text for item in request.items if isinstance(item, Message) and item.role == "user")
     session = create_session(user, setup_from(request, endpoint), message, title_from(next(asked, "")))
     if history:
-        session.runs.create(
+        run = session.runs.create(
             setup_json=session.setup_json,
             preamble_json=records.dump(history, PREAMBLE),
             model=session.setup.model[:200],
             endpoint=endpoint,
             status=Status.IMPORTED,
         )
+        index_of(run, []).save()
     return session

@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 
 from playground import jsontext, records
+from playground.archive.redaction import Redactor
 from playground.doctor.twin import Twin, twin_reply, twin_request
 from playground.inspector.code import code_view
 from playground.inspector.timeline import timeline
@@ -113,10 +114,19 @@ class NextPane(Pane):
 
 
 class RoundPane(Pane):
-    def __init__(self, query: QueryDict, tree: Tree, stored: StoredRound, base_url: str = "") -> None:
+    def __init__(
+        self,
+        query: QueryDict,
+        tree: Tree,
+        stored: StoredRound,
+        base_url: str = "",
+        redact: Redactor | None = None,
+    ) -> None:
         super().__init__(query)
+        self._redact = redact or Redactor(())
         self.tree, self.stored, self._base_url = tree, stored, base_url
-        self.round = records.load(stored.record_json, Round)
+        self.round = self._redact(records.load(stored.record_json, Round))
+        stored.request = self._redact.data(bytes(stored.request))
         self.endpoint, self.left_out = self.round.origin.endpoint, self.round.left_out
         self.setup = stored.run.setup
         self.place = f"{stored.run_id}.{stored.position}"
@@ -128,7 +138,7 @@ class RoundPane(Pane):
     @cached_property
     def data(self) -> bytes:
         return (
-            raw_reply(self.stored.run_id, self.stored.position)
+            self._redact.data(raw_reply(self.stored.run_id, self.stored.position))
             if self.view == "reply"
             else bytes(self.stored.request)
         )
@@ -144,7 +154,7 @@ class RoundPane(Pane):
 
     @cached_property
     def timeline(self) -> Json:
-        return timeline(timed_chunks(self.stored.run_id, self.stored.position))
+        return self._redact(timeline(timed_chunks(self.stored.run_id, self.stored.position)))
 
     @property
     def waterfall(self) -> list[Lane]:
@@ -154,7 +164,7 @@ class RoundPane(Pane):
     def code(self) -> dict[str, Any]:
         turns = [state.turn for state in self.tree.load(self.tree.leading_to(self.stored.run_id))]
         turns[-1] = Turn(turns[-1].opening)
-        return code_view(self.setup, turns, self._base_url, self.query)
+        return code_view(self.setup, self._redact(turns), self._base_url, self.query)
 
 
 def stored_round(session: Session, query: QueryDict) -> StoredRound | None:

@@ -1,6 +1,8 @@
 """Which URLs and addresses a request may go to."""
 
 import ipaddress
+import re
+from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -14,6 +16,26 @@ _METADATA = frozenset(map(ipaddress.ip_address, ("fd00:ec2::254", "100.100.100.2
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
+@dataclass(frozen=True)
+class Network:
+    """Where one person's requests may go. With no reach, nowhere."""
+
+    reach: Reach | None = "public"
+    # Private sites that are allowed all the same.
+    allowed: frozenset[str] = frozenset()
+
+    def reach_for(self, url: str) -> Reach:
+        if self.reach is None:
+            raise InputError(_("A learner can use only the Simulator, and no tool that reaches the network."))
+        return "private" if site_of(url) in self.allowed else self.reach
+
+
+def site_of(url: str) -> str:
+    """Scheme, host and port: what secrets and permissions are bound to."""
+    found = re.match(r"https?://[^/?#]*", url.strip(), re.IGNORECASE)
+    return found[0].lower() if found else ""
+
+
 def refusal_for(host: str, reach: Reach) -> Phrase | None:
     """Why this IP address may not be connected to, if it may not."""
     address = ipaddress.ip_address(host.partition("%")[0])
@@ -23,7 +45,7 @@ def refusal_for(host: str, reach: Reach) -> Phrase | None:
     if address.is_link_local or address.is_multicast or address in _METADATA:
         return _("The host is a link-local or metadata address, which is never contacted.")
     if reach == "public" and not address.is_global:
-        return _("The host is on a private network, which only an admin may reach.")
+        return _("The host is on a private network, which members reach only if an admin allows it.")
     return None
 
 

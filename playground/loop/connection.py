@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit, urlunsplit
 
 from playground.loop.addresses import Reach, check_url
+from playground.loop.metering import Meter
 from playground.phrases import InputError, _
 from playground.wire.conversation import Endpoint, Origin
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from playground.simulator.server import Simulator
 
 OPENAI_URL = "https://api.openai.com/v1"
+# Any other provider's address may be private.
+PUBLIC_HOSTS = ("api.openai.com", "openrouter.ai", "api.apiyi.com")
 DEFAULT_MODEL = "gpt-5.4"
 SIMULATOR_URL = "http://simulator/v1"
 
@@ -30,6 +33,7 @@ class Connection:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     reach: Reach = "public"
     simulator: "Simulator | None" = None
+    meter: Meter | None = None
 
     def url(self, path: str) -> str:
         parts = urlsplit(self.base_url)

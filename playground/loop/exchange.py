@@ -4,13 +4,14 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Awaitable
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from playground import limits
 from playground.loop.client import send
-from playground.loop.connection import Connection
+from playground.loop.connection import PUBLIC_HOSTS, Connection
 from playground.loop.events import Received
 from playground.loop.failures import explain_status
-from playground.loop.masking import Masker, mask_text, secrets_in
+from playground.loop.masking import SHORTEST_SECRET, Masker, mask_text, secrets_in
 from playground.loop.outbound import NetworkFault
 from playground.loop.plan import Plan
 from playground.loop.transcript import Round
@@ -51,6 +52,9 @@ async def exchange(
                 round_.status = response.status_code
                 round_.request_id = mask_text(response.headers.get("x-request-id", "")[:200], secrets)
                 retry_after = response.headers.get("retry-after", "")
+                if not response.is_success:
+                    # Error pages name the server, which may be private.
+                    masker = Masker([*secrets, *_private_host(connection)])
                 chunks = response.aiter_bytes()
                 overrun, deadline = None, began + limits.ROUND_SECONDS
                 while not overrun:
@@ -90,6 +94,11 @@ async def exchange(
         round_.ms = (time.monotonic() - began) * 1000
         round_.masked = masker.masked
         round_.reply = _conclude(reader.finish(), round_, cut, broken, retry_after)
+
+
+def _private_host(connection: Connection) -> list[str]:
+    host = urlsplit(connection.base_url).netloc
+    return [] if connection.simulator or host in PUBLIC_HOSTS or len(host) < SHORTEST_SECRET else [host]
 
 
 async def _linger(chunk: Awaitable[bytes | None], deadline: float) -> bytes | None:

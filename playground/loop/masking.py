@@ -23,7 +23,7 @@ class Masker:
     """Holds back the end of a chunk while it could be the start of a secret."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        forms = {form.encode() for secret in secrets for form in _spellings(secret)}
+        forms = {form.encode() for secret in secrets for form in spellings(secret)}
         self._forms = sorted(forms, key=len, reverse=True)
         self._held = b""
         self.masked = False
@@ -48,7 +48,7 @@ class Masker:
         return MASK
 
 
-def _spellings(secret: str) -> set[str]:
+def spellings(secret: str) -> set[str]:
     escaped = json.dumps(secret)[1:-1]
     return {secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe="")}
 

@@ -92,7 +92,7 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
     tools += [Opaque(str(tool.get("type")), extra=tool) for tool in extra.get("tools", [])]
 
     def number(name: str, kind: type, least: int, most: int) -> Any:
-        return checker.attempt(name, lambda: _number(getattr(setup, name), kind, least, most))
+        return checker.attempt(name, lambda: number_from(getattr(setup, name), kind, least, most))
 
     responses = setup.endpoint == "responses"
     request = Request(
@@ -168,7 +168,7 @@ def _extra_body(setup: Setup) -> Json:
     return extra
 
 
-def _number(text: str, kind: type, least: int, most: int) -> Any:
+def number_from(text: str, kind: type, least: int, most: int) -> Any:
     if not text.strip():
         return None
     try:

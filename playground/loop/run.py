@@ -10,15 +10,17 @@ from playground import jsontext
 from playground.doctor.reply import check_reply
 from playground.loop.connection import Connection
 from playground.loop.events import Ended, Event, RoundChanged, RoundStarted
-from playground.loop.exchange import exchange
+from playground.loop.exchange import STOPPED, exchange
 from playground.loop.execution import assign, execute, waiting_positions
 from playground.loop.history import is_relaxed, next_request, with_unique_ids
 from playground.loop.plan import Plan
 from playground.loop.prices import cost_of
 from playground.loop.transcript import Ending, Round, Turn
 from playground.loop.verdicts import judge_call, judge_output
+from playground.phrases import InputError
 from playground.wire.assemble import ReplyReader
 from playground.wire.conversation import Origin, Request, ToolDefinition
+from playground.wire.reply import Reply
 from playground.wire.requests import write_request
 
 _BROKEN_PROMISES = ("choice-ignored", "parallel-ignored", "strict-ignored")
@@ -54,13 +56,19 @@ async def run_loop(
         reader = ReplyReader(origin.provider)
         yield RoundStarted(round_, body, reader.parts)
         try:
+            ticket = await connection.meter.admit(written.body, len(body)) if connection.meter else None
             async with aclosing(exchange(connection, plan, round_, body, reader)) as chunks:
                 async for chunk in chunks:
                     yield chunk
+        except InputError as refusal:
+            ticket, round_.reply = None, Reply("error", cause=refusal.message)
         finally:
+            reply = round_.reply = round_.reply or Reply("truncated", cause=STOPPED)
             _judge(round_, request, plan)
-        reply = round_.reply
-        assert reply is not None
+        if ticket and reply.usage:
+            await ticket.settle(reply.usage.input + reply.usage.output)
+        elif ticket and (round_.status or 0) >= 300:
+            await ticket.settle(0)
         if reply.usage and connection.base_url.startswith("https:"):
             model = reply.model or request.model or ""
             round_.cost = await asyncio.to_thread(cost_of, reply.usage, model, connection.base_url)

@@ -10,6 +10,9 @@ Strictness = Literal["on", "off", "omit"]
 SourceKind = Literal["ask", "mock", "python", "http"]
 Choice = Literal["", "auto", "required", "none", "named", "allowed_auto", "allowed_required"]
 
+# The sources that reach the network.
+REMOTE_SOURCES = ("http", "mcp")
+
 NO_PARAMETERS = """{
   "type": "object",
   "properties": {},
@@ -48,6 +51,8 @@ class Tool:
     source: SourceKind = "ask"
     # Ask before running.
     confirm: bool = False
+    # It came from someone else, and its new owner has not yet seen where it sends requests.
+    unreviewed: bool = False
     mock_format: Literal["json", "text"] = "json"
     mock: str = ""
     cases: list[MockCase] = field(default_factory=list)
@@ -58,6 +63,8 @@ class Tool:
     http_body: str = ""
     # Names a row of secret headers. A setup never holds a secret itself.
     http_secret: str = ""
+    # For MCP, `http_url` and `http_secret` are the server's, and this is what the tool is called there.
+    mcp_name: str = ""
 
 
 @dataclass
@@ -90,6 +97,11 @@ class Setup:
     temperature: str = ""
     timeout: str = ""
     extra_body: str = ""
+
+    # For the Simulator. A fault is for the next round only; `play` has a person write each reply.
+    pace: Literal["instant", "natural", "slow"] = "natural"
+    fault: str = ""
+    play: bool = False
 
     def tool(self, key: str) -> Tool | None:
         return next((tool for tool in self.tools if tool.key == key), None)

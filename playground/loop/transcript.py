@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from playground.phrases import Phrase
-from playground.wire.conversation import Call, Item, Origin
+from playground.wire.conversation import Call, Item, Message, Origin
 from playground.wire.reply import Reply
 
 # How the loop can end. A store adds "running", "stopped" and "interrupted".
@@ -24,7 +24,7 @@ class CallRecord:
     caveat: Phrase | None = None
     result: str = ""
     failed: bool = False
-    # Who gave the result: a source's kind, "person", "denied" or "rejected".
+    # Who gave the result: a source's kind, "person", "edited", "denied" or "rejected".
     answered_by: str = ""
     # Milliseconds after the round began.
     started_ms: float | None = None
@@ -51,6 +51,10 @@ class Round:
     stored: bool = False
     left_out: list[Phrase] = field(default_factory=list)
 
+    # Taken over from the run that this one branches from; `edited` if a person then changed its text.
+    copied: bool = False
+    edited: bool = False
+
     status: int | None = None
     request_id: str = ""
     # None while it is arriving.
@@ -76,3 +80,7 @@ class Turn:
 
     opening: tuple[Item, ...]
     rounds: list[Round] = field(default_factory=list)
+
+
+def opening_of(message: str, preamble: tuple[Item, ...] = ()) -> tuple[Item, ...]:
+    return preamble if preamble and not message else (*preamble, Message("user", message))

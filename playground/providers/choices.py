@@ -1,21 +1,28 @@
 """The providers that a user can pick. A setup names one by its key."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
+from django.db.models import Q
 from django.utils.translation import gettext
 
-from playground.accounts.models import User
+from playground.accounts.models import Role, User
 from playground.loop.connection import (
+    PUBLIC_HOSTS,
     SIMULATOR_URL,
     Connection,
     environment_model,
     from_environment,
     with_key,
 )
+from playground.loop.masking import secrets_in
+from playground.loop.plan import Plan
 from playground.loop.setup import Setup
 from playground.phrases import InputError, _
 from playground.providers import vault
+from playground.providers.models import Provider, ToolSecret
+from playground.providers.offers import Offer
 from playground.providers.simulator import simulator_for
 from playground.schemas.strict import Profile
 
@@ -32,6 +39,8 @@ class Choice:
     default_model: str
     preset: str = ""
     sealed: str = field(default="", repr=False)
+    # Set if it is someone else's, offered to the team. Its address and secrets are then never shown.
+    offer: Offer | None = None
 
     @property
     def is_simulator(self) -> bool:
@@ -46,9 +55,16 @@ class Choice:
         if self.key == ENVIRONMENT and (connection := from_environment()):
             return connection
         secret = vault.unseal(self.sealed, self.base_url)
+        reach = (self.offer.provider.owner if self.offer else self.user).network.reach_for(self.base_url)
         return Connection(
-            self.base_url, with_key(secret.get("key", ""), secret.get("headers", {})), self.user.reach
+            self.base_url, with_key(secret.get("key", ""), secret.get("headers", {})), reach, meter=self.offer
         )
+
+    def fit(self, plan: Plan) -> Plan:
+        """An offered provider needs a token cap on every request. Any plan that is run goes through this."""
+        if self.offer is None or plan.request.max_tokens:
+            return plan
+        return replace(plan, request=replace(plan.request, max_tokens=self.offer.provider.most_output_tokens))
 
     def profile(self, model: str) -> Profile:
         """Which strict-mode rules apply."""
@@ -64,11 +80,31 @@ def choices_for(user: User) -> list[Choice]:
         choices.append(
             Choice(user, ENVIRONMENT, gettext("Environment"), connection.base_url, environment_model())
         )
-    for row in user.providers.all():
+    if user.is_learner:
+        return choices
+    offered = Q(offered=True, owner__is_active=True, owner__role__in=(Role.OWNER, Role.ADMIN))
+    for row in Provider.objects.filter(Q(owner=user) | offered).select_related("owner"):
+        offer = None if row.owner_id == user.pk else Offer(row, user)
+        model = (
+            row.model_names[0] if offer and row.default_model not in row.model_names else row.default_model
+        )
         choices.append(
-            Choice(user, str(row.pk), row.name, row.base_url, row.default_model, row.preset, row.sealed)
+            Choice(user, str(row.pk), row.name, row.base_url, model, row.preset, row.sealed, offer)
         )
     return choices
+
+
+def secrets_of(user: User) -> set[str]:
+    """Every key, secret header and private address that the user's runs may have touched."""
+    found = {user.simulator_token}
+    for choice in choices_for(user)[1:]:
+        with suppress(InputError):
+            found.update(secrets_in(choice.connect().headers))
+        if (host := urlsplit(choice.base_url).netloc) not in PUBLIC_HOSTS:
+            found |= {choice.base_url, host}
+    for sealed in ToolSecret.objects.filter(owner=user).values_list("sealed", flat=True):
+        found.update(secrets_in(vault.readable(sealed, None)))
+    return found
 
 
 def default_choice(user: User) -> Choice:

@@ -17,7 +17,21 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Provider
-        fields = ["name", "base_url", "default_model"]
+        fields = [
+            "name",
+            "base_url",
+            "default_model",
+            "offered",
+            "offered_models",
+            "daily_tokens",
+            "most_output_tokens",
+        ]
+
+    def __init__(self, data: Any, instance: Provider) -> None:
+        super().__init__(data, instance=instance)
+        if not instance.owner.is_admin or "daily_tokens" not in data:
+            for name in self.Meta.fields[3:]:
+                del self.fields[name]
 
     def clean_base_url(self) -> str:
         # People paste the URL of an endpoint, which is what providers' docs show.
@@ -46,6 +60,8 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
         data = self.cleaned_data
         if self.errors:
             return data
+        if data.get("offered") and not data["offered_models"].strip(", \n"):
+            raise forms.ValidationError({"offered_models": _("Name the models that members may use.")})
         saved = vault.readable(self.instance.sealed, data["base_url"])
         try:
             headers = vault.headers_from_form(data["headers"], saved.get("headers", {}))

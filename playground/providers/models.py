@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.core.validators import MinValueValidator
 from django.db import models
 
 
@@ -11,11 +12,37 @@ class Provider(models.Model):
     # The key and the headers, encrypted together with the base URL.
     sealed = models.TextField(blank=True)
 
+    offered = models.BooleanField(default=False)
+    # One a line.
+    offered_models = models.TextField(blank=True, max_length=10_000)
+    daily_tokens = models.PositiveIntegerField(default=200_000)
+    most_output_tokens = models.PositiveIntegerField(default=4096, validators=[MinValueValidator(16)])
+
     class Meta:
         ordering = ["pk"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def model_names(self) -> list[str]:
+        return self.offered_models.replace(",", " ").split()
+
+
+class DailyUse(models.Model):
+    """Of an offered provider, by one member. Tokens include what running requests have reserved."""
+
+    provider = models.ForeignKey(Provider, models.CASCADE)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    day = models.DateField()
+    tokens = models.BigIntegerField(default=0)
+    requests = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["provider", "user", "day"], name="one_use_per_day")]
+
+    def __str__(self) -> str:
+        return f"{self.day}: {self.tokens}"
 
 
 class SimulatorState(models.Model):

@@ -50,6 +50,8 @@ def recommended(base_url: str) -> list[Suggestion]:
 
 def suggestions_for(choice: Choice) -> list[Suggestion]:
     """The model field is free text, so a provider that lists nothing is no error here."""
+    if choice.offer:
+        return [Suggestion(model) for model in choice.offer.provider.model_names]
     first = recommended(choice.base_url)
     listed = cache.get(_cache_key(choice))
     if listed is None:

@@ -1,10 +1,10 @@
 """The secret headers of HTTP tools. They are bound to the host they were entered for."""
 
 from playground.accounts.models import User
+from playground.loop.addresses import site_of
 from playground.loop.setup import Tool
 from playground.loop.sources.base import SourceError
 from playground.loop.sources.build import Access
-from playground.loop.sources.http import site_of
 from playground.phrases import InputError, _
 from playground.providers import vault
 from playground.providers.models import ToolSecret
@@ -29,7 +29,7 @@ def access_for(user: User) -> Access:
             raise SourceError("http_headers", message)
         return headers
 
-    return Access(user.reach, secret_headers)
+    return Access(user.network, secret_headers)
 
 
 def save_headers(user: User, tool: Tool, text: str) -> None:

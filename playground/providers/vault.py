@@ -23,8 +23,8 @@ def seal(secret: Json, bound_to: str) -> str:
     return _fernet().encrypt(json.dumps([bound_to, secret]).encode()).decode() if any(secret.values()) else ""
 
 
-def unseal(sealed: str, bound_to: str) -> Json:
-    """Empty unless it was sealed for this address. Raises InputError if the encryption key has changed."""
+def unseal(sealed: str, bound_to: str | None) -> Json:
+    """Empty if sealed for another address; None takes any. Raises InputError if the key has changed."""
     if not sealed:
         return {}
     try:
@@ -34,10 +34,10 @@ def unseal(sealed: str, bound_to: str) -> Json:
             "The saved key or headers cannot be read, because encryption.key has changed. Enter them again."
         )
         raise InputError(message) from None
-    return dict(secret) if address == bound_to else {}
+    return dict(secret) if bound_to in (address, None) else {}
 
 
-def readable(sealed: str, bound_to: str) -> Json:
+def readable(sealed: str, bound_to: str | None) -> Json:
     """For a form that is about to replace what cannot be read."""
     try:
         return unseal(sealed, bound_to)

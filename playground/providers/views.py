@@ -1,9 +1,9 @@
-from django.conf import settings
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from playground.accounts.links import public_address
 from playground.accounts.models import SignedIn, new_simulator_token
 from playground.phrases import InputError
 from playground.providers import vault
@@ -16,7 +16,7 @@ from playground.providers.suggestions import fetch_models, recommended, suggesti
 
 @require_GET
 def index(request: SignedIn) -> HttpResponse:
-    address = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+    address = public_address(request)
     context = {
         "choices": choices_for(request.user)[1:],
         "presets": PRESETS,
@@ -27,7 +27,7 @@ def index(request: SignedIn) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def add(request: SignedIn, preset: str) -> HttpResponse:
-    if preset not in PRESETS:
+    if preset not in PRESETS or request.user.is_learner:
         raise Http404
     start = PRESETS[preset]
     name = str(start.name) if start.base_url else ""
@@ -80,7 +80,9 @@ def _choice(request: SignedIn, key: str) -> Choice:
 
 @require_POST
 def test(request: SignedIn, key: str) -> HttpResponse:
-    return render(request, "providers/tested.html", _tested(_choice(request, key)))
+    if (choice := _choice(request, key)).offer:
+        raise Http404
+    return render(request, "providers/tested.html", _tested(choice))
 
 
 @require_GET

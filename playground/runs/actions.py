@@ -1,35 +1,48 @@
 """What a person does to runs. Each changes a status by compare-and-set, so a double click acts once."""
 
+from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from playground import limits, records
+from playground.archive.format import FiledRound
 from playground.loop.execution import Decision, decide
 from playground.loop.plan import SetupError
-from playground.loop.transcript import Turn
+from playground.loop.transcript import Turn, opening_of
 from playground.phrases import InputError, _
+from playground.runs.filing import store_rounds
 from playground.runs.hub import hub
-from playground.runs.models import RETRIABLE, Run, Session, Status
+from playground.runs.models import PREAMBLE, RETRIABLE, Run, Session, Status
 from playground.runs.preparation import Prepared, prepare
-from playground.runs.state import RunState, Tree, opening_of, title_from
+from playground.runs.searching import index_of
+from playground.runs.state import RunState, Tree, locked, title_from
 from playground.runs.writer import note_activity
+from playground.wire.conversation import Item
 
 _DOUBLE_CLICK = timedelta(seconds=1)
 
 
+@dataclass(frozen=True)
+class Opening:
+    """What a run begins with. A branch also begins with rounds."""
+
+    message: str
+    preamble: tuple[Item, ...] = ()
+    rounds: tuple[FiledRound, ...] = ()
+
+    @property
+    def turn(self) -> Turn:
+        return Turn(opening_of(self.message, self.preamble), [filed.record for filed in self.rounds])
+
+
 def start(
-    session: Session,
-    setups: list[Prepared],
-    earlier: list[RunState],
-    message: str,
-    preamble_json: str = "",
-    again: bool = False,
+    session: Session, setups: list[Prepared], earlier: list[RunState], opening: Opening, again: bool = False
 ) -> None:
     """One run for each setup; a second is shown beside the first. Raises InputError if none can start now."""
     parent_id = earlier[-1].run.pk if earlier else None
-    with transaction.atomic():
+    message = opening.message
+    with locked(session.pk):
         siblings = session.runs.filter(parent=parent_id)
         if (
             not again
@@ -44,12 +57,14 @@ def start(
                 parent_id=parent_id,
                 beside=runs[0] if runs else None,
                 message=message,
-                preamble_json=preamble_json,
+                preamble_json=records.dump(opening.preamble, PREAMBLE) if opening.preamble else "",
                 setup_json=records.dump(prepared.setup),
                 provider_name=prepared.provider.name,
                 model=(prepared.plan.request.model or "")[:200],
                 endpoint=prepared.setup.endpoint,
             )
+            store_rounds(run, list(opening.rounds))
+            index_of(run, []).save(force_insert=True)
             runs.append(run)
         if not session.title:
             session.title = title_from(message)
@@ -59,7 +74,7 @@ def start(
     if abandoned:
         hub.redraw(session.pk)
     for prepared, run in zip(setups, runs, strict=True):
-        _launch(prepared, [*earlier, RunState(run, Turn(opening_of(message, run.preamble)), sibling_ids)])
+        _launch(prepared, [*earlier, RunState(run, opening.turn, sibling_ids)])
 
 
 def retry(run: Run) -> None:
@@ -78,7 +93,7 @@ def _resume(
         prepared = prepare(run.session.owner, run.setup)
     except SetupError as error:
         raise InputError(error.problems[0].message) from None
-    with transaction.atomic():
+    with locked(run.session_id):
         tree = Tree(run.session)
         states = tree.load(tree.leading_to(run.pk))
         state = states[-1]
@@ -101,6 +116,10 @@ def stop(session: Session) -> None:
     if session.runs.filter(status=Status.WAITING).update(status=Status.STOPPED):
         note_activity(session.pk)
         hub.redraw(session.pk)
+    stop_running(session)
+
+
+def stop_running(session: Session) -> None:
     hub.stop(session.pk)
 
 

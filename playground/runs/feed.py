@@ -16,6 +16,8 @@ class Inbox:
     started: dict[int, RunState] = field(default_factory=dict)
     # Something changed in the database alone.
     stale: bool = False
+    # Its right to watch may have ended.
+    doubted: bool = False
     # For the page's script. Only the latest matters.
     notice: Json | None = None
 

@@ -10,11 +10,13 @@ from weakref import WeakValueDictionary
 
 from asgiref.sync import sync_to_async
 
+from playground.accounts.signals import access_changed
 from playground.jsontext import Json
 from playground.loop.events import Ended, Event, Received, RoundChanged, RoundStarted
 from playground.runs.feed import Feed, Inbox
 from playground.runs.models import Status
 from playground.runs.recovery import interrupt_abandoned_runs
+from playground.runs.searching import index_of
 from playground.runs.state import RunState
 from playground.runs.writer import Writer
 
@@ -42,7 +44,7 @@ class _Live:
 
 
 class Hub:
-    """`launch`, `stop`, `redraw` and `notify` may be called from any thread."""
+    """`launch`, `stop`, `redraw`, `notify` and `recheck` may be called from any thread."""
 
     def __init__(self) -> None:
         self._live: set[_Live] = set()
@@ -52,6 +54,7 @@ class Hub:
         self._loop = asyncio.get_running_loop()
         await sync_to_async(interrupt_abandoned_runs)()
         self._writer = Writer()
+        access_changed.connect(self.recheck)
 
     async def close(self) -> None:
         from playground.loop.outbound import close_clients
@@ -86,6 +89,17 @@ class Hub:
 
     def notify(self, session_id: int, notice: Json) -> None:
         self._tell(session_id, lambda inbox: setattr(inbox, "notice", notice))
+
+    def recheck(self, **_signal: object) -> None:
+        """Has every viewer prove again that it may watch."""
+
+        def tell_all() -> None:
+            for feed in list(self._feeds.values()):
+                for inbox in feed.inboxes:
+                    inbox.doubted = True
+                feed.touch()
+
+        self._soon(tell_all)
 
     @contextmanager
     def watch(self, session_id: int) -> Iterator[Inbox]:
@@ -134,13 +148,14 @@ class Hub:
         if ending == Status.WAITING:
             ending = live.stop_as or ending
         batch = self._writer.batch(run)
-        batch.ending = ending
+        batch.ending, batch.text = ending, index_of(run, state.turn.rounds)
         if state.turn.rounds:
             batch.set_round(len(state.turn.rounds) - 1, state.turn.rounds[-1])
         if not await self._writer.flush(run):
             run.fault = "storage"
         # Shown only once it is stored, so that what the user does next finds it there.
         run.status = ending
+        state.drawn.clear()
         self._live.discard(live)
         live.feed.touch(urgent=True)
 
@@ -149,6 +164,7 @@ class Hub:
         position = len(state.turn.rounds) - 1
         silent = False
         async for event in events:
+            state.drawn.clear()
             match event:
                 case Received():
                     writer.batch(run).chunks.setdefault(position, []).append((event.chunk, event.ms))
@@ -165,6 +181,7 @@ class Hub:
                     if event.store_first and not await writer.flush(run):
                         raise _NotStored
                     state.revisions[position] = state.revisions.get(position, 0) + 1
+                    state.drawn.clear()
                     live.feed.touch()
                 case Ended():
                     return event.ending

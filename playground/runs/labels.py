@@ -70,7 +70,7 @@ VALUES: dict[str, dict[str, str | Phrase]] = {
     "http_body_format": {"json": "JSON", "form": _("Form"), "text": _("Text")},
 }
 
-ANSWERERS = VALUES["source"] | {"person": _("typed by you"), "denied": _("denied by you")}
+ANSWERERS = VALUES["source"] | {"person": _("typed in"), "edited": _("edited"), "denied": _("denied")}
 
 
 def facts(part: Setup | Tool) -> Iterator[tuple[Phrase, str]]:

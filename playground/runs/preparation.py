@@ -11,7 +11,7 @@ from playground.loop.history import next_request
 from playground.loop.plan import Plan, Problem, SetupError, make_plan
 from playground.loop.setup import Setup
 from playground.loop.transcript import Turn
-from playground.phrases import InputError
+from playground.phrases import InputError, Phrase
 from playground.providers.choices import Choice, choices_for, pick
 from playground.providers.tool_secrets import access_for
 from playground.wire.conversation import Origin, Request, Written
@@ -44,7 +44,7 @@ def prepare(user: User, setup: Setup) -> Prepared:
         problems += error.problems
     if problems:
         raise SetupError(problems)
-    return Prepared(setup, plan, provider, connection)
+    return Prepared(setup, provider.fit(plan), provider, connection)
 
 
 @dataclass
@@ -61,6 +61,16 @@ class Preview:
     @cached_property
     def written(self) -> Written:
         return write_request(self.request, self.prepared.origin)
+
+    @property
+    def refusal(self) -> Phrase | None:
+        """Why the team's provider would not take it. The loop checks again."""
+        try:
+            if offer := self.prepared.provider.offer:
+                offer.check(self.written.body)
+        except InputError as error:
+            return error.message
+        return None
 
     @cached_property
     def findings(self) -> list[Finding]:

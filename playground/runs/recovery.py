@@ -8,23 +8,34 @@ from playground import records
 from playground.loop.transcript import Round
 from playground.phrases import _
 from playground.runs.models import Run, Status
+from playground.runs.searching import index_of
 from playground.runs.state import raw_reply
 from playground.runs.writer import note_activity
 from playground.wire.assemble import ReplyReader
 
 
+def cut_short(round_: Round, raw: bytes) -> Round:
+    """A round whose reply was still arriving gets what had arrived."""
+    if round_.reply is None:
+        reader = ReplyReader(round_.origin.provider)
+        reader.feed(raw)
+        cause = _("Interrupted while the reply was arriving.")
+        round_.reply = replace(reader.finish(), outcome="truncated", cause=cause, quirks=(), echoed_tools=())
+    return round_
+
+
 @transaction.atomic
 def interrupt_abandoned_runs() -> None:
     for run in Run.objects.filter(status=Status.RUNNING):
-        stored = run.rounds.order_by("position").last()
-        if stored and (round_ := records.load(stored.record_json, Round)).reply is None:
-            reader = ReplyReader(round_.origin.provider)
-            reader.feed(raw_reply(run.pk, stored.position))
-            cause = _("The server went down while this reply was arriving.")
-            round_.reply = replace(
-                reader.finish(), outcome="truncated", cause=cause, quirks=(), echoed_tools=()
+        rounds = [
+            records.load(record, Round)
+            for record in run.rounds.order_by("position").values_list("record_json", flat=True)
+        ]
+        if rounds:
+            last = len(rounds) - 1
+            run.rounds.filter(position=last).update(
+                record_json=records.dump(cut_short(rounds[last], raw_reply(run.pk, last)))
             )
-            stored.record_json = records.dump(round_)
-            stored.save(update_fields=["record_json"])
         Run.objects.filter(pk=run.pk).update(status=Status.INTERRUPTED)
+        index_of(run, rounds).save()
         note_activity(run.session_id)

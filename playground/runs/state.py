@@ -4,15 +4,16 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from django.db import connection, transaction
 from django.utils.text import Truncator
 
 from playground import records
 from playground.loop.setup import Setup, Tool
-from playground.loop.transcript import Round, Turn
+from playground.loop.transcript import Round, Turn, opening_of
 from playground.runs.models import Run, Segment, Session, StoredRound
-from playground.wire.conversation import Item, Message
 from playground.wire.reply import Part
 
 
@@ -23,6 +24,10 @@ class RunState:
     # The runs that go on from the same point, this one among them.
     siblings: list[int]
     companion: "RunState | None" = None
+    # Fragments that viewers share. Whoever changes the run clears them.
+    drawn: dict[object, str] = field(default_factory=dict)
+    # How many of its first rounds are not drawn.
+    skipped: int = 0
     # Of the reply that is arriving.
     parts: list[Part] = field(default_factory=list)
     # By position: how often each round has changed since it was loaded.
@@ -34,12 +39,17 @@ def version_of(part: Setup | Tool) -> str:
     return hashlib.sha256(json.dumps(part, default=vars).encode()).hexdigest()[:16]
 
 
-def opening_of(message: str, preamble: tuple[Item, ...] = ()) -> tuple[Item, ...]:
-    return preamble if preamble and not message else (*preamble, Message("user", message))
-
-
 def title_from(message: str) -> str:
     return Truncator(" ".join(message[:200].split())).chars(60)
+
+
+@contextmanager
+def locked(session_id: int) -> Iterator[None]:
+    """A transaction in which nobody else changes the session. SQLite has only one writer anyway."""
+    with transaction.atomic():
+        if connection.features.has_select_for_update:
+            list(Session.everything.select_for_update(no_key=True).filter(pk=session_id).values_list("pk"))
+        yield
 
 
 class Tree:
@@ -100,7 +110,10 @@ def raw_reply(run_id: int, position: int) -> bytes:
 def timed_chunks(run_id: int, position: int) -> Iterator[tuple[bytes, float]]:
     """The reply as it arrived, with the milliseconds since its request."""
     for segment in Segment.objects.filter(run=run_id, position=position).order_by("pk"):
-        data, start = bytes(segment.data), 0
+        data, start, ms = bytes(segment.data), 0, 0.0
         for length, ms in json.loads(segment.timings_json):
             yield data[start : start + length], ms
             start += length
+        # Masking for a share can change the length.
+        if data[start:]:
+            yield data[start:], ms

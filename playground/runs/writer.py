@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from playground import records
 from playground.loop.transcript import Round
-from playground.runs.models import Run, Segment, Session, StoredRound
+from playground.runs.models import Run, RunText, Segment, Session, StoredRound
 
 INTERVAL_SECONDS = 0.25
 
@@ -33,6 +33,7 @@ class Batch:
     records: dict[int, str] = field(default_factory=dict)
     chunks: dict[int, list[tuple[bytes, float]]] = field(default_factory=dict)
     ending: str = ""
+    text: RunText | None = None
     waiters: list[asyncio.Future[bool]] = field(default_factory=list)
 
     def set_round(self, position: int, round_: Round) -> None:
@@ -44,6 +45,7 @@ class Batch:
         for position, chunks in later.chunks.items():
             self.chunks.setdefault(position, []).extend(chunks)
         self.ending = later.ending or self.ending
+        self.text = later.text or self.text
         self.waiters += later.waiters
 
 
@@ -132,6 +134,8 @@ def _store(batches: list[Batch]) -> None:
             timings = json.dumps([(len(data), round(ms, 1)) for data, ms in chunks], separators=(",", ":"))
             joined = b"".join(data for data, _ms in chunks)
             segments.append(Segment(run_id=run.pk, position=position, data=joined, timings_json=timings))
+        if batch.text:
+            batch.text.save()
         if batch.ending:
             Run.objects.filter(pk=run.pk).update(status=batch.ending, fault=run.fault)
             note_activity(run.session_id)
@@ -140,4 +144,4 @@ def _store(batches: list[Batch]) -> None:
 
 
 def note_activity(session_id: int) -> None:
-    Session.objects.filter(pk=session_id).update(activity=F("activity") + 1, updated_at=timezone.now())
+    Session.everything.filter(pk=session_id).update(activity=F("activity") + 1, updated_at=timezone.now())

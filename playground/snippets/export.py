@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from playground.loop.credentials import Credential, split_credentials
 from playground.loop.plan import Plan
 from playground.loop.setup import Setup
-from playground.snippets.credentials import Credential, split_credentials
 from playground.snippets.curl import write_curl
 from playground.snippets.job import Job, Snippet
 from playground.snippets.node import write_node

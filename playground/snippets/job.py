@@ -39,8 +39,7 @@ class Job:
         choice = self.request.tool_choice
         if not isinstance(choice, ToolChoice) or not choice.forces or self.plan.force_every_round:
             return None
-        relaxed = ToolChoice("auto", () if choice.mode == "named" else choice.tools)
-        later = replace(self.request, items=(), tool_choice=relaxed)
+        later = replace(self.request, items=(), tool_choice=choice.relaxed)
         written: Json | str | None = write_request(later, self.origin).body.get("tool_choice")
         return written
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from playground import jsontext, limits
 from playground.jsontext import Json, JsonError, as_list, as_object
+from playground.loop.credentials import Credential, split_credentials
 from playground.loop.plan import define
 from playground.loop.setup import Tool
 from playground.loop.sources.http import HttpSource
 from playground.loop.sources.mock import Mock
 from playground.loop.sources.python import PythonSource
 from playground.loop.sources.template import JsonTemplate, Template
-from playground.snippets.credentials import Credential, split_credentials
 from playground.snippets.job import Job
 from playground.snippets.literals import Code, Syntax
 from playground.snippets.templating import render

@@ -1,27 +1,30 @@
 """What the workbench shows: a setup, the conversation it would continue, and what stands in its way."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from django.http import Http404
 
 from playground.loop.plan import Problem, SetupError, define
 from playground.loop.setup import Setup, Tool
-from playground.loop.transcript import Turn
+from playground.loop.transcript import Turn, opening_of
 from playground.phrases import Phrase, _
 from playground.providers.choices import Choice, choices_for
-from playground.runs.models import Run, Session
+from playground.runs.models import Session, StoredRound
 from playground.runs.preparation import Prepared, Preview, prepare
-from playground.runs.state import RunState, Tree, opening_of, version_of
+from playground.runs.state import RunState, Tree, version_of
 from playground.schemas.advice import advise_tools
-from playground.wire.conversation import Item, ToolDefinition
+from playground.wire.conversation import ToolDefinition
 from playground.workbench.fixes import Check, checks_of
+
+FIRST_DRAWN_ROUNDS = 12
 
 
 class Bench:
     def __init__(
-        self, session: Session, tree: Tree, last: int | None, message: str, preamble: tuple[Item, ...] = ()
+        self, session: Session, tree: Tree, last: int | None, message: str, turn: Turn | None = None
     ) -> None:
-        self.preamble = preamble
+        self._turn = turn or Turn(opening_of(message))
         self.session, self.setup, self.tree, self.last, self.message = (
             session,
             session.setup,
@@ -41,8 +44,27 @@ class Bench:
         return self.tree.load(self.tree.leading_to(self.last))
 
     @cached_property
+    def is_long(self) -> bool:
+        """A long conversation is drawn from its end, and the socket then brings the rest."""
+        return (
+            StoredRound.objects.filter(run__in=self.tree.leading_to(self.last)).count() > FIRST_DRAWN_ROUNDS
+        )
+
+    @property
+    def first_drawn(self) -> list[RunState]:
+        if not self.is_long:
+            return self.states
+        drawn: list[RunState] = []
+        room = FIRST_DRAWN_ROUNDS
+        for state in reversed(self.tree.load(self.tree.leading_to(self.last)[-room:])):
+            if room > 0:
+                drawn.insert(0, replace(state, skipped=max(0, len(state.turn.rounds) - room)))
+            room -= len(state.turn.rounds)
+        return drawn
+
+    @cached_property
     def preview(self) -> Preview | None:
-        turns = [*(state.turn for state in self.states), Turn(opening_of(self.message, self.preamble))]
+        turns = [*(state.turn for state in self.states), self._turn]
         return Preview(self.prepared, turns) if self.prepared else None
 
     @property
@@ -75,9 +97,9 @@ class Bench:
         profile = self.provider.profile(self.setup.model) if self.provider else "openai"
         return profile if strict and self.setup.parallel != "off" and profile != "openai" else ""
 
-    @property
-    def last_run(self) -> Run | None:
-        return self.states[-1].run if self.states else None
+    @cached_property
+    def last_state(self) -> RunState | None:
+        return self.tree.load([self.last])[0] if self.last else None
 
     @cached_property
     def tools(self) -> dict[str, Tool]:
@@ -88,7 +110,7 @@ class Bench:
         if not self.prepared:
             return []
         tips = [finding.message for finding in advise_tools(self.prepared.plan.request.tools)]
-        sent = self.last_run if self.states and self.states[-1].turn.rounds else None
+        sent = self.last_state.run if self.last_state and self.last_state.turn.rounds else None
         if sent and _definitions(sent.setup) != _definitions(self.setup):
             tips.insert(
                 0, _("The tools differ from the last run's, so the provider's prompt cache starts afresh.")

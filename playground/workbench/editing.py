@@ -6,7 +6,6 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from django.core.exceptions import BadRequest
-from django.db import transaction
 from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -17,7 +16,7 @@ from playground.accounts.models import SignedIn
 from playground.loop.setup import Setup
 from playground.runs.hub import hub
 from playground.runs.models import Session
-from playground.runs.state import version_of
+from playground.runs.state import locked, version_of
 
 
 class Conflict(Exception):
@@ -30,6 +29,11 @@ def session_of(request: SignedIn, session_id: int) -> Session:
 
 def typed(post: QueryDict, name: str) -> str:
     return str(post.get(name, "")).replace("\r\n", "\n").replace("\0", "")
+
+
+def whole_number(text: str | None) -> int:
+    """From a link or a hidden field, where anything else counts as 0."""
+    return int(text) if text and text.isdecimal() and len(text) < 19 else 0
 
 
 def fill(target: Any, post: QueryDict, prefix: str = "") -> None:
@@ -48,7 +52,7 @@ def fill(target: Any, post: QueryDict, prefix: str = "") -> None:
 def changing(request: SignedIn, session_id: int) -> Iterator[Session]:
     """Saves the session's setup as the block leaves it, and tells other tabs."""
     tab = request.POST.get("tab", "")[:32]
-    with transaction.atomic():
+    with locked(session_id):
         session = session_of(request, session_id)
         yield session
         try:

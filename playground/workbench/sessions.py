@@ -1,23 +1,18 @@
-"""The list of sessions, and making, naming and deleting one."""
+"""Making and naming a session."""
 
 from dataclasses import replace
 
-from django.core.paginator import Paginator
-from django.db.models import Count, Max
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from playground import records
 from playground.accounts.models import SignedIn, User
 from playground.loop.setup import Setup
 from playground.providers.choices import default_choice
-from playground.runs.hub import hub
-from playground.runs.models import Run, Session
-from playground.starters import STARTERS, load_starter
+from playground.runs.models import Session
+from playground.starters import load_starter
 from playground.workbench.editing import session_of, typed
-
-PAGE_SIZE = 50
 
 
 def create_session(user: User, setup: Setup, message: str, title: str = "") -> Session:
@@ -29,21 +24,8 @@ def create_session(user: User, setup: Setup, message: str, title: str = "") -> S
 
 @require_GET
 def home(request: SignedIn) -> HttpResponse:
-    latest = request.user.sessions.order_by("-updated_at").only("pk", "owner").first()
+    latest = request.user.sessions.filter(kind="").order_by("-updated_at").only("pk", "owner").first()
     return redirect(latest or create_session(request.user, *load_starter("weather")))
-
-
-@require_GET
-def index(request: SignedIn) -> HttpResponse:
-    sessions = request.user.sessions.order_by("-updated_at").defer("setup_json", "message")
-    page = Paginator(sessions, PAGE_SIZE).get_page(request.GET.get("page"))
-    tallies = Run.objects.filter(session__in=[session.pk for session in page]).values("session")
-    counts = {row["last"]: row["count"] for row in tallies.annotate(count=Count("pk"), last=Max("pk"))}
-    last_runs = {
-        run.session_id: run for run in Run.objects.filter(pk__in=counts).defer("setup_json", "message")
-    }
-    rows = [(session, run := last_runs.get(session.pk), counts[run.pk] if run else 0) for session in page]
-    return render(request, "workbench/sessions.html", {"page": page, "rows": rows, "starters": STARTERS})
 
 
 @require_POST
@@ -57,11 +39,3 @@ def rename(request: SignedIn, session_id: int) -> HttpResponse:
     session.title = " ".join(typed(request.POST, "title").split())[:200]
     session.save(update_fields=["title"])
     return HttpResponse(status=204)
-
-
-@require_POST
-def delete(request: SignedIn, session_id: int) -> HttpResponse:
-    session_of(request, session_id).delete()
-    hub.stop(session_id)
-    hub.redraw(session_id)
-    return HttpResponse(headers={"HX-Refresh": "true"})

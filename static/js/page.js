@@ -1,4 +1,6 @@
-// What every page needs: notices for failed requests, copy buttons, and Enter to send.
+// What every page needs: notices for failed requests, and Enter to send.
+
+import "./copying.js";
 
 const notice = document.getElementById("notice");
 let noticeTimer;
@@ -22,20 +24,11 @@ document.addEventListener("htmx:after:request", (event) => {
   event.preventDefault();
 });
 
+// Choosing the same file again, after fixing it, must count as a change.
+document.addEventListener("htmx:finally:request", ({ target }) => target.querySelector?.("[type=file]") && target.reset?.());
+
 document.addEventListener("htmx:error", (event) => {
   if (event.detail.ctx && !event.detail.ctx.response) tell(notice.dataset.offline);
-});
-
-document.addEventListener("click", async (event) => {
-  const button = event.target.closest("[data-copy]");
-  if (!button) return;
-  const source = document.querySelector(button.dataset.copy);
-  // The clipboard is only open to pages on HTTPS or localhost.
-  if (!navigator.clipboard) return getSelection().selectAllChildren(source);
-  await navigator.clipboard.writeText(source.value ?? source.textContent);
-  const label = (button.dataset.label ??= button.textContent);
-  button.textContent = button.dataset.copied;
-  setTimeout(() => (button.textContent = label), 1500);
 });
 
 document.addEventListener("keydown", (event) => {

@@ -76,7 +76,8 @@ document.addEventListener("submit", (event) => event.target.matches("[data-saved
 
 document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
   ctx.saves = Boolean(ctx.sourceElement.matches("[hx-sync^='#saver']") || ctx.sourceElement.closest("#editor"));
-  ctx.vals = { ...ctx.vals, ...ctx.values };
+  const own = ctx.sourceElement.matches("form[data-adds]") ? Object.fromEntries(ctx.request.body) : {};
+  ctx.vals = { ...own, ...ctx.vals, ...ctx.values };
 });
 
 document.addEventListener("htmx:before:request", (event) => {

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+from playground.loop.addresses import Network
 from playground.loop.connection import SIMULATOR_URL, Connection
 from playground.loop.events import Ended, RoundStarted
 from playground.loop.outbound import close_clients
@@ -37,7 +38,7 @@ class Conversation:
 
     @property
     def plan(self):
-        return make_plan(self.setup, Access("private"))
+        return make_plan(self.setup, Access(Network("private")))
 
     @property
     def rounds(self):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from playground.loop.addresses import Network
 from playground.loop.execution import Decision, decide
 from playground.loop.outbound import close_clients
 from playground.loop.plan import plan_tool
@@ -16,7 +17,7 @@ from tests.loop.driving import Conversation, simulator, weather
 from tests.standin import HOLD, Answer
 
 NASTY = 'a"b\\c\n{{n}} &x=1/../#東'
-PRIVATE = Access("private")
+PRIVATE = Access(Network("private"))
 
 
 async def answer(arguments, access=PRIVATE, **fields):
@@ -102,7 +103,7 @@ async def test_python_is_confined_and_its_errors_name_their_line(body, said):
 
 async def test_http_encodes_arguments_and_masks_its_secret_headers(stand_in):
     stand_in.will(Answer(["you sent topsecret-123"]))
-    access = Access("private", lambda _tool: {"X-Key": "topsecret-123"})
+    access = Access(Network("private"), lambda _tool: {"X-Key": "topsecret-123"})
     url = stand_in.root + "/p/{{n}}?q={{text}}"
     result = await answer(
         {"text": NASTY, "n": "1 2/3"},
@@ -124,7 +125,7 @@ async def test_http_encodes_arguments_and_masks_its_secret_headers(stand_in):
         (Answer([], 302, {"location": "/b"}), "a", PRIVATE, "not followed"),
         (Answer(["x" * 1_100_000]), "a", PRIVATE, "larger than"),
         (None, "..", PRIVATE, "another path"),
-        (None, "a", Access("public"), "private network"),
+        (None, "a", Access(Network("public")), "private network"),
     ],
     ids=["status", "redirect", "size", "dots", "reach"],
 )

@@ -21,6 +21,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=200)),
+                ("on_shelf", models.BooleanField(default=False)),
                 ("tool_json", models.TextField()),
                 (
                     "owner",

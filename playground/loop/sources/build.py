@@ -1,15 +1,16 @@
 """Make a tool's result source from its fields."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from playground.jsontext import Json
-from playground.loop.addresses import Reach
-from playground.loop.setup import Tool
-from playground.loop.sources.base import Source
+from playground.loop.addresses import Network, site_of
+from playground.loop.setup import REMOTE_SOURCES, Tool
+from playground.loop.sources.base import Source, SourceError
 from playground.loop.sources.http import HttpSource
 from playground.loop.sources.mock import Mock
 from playground.loop.sources.python import PythonSource
+from playground.phrases import _
 from playground.wire.conversation import ToolDefinition
 
 _CUSTOM_SCHEMA: Json = {"properties": {"input": {"type": "string"}}}
@@ -19,18 +20,24 @@ _CUSTOM_SCHEMA: Json = {"properties": {"input": {"type": "string"}}}
 class Access:
     """What the person who runs the tools may reach and use."""
 
-    reach: Reach = "public"
+    network: Network = field(default_factory=Network)
     secret_headers: Callable[[Tool], dict[str, str]] = lambda _tool: {}
 
 
 def build_source(tool: Tool, definition: ToolDefinition | None, access: Access) -> Source | None:
     parameters = definition.parameters if definition else None
     schema = _CUSTOM_SCHEMA if tool.kind == "custom" else parameters
+    if tool.unreviewed and tool.source in REMOTE_SOURCES:
+        message = _(
+            "It came from someone else, and sends requests to %(site)s. Open it to allow that.",
+            site=site_of(tool.http_url),
+        )
+        raise SourceError("unreviewed", message)
     match tool.source:
         case "mock":
             return Mock(tool, schema)
         case "python":
             return PythonSource(tool)
         case "http":
-            return HttpSource(tool, schema, access.secret_headers(tool), access.reach)
+            return HttpSource(tool, schema, access.secret_headers(tool), access.network)
     return None

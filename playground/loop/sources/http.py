@@ -1,15 +1,15 @@
 """Answer a call with an HTTP request. Arguments are encoded, and can never change where it goes."""
 
 import asyncio
-import re
 from functools import partial
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote, urlsplit
 
 from playground import limits
 from playground.jsontext import Json
-from playground.loop.addresses import Reach, check_url
-from playground.loop.masking import mask_text, secrets_in
+from playground.loop.addresses import Network, check_url, site_of
+from playground.loop.credentials import credentials_in_text, credentials_in_url
+from playground.loop.masking import SHORTEST_SECRET, mask_text, secrets_in
 from playground.loop.setup import Tool
 from playground.loop.sources.base import SourceError, ToolFailure
 from playground.loop.sources.template import JsonTemplate, Template
@@ -22,19 +22,14 @@ _CONTENT_TYPES = {
 }
 
 
-def site_of(url: str) -> str:
-    """Scheme, host and port: what secret headers are bound to."""
-    found = re.match(r"https?://[^/?#]*", url.strip(), re.IGNORECASE)
-    return found[0].lower() if found else ""
-
-
 class HttpSource:
     kind = "http"
 
-    def __init__(self, tool: Tool, schema: Json | None, headers: dict[str, str], reach: Reach) -> None:
+    def __init__(self, tool: Tool, schema: Json | None, headers: dict[str, str], network: Network) -> None:
         self.method = tool.http_method
         self.has_effects = self.method != "GET"
-        self._reach = reach
+        typed = [*credentials_in_url(tool.http_url), *credentials_in_text(tool.http_body)]
+        self._secrets = [*secrets_in(headers), *(found for found in typed if len(found) >= SHORTEST_SECRET)]
         self._headers = headers
         self.body: Template | None = None
         self.content_type = _CONTENT_TYPES[tool.http_body_format]
@@ -44,6 +39,7 @@ class HttpSource:
                     _("An argument cannot be part of the host. Use it in the path or the query.")
                 )
             check_url(tool.http_url.strip())
+            self._reach = network.reach_for(tool.http_url)
             self.url = Template(tool.http_url.strip(), schema, partial(quote, safe=""))
         except InputError as error:
             raise SourceError("http_url", error.message) from None
@@ -69,7 +65,6 @@ class HttpSource:
             raise ToolFailure("An argument would move the request to another path.")
         headers = httpx2.Headers({"content-type": self.content_type} if self.body else {})
         headers.update(self._headers)
-        secrets = secrets_in(self._headers)
         try:
             async with asyncio.timeout(limits.HTTP_TOOL_SECONDS):
                 response = await client_for(self._reach).request(
@@ -87,7 +82,7 @@ class HttpSource:
             raise ToolFailure(fault.cause.english) from None
         except httpx2.InvalidURL as error:
             raise ToolFailure(f"The URL is not valid: {error}") from None
-        text = mask_text(response.text, secrets)
+        text = mask_text(response.text, self._secrets)
         if response.is_redirect:
             raise ToolFailure(f"HTTP {response.status_code}: redirects are not followed.")
         if not response.is_success:

@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -25,6 +26,15 @@ class Migration(migrations.Migration):
                 ("base_url", models.CharField(max_length=2000)),
                 ("default_model", models.CharField(blank=True, max_length=200)),
                 ("sealed", models.TextField(blank=True)),
+                ("offered", models.BooleanField(default=False)),
+                ("offered_models", models.TextField(blank=True, max_length=10000)),
+                ("daily_tokens", models.PositiveIntegerField(default=200000)),
+                (
+                    "most_output_tokens",
+                    models.PositiveIntegerField(
+                        default=4096, validators=[django.core.validators.MinValueValidator(16)]
+                    ),
+                ),
                 (
                     "owner",
                     models.ForeignKey(
@@ -55,6 +65,35 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="DailyUse",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("tokens", models.BigIntegerField(default=0)),
+                ("requests", models.PositiveIntegerField(default=0)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "provider",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="providers.provider"),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("provider", "user", "day"), name="one_use_per_day")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="SimulatorState",

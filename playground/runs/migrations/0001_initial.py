@@ -3,6 +3,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import playground.runs.models
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -13,31 +15,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Session",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("setup_json", models.TextField()),
-                ("title", models.CharField(blank=True, max_length=200)),
-                ("message", models.TextField(blank=True)),
-                ("edited_by", models.CharField(blank=True, max_length=32)),
-                ("activity", models.PositiveIntegerField(default=0)),
-                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="sessions",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Run",
             fields=[
                 (
@@ -46,9 +23,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("setup_json", models.TextField()),
-                ("message", models.TextField(blank=True)),
-                ("preamble_json", models.TextField(blank=True)),
                 ("provider_name", models.CharField(max_length=100)),
                 ("model", models.CharField(max_length=200)),
                 ("endpoint", models.CharField(max_length=10)),
@@ -75,6 +49,9 @@ class Migration(migrations.Migration):
                 ),
                 ("fault", models.CharField(blank=True, max_length=10)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("message", models.TextField(blank=True)),
+                ("preamble_json", models.TextField(blank=True)),
+                ("setup_json", models.TextField()),
                 (
                     "beside",
                     models.ForeignKey(
@@ -93,16 +70,71 @@ class Migration(migrations.Migration):
                         to="runs.run",
                     ),
                 ),
+            ],
+            bases=(playground.runs.models.HasSetup, models.Model),
+        ),
+        migrations.CreateModel(
+            name="RunText",
+            fields=[
                 (
-                    "session",
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="text",
+                        serialize=False,
+                        to="runs.run",
+                    ),
+                ),
+                ("tools", models.TextField()),
+                ("text", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("title", models.CharField(blank=True, max_length=200)),
+                ("title_key", models.TextField(blank=True)),
+                ("kind", models.CharField(blank=True, max_length=10)),
+                ("pinned", models.BooleanField(default=False)),
+                ("deleted_at", models.DateTimeField(null=True)),
+                ("edited_by", models.CharField(blank=True, max_length=32)),
+                ("activity", models.PositiveIntegerField(default=0)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("message", models.TextField(blank=True)),
+                ("setup_json", models.TextField()),
+                (
+                    "owner",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="runs.session"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sessions",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="snapshots",
+                        to="runs.session",
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
+            bases=(playground.runs.models.HasSetup, models.Model),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="session",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="runs.session"
+            ),
         ),
         migrations.CreateModel(
             name="StoredRound",

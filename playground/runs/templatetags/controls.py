@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -60,4 +61,14 @@ def radios(part: Any, name: str) -> SafeString:
     )
     return format_html_join(
         "", '<label><input type="radio" id="{0}-{1}" name="{0}" value="{1}"{2}>{3}</label>', rows
+    )
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.Context, name: str, label: str) -> SafeString:
+    url, path = reverse(name), context["request"].path
+    # A session's own pages are the workbench, not the list.
+    current = path == url if name == "sessions" else path.startswith(url)
+    return format_html(
+        '<a href="{}"{}>{}</a>', url, SafeString(' aria-current="page"' if current else ""), label
     )

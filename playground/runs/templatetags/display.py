@@ -10,6 +10,7 @@ from playground.loop.sources.base import suggest
 from playground.loop.transcript import CallRecord, Round
 from playground.loop.verdicts import arguments_of
 from playground.runs import labels, markup
+from playground.runs.state import RunState
 from playground.wire.conversation import ENDPOINT_NAMES, ENDPOINT_PATHS, Call, Endpoint
 
 register = template.Library()
@@ -80,5 +81,7 @@ def facts(part: Any) -> list[tuple[Any, str]]:
 
 
 @register.filter
-def companion(state: Any) -> Any:
-    return state.companion.run if state and state.companion else None
+def rival(state: RunState) -> int:
+    """The run to compare with: the one before it from the same point, or else the one after."""
+    position = state.siblings.index(state.run.pk)
+    return state.siblings[position - 1 if position else 1]

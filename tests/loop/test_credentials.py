@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.snippets.credentials import Credential, split_credentials
+from playground.loop.credentials import Credential, split_credentials
 
 
 @pytest.mark.parametrize(

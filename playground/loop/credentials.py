@@ -49,3 +49,38 @@ def _is_credential(name: str, value: str, is_prefix: bool) -> bool:
     return (
         bool(_SECRET_NAME.search(words)) and not _HARMLESS_NAME.search(words) and (is_long or not is_prefix)
     )
+
+
+_PATH_TOKEN = re.compile(r"(?<=/)(?:bot\d+:[\w-]{20,}|[A-Za-z0-9_-]{20,})(?=[/?#]|$)")
+_JSON_PAIR = re.compile(r'"(?P<name>[^"\\\n]{1,100})"\s*:\s*"(?P<value>(?:[^"\\\n{]|\\.)+)"')
+
+
+def credentials_in_url(url: str) -> list[str]:
+    """Those of the query, and path segments that look random, as a webhook's do."""
+    found = [piece.value for piece in split_credentials(url) if isinstance(piece, Credential)]
+    path = re.sub(r"^\s*\w+://[^/]*", "", url).partition("?")[0]
+    found += [token for token in _PATH_TOKEN.findall(path) if _looks_random(token)]
+    if login := re.match(r"\s*\w+://([^/@]+)@", url):
+        found.append(login[1])
+    return found
+
+
+def _looks_random(token: str) -> bool:
+    """Words joined by dashes change between letters and digits rarely."""
+    changes = re.findall(r"[a-z](?=[A-Z0-9])|[0-9](?=[A-Za-z])", token)
+    return bool(_SECRET_VALUE.match(token)) or (len(changes) >= 4 and any(map(str.isdigit, token)))
+
+
+def credentials_in_text(text: str) -> list[str]:
+    """In a JSON or form body, which need not parse."""
+    found = [
+        piece.value
+        for piece in split_credentials(f"?{text}")
+        if isinstance(piece, Credential) and '"' not in piece.value
+    ]
+    for pair in _JSON_PAIR.finditer(text):
+        if _is_credential(pair["name"], pair["value"], is_prefix=False):
+            found.append(re.sub(r"(?i)^(bearer|basic|token) +", "", pair["value"]))
+        elif pair["value"].startswith("http"):
+            found += credentials_in_url(pair["value"])
+    return found

@@ -1,0 +1,1 @@
+"""A session as one file: its format, and what must not leave with it."""

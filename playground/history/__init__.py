@@ -1,0 +1,1 @@
+"""Finding, comparing, copying and filing sessions."""

@@ -1,0 +1,118 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.utils.translation import gettext
+from django.views.decorators.http import require_GET, require_POST
+
+from playground import jsontext
+from playground.accounts.models import SignedIn
+from playground.accounts.signals import access_changed
+from playground.archive.format import read_file, write_file
+from playground.history.search import FILTERS, PAGE_SIZE, find_runs, sessions_of, with_last_runs
+from playground.phrases import InputError, _
+from playground.providers.tool_secrets import copy_secret
+from playground.runs import actions
+from playground.runs.filing import from_elsewhere, from_file, to_file, to_public_file
+from playground.runs.models import Session, Status
+from playground.starters import STARTERS
+from playground.wire.conversation import ENDPOINT_NAMES
+from playground.workbench.editing import session_of, whole_number
+
+_AGAIN = {"HX-Refresh": "true"}
+
+
+@require_GET
+def index(request: SignedIn) -> HttpResponse:
+    query = request.GET
+    start = whole_number(query.get("start"))
+    context: dict[str, object] = {
+        "starters": STARTERS,
+        "endpoints": ENDPOINT_NAMES,
+        "outcomes": Status.choices,
+    }
+    used = [name for name in FILTERS if query.get(name, "").strip()]
+    if searching := bool(used) and "deleted" not in query:
+        hits = find_runs(request.user, query, start)
+        sessions = list(sessions_of(request.user, query)[:5]) if used == ["q"] and not start else []
+        context |= {"hits": hits[:PAGE_SIZE], "more": len(hits) > PAGE_SIZE}
+    else:
+        sessions = list(sessions_of(request.user, query)[start : start + PAGE_SIZE + 1])
+        context["more"] = len(sessions) > PAGE_SIZE
+    context |= {"rows": with_last_runs(sessions[:PAGE_SIZE]), "searching": searching}
+    context |= {"start": start, "earlier": max(0, start - PAGE_SIZE), "later": start + PAGE_SIZE}
+    if undo := whole_number(query.get("undo")):
+        context["undo"] = Session.everything.filter(
+            owner=request.user, pk=undo, deleted_at__isnull=False
+        ).first()
+    return render(
+        request, "history/found.html" if "HX-Request" in request.headers else "history/index.html", context
+    )
+
+
+@require_POST
+def pin(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    session.pinned = not session.pinned
+    session.save(update_fields=["pinned"])
+    return HttpResponse(headers=_AGAIN)
+
+
+@require_POST
+def duplicate(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    file = to_file(session)
+    file.title = (gettext("Copy of %(title)s") % {"title": session})[:200]
+    for tool in file.setup.tools:
+        tool.http_secret = copy_secret(request.user, tool)
+    return HttpResponse(headers={"HX-Redirect": from_file(request.user, file).get_absolute_url()})
+
+
+@require_POST
+def delete(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    session.deleted_at = timezone.now()
+    session.save(update_fields=["deleted_at"])
+    actions.stop_running(session)
+    access_changed.send(Session)
+    return HttpResponse(headers={"HX-Redirect": f"/sessions/?undo={session.pk}"})
+
+
+def _deleted(request: SignedIn, session_id: int) -> Session:
+    return get_object_or_404(Session.everything, owner=request.user, pk=session_id, deleted_at__isnull=False)
+
+
+@require_POST
+def restore(request: SignedIn, session_id: int) -> HttpResponse:
+    session = _deleted(request, session_id)
+    session.deleted_at = None
+    session.save(update_fields=["deleted_at"])
+    return HttpResponse(headers={"HX-Redirect": "/sessions/"})
+
+
+@require_POST
+def destroy(request: SignedIn, session_id: int) -> HttpResponse:
+    """With the snapshots that were made of it."""
+    _deleted(request, session_id).delete()
+    return HttpResponse(headers=_AGAIN)
+
+
+def download(text: str, title: str, suffix: str, content_type: str) -> HttpResponse:
+    name = f"{slugify(title, allow_unicode=True)[:60] or 'session'}{suffix}"
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    return HttpResponse(text, content_type=f"{content_type}; charset=utf-8", headers=headers)
+
+
+@require_GET
+def export(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    return download(write_file(to_public_file(session)), session.title, ".session.json", "application/json")
+
+
+@require_POST
+def import_file(request: SignedIn) -> HttpResponse:
+    if not (upload := request.FILES.get("file")):
+        raise InputError(_("Choose a session file."))
+    session = from_elsewhere(request.user, read_file(jsontext.decode(upload.read())))
+    return HttpResponse(headers={"HX-Redirect": session.get_absolute_url()})

@@ -1,0 +1,1 @@
+"""Links to snapshots and live sessions, and the team shelf."""

@@ -1,0 +1,19 @@
+"""The websocket of a live link."""
+
+from playground.runs.models import Session
+from playground.runs.socket import SessionSocket
+from playground.sharing.models import Share
+from playground.sharing.viewing import redactor_for
+
+
+class LiveLinkSocket(SessionSocket):
+    shared = True
+
+    def permitted(self) -> Session | None:
+        token = self.scope["url_route"]["kwargs"]["token"]
+        share = Share.open_ones().filter(token=token, snapshot=None).select_related("session").first()
+        if share is None or (share.members_only and self.viewer() is None):
+            return None
+        self.expires_at = share.expires_at
+        self.redact = redactor_for(share.session)
+        return share.session

@@ -1,0 +1,1 @@
+"""Invites, people and their roles."""

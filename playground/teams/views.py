@@ -1,0 +1,137 @@
+"""The team page, for admins."""
+
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+from django.contrib import messages
+from django.db.models import Q, Sum
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.accounts.links import link_for, public_address
+from playground.accounts.middleware import admins_only
+from playground.accounts.models import AllowedSite, Role, SignedIn, User
+from playground.accounts.signals import access_changed
+from playground.accounts.views import local_path
+from playground.loop.addresses import check_url, site_of
+from playground.loop.plan import number_from
+from playground.phrases import InputError, _
+from playground.providers.models import DailyUse
+from playground.providers.offers import today
+from playground.runs.actions import stop
+from playground.runs.models import Session, Status
+from playground.teams.models import Invite
+
+MOST_SEATS = 1000
+LONGEST_INVITE_DAYS = 365
+_AGAIN = {"HX-Refresh": "true"}
+
+
+def _roles_given_by(user: User) -> list[Role]:
+    return [Role.LEARNER, Role.MEMBER, *([Role.ADMIN] if user.is_owner else [])]
+
+
+def _person(request: SignedIn, user_id: int) -> User:
+    """Someone whom this admin may manage."""
+    return get_object_or_404(User, pk=user_id, role__in=_roles_given_by(request.user))
+
+
+@require_GET
+@admins_only
+def page(request: SignedIn) -> HttpResponse:
+    recent = DailyUse.objects.filter(day__gt=today() - timedelta(days=30))
+    use = recent.values("user__username", "provider__name").annotate(
+        today=Sum("tokens", filter=Q(day=today()), default=0), month=Sum("tokens"), sent=Sum("requests")
+    )
+    context = {
+        "people": User.objects.order_by("-is_active", "name_key"),
+        "roles": _roles_given_by(request.user),
+        "invites": Invite.open_ones().filter(role__in=_roles_given_by(request.user)).order_by("-pk"),
+        "address": public_address(request),
+        "use": use.order_by("-month"),
+        "sites": "\n".join(AllowedSite.objects.values_list("site", flat=True)),
+    }
+    return render(request, "teams/page.html", context)
+
+
+@require_POST
+@admins_only
+def invite(request: SignedIn) -> HttpResponse:
+    post = request.POST
+    if post.get("role") not in _roles_given_by(request.user):
+        raise InputError(_("Choose a role."))
+    landing = urlsplit(post.get("landing", "").strip()[:500])
+    Invite.objects.create(
+        inviter=request.user,
+        role=post["role"],
+        seats=number_from(post.get("seats", ""), int, 1, MOST_SEATS) or 1,
+        expires_at=timezone.now()
+        + timedelta(number_from(post.get("days", ""), int, 1, LONGEST_INVITE_DAYS) or 7),
+        landing=local_path(landing._replace(scheme="", netloc="").geturl()),
+    )
+    return HttpResponse(headers=_AGAIN)
+
+
+@require_POST
+@admins_only
+def revoke_invite(request: SignedIn, invite_id: int) -> HttpResponse:
+    get_object_or_404(Invite, pk=invite_id, role__in=_roles_given_by(request.user)).delete()
+    return HttpResponse(headers=_AGAIN)
+
+
+@require_POST
+@admins_only
+def change_role(request: SignedIn, user_id: int) -> HttpResponse:
+    person = _person(request, user_id)
+    if request.POST.get("role") not in _roles_given_by(request.user):
+        raise InputError(_("Choose a role."))
+    person.role = request.POST["role"]
+    person.save(update_fields=["role"])
+    _end_activity(person)
+    return HttpResponse(headers=_AGAIN)
+
+
+@require_POST
+@admins_only
+def remove(request: SignedIn, user_id: int) -> HttpResponse:
+    """Their sessions are kept, so a mistake can be undone. Their links are not."""
+    person = _person(request, user_id)
+    person.is_active = "restore" in request.POST
+    person.save(update_fields=["is_active"])
+    if not person.is_active:
+        Session.everything.filter(owner=person, kind="snapshot").delete()
+        person.shares.all().delete()
+        person.invite_set.all().delete()
+        _end_activity(person)
+    return HttpResponse(headers=_AGAIN)
+
+
+def _end_activity(person: User) -> None:
+    """Runs began with the rights that the person had."""
+    for session in Session.everything.filter(owner=person, runs__status=Status.RUNNING).distinct():
+        stop(session)
+    access_changed.send(User)
+
+
+@require_POST
+@admins_only
+def reset_link(request: SignedIn, user_id: int) -> HttpResponse:
+    person = _person(request, user_id)
+    link = public_address(request) + link_for(person, once=True)
+    return render(request, "teams/reset_link.html", {"person": person, "link": link})
+
+
+@require_POST
+@admins_only
+def allow_sites(request: SignedIn) -> HttpResponse:
+    urls = request.POST.get("sites", "").split()[:200]
+    for url in urls:
+        check_url(url)
+    sites = {site_of(url)[:300] for url in urls}
+    AllowedSite.objects.exclude(site__in=sites).delete()
+    AllowedSite.objects.bulk_create([AllowedSite(site=site) for site in sites], ignore_conflicts=True)
+    messages.success(request, gettext("Saved."))
+    return HttpResponse(headers=_AGAIN)
