@@ -1,8 +1,10 @@
 """Get the data folder and Django ready, for the commands that use them."""
 
 import os
+import re
 import sqlite3
 from argparse import Namespace
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,6 +13,12 @@ import django
 from playground.config import folder
 from playground.loop.addresses import check_url
 from playground.phrases import InputError, _
+
+_SERVICES = (
+    ("PLAYGROUND_DATABASE_URL", "postgresql://|postgres://", "psycopg"),
+    ("PLAYGROUND_REDIS_URL", "redis://|rediss://|unix://", "channels_redis"),
+)
+_MIGRATION_LOCK = 0x66637067
 
 
 def set_up() -> None:
@@ -23,6 +31,13 @@ def set_up() -> None:
             raise InputError(
                 _("PLAYGROUND_URL cannot have a path. Give the playground a host name of its own.")
             )
+    for name, scheme, module in _SERVICES:
+        if (url := os.environ.get(name, "").strip()) and not re.match(scheme, url):
+            raise InputError(
+                _("%(name)s must start with %(scheme)s.", name=name, scheme=scheme.split("|")[0])
+            )
+        if url and not find_spec(module):
+            raise InputError(_("%(name)s needs the team extra: install fc-playground[team].", name=name))
     prepare_folder()
     django.setup()
 
@@ -64,7 +79,12 @@ def migrate() -> None:
     from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
 
+    from playground.accounts.links import the_owner
+
     try:
+        if connection.vendor == "postgresql":
+            # Processes that start together migrate one after the other.
+            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
         executor = MigrationExecutor(connection)
         if set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations):
             raise InputError(
@@ -72,10 +92,12 @@ def migrate() -> None:
             )
         if executor.migration_plan(targets := executor.loader.graph.leaf_nodes()):
             executor.migrate(targets)
+        the_owner()
+        if connection.vendor == "postgresql":
+            connection.cursor().execute("SELECT pg_advisory_unlock_all()")
     except DatabaseError as error:
         message = _(
-            "The database in %(folder)s cannot be opened: %(cause)s.",
-            folder=str(folder.data_folder()),
+            "The database cannot be opened: %(cause)s.",
             cause=str(error),
         )
         raise InputError(message) from None

@@ -7,11 +7,12 @@ import threading
 import webbrowser
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from importlib import import_module
 
 import uvicorn
 from django.conf import settings
+from django.db import connection
 
 from playground.commands import installation
 from playground.config import folder
@@ -33,7 +34,7 @@ def main(options: Namespace) -> int:
     with closing(_listen(options.host, options.port)) as listener:
         options.port = listener.getsockname()[1]
         installation.set_up()
-        with closing(installation.lock_data_folder()):
+        with nullcontext() if settings.SEVERAL_PROCESSES else closing(installation.lock_data_folder()):
             installation.migrate()
             settings.ALLOWED_HOSTS.append(installation.host_name(options))
             _serve(listener, options)
@@ -47,6 +48,8 @@ def _serve(listener: socket.socket, options: Namespace) -> None:
     address = installation.address(options)
     # Other users of the machine can read a browser's command line, so its link works only once.
     printed, opened = address + link_for(the_owner(), once=False), address + link_for(the_owner(), once=True)
+
+    connection.close()
 
     def announce() -> None:
         print(f"Function Calling Playground is running. Open this link to sign in:\n\n  {printed}\n")

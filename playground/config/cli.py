@@ -8,7 +8,7 @@ from importlib import import_module
 
 from playground.phrases import InputError
 
-DJANGO_COMMANDS = ("check", "makemigrations", "makemessages", "migrate", "shell", "showmigrations")
+DJANGO_COMMANDS = ("check", "dumpdata", "loaddata", "makemigrations", "migrate", "shell", "showmigrations")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -24,11 +26,16 @@ def prepare() -> Path:
     """Create what is missing, readable by this user alone. Nothing is overwritten."""
     folder = data_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name in (SIGNING_KEY, ENCRYPTION_KEY, DATABASE):
-        (folder / name).touch(mode=0o600)
+    (folder / DATABASE).touch(mode=0o600)
     for name in (SIGNING_KEY, ENCRYPTION_KEY):
-        if not (folder / name).stat().st_size:
-            (folder / name).write_text(secrets.token_urlsafe(48))
+        if not (folder / name).exists():
+            # Linked into place whole, so that processes which start together agree on one key.
+            descriptor, draft = tempfile.mkstemp(dir=folder)
+            with os.fdopen(descriptor, "w") as file:
+                file.write(secrets.token_urlsafe(48))
+            with suppress(FileExistsError):
+                os.link(draft, folder / name)
+            Path(draft).unlink()
     return folder
 
 

@@ -1,6 +1,7 @@
 import hashlib
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from csp.constants import NONCE, NONE, SELF
@@ -22,7 +23,11 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if _public.hostname:
     ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_HSTS_SECONDS = 180 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+# HSTS for subdomains, and preloading, are for the owner of the whole domain to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 # Cookies ignore ports, so two installations on one machine need different names.
 _installation = hashlib.sha256(f"cookie{SECRET_KEY}".encode()).hexdigest()[:8]
@@ -110,6 +115,14 @@ DATABASES = {
         },
     }
 }
+REDIS_URL = os.environ.get("PLAYGROUND_REDIS_URL", "").strip()
+SEVERAL_PROCESSES = bool(_database_url := os.environ.get("PLAYGROUND_DATABASE_URL", "").strip())
+if SEVERAL_PROCESSES:
+    import dj_database_url
+
+    _postgres: dict[str, Any] = {**dj_database_url.parse(_database_url, conn_health_checks=True)}
+    _postgres.setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 16, "timeout": 8}
+    DATABASES = {"default": _postgres}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD_BYTES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
@@ -126,6 +139,7 @@ LOGGING = {
     "loggers": {
         # A warning would print the path of every 4xx, and some paths are secret links.
         "django": {"level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
         "django.security.DisallowedHost": {"handlers": ["none"], "propagate": False},
     },
 }

@@ -9,9 +9,10 @@ from django.http import QueryDict
 from playground.accounts.models import User
 from playground.folding import folded
 from playground.runs.models import Run, Session
+from playground.workbench.editing import whole_number
 
 PAGE_SIZE = 30
-FILTERS = ("q", "tool", "model", "endpoint", "outcome")
+FILTERS = ("q", "tool", "model", "endpoint", "outcome", "session")
 _MOST_WORDS = 8
 _CONTEXT = 60
 
@@ -47,6 +48,8 @@ def with_last_runs(sessions: list[Session]) -> list[tuple[Session, Run | None, i
 def find_runs(user: User, query: QueryDict, start: int) -> list[Hit]:
     """Newest first, and one more than a page if there are more."""
     runs = Run.objects.filter(session__owner=user, session__kind="", session__deleted_at=None)
+    if session_id := whole_number(query.get("session")):
+        runs = Run.visible_to(user).filter(session=session_id)
     words = _words(query)
     for word in words:
         runs = runs.filter(Q(text__text__contains=word))

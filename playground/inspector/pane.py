@@ -18,7 +18,7 @@ from playground.inspector.timeline import timeline
 from playground.inspector.waterfall import Lane, waterfall
 from playground.jsontext import Json, JsonError
 from playground.loop.setup import Setup
-from playground.loop.transcript import Round, Turn
+from playground.loop.transcript import Round, Turn, opening_of
 from playground.phrases import Phrase, _
 from playground.runs.models import Session, StoredRound
 from playground.runs.preparation import Preview
@@ -110,7 +110,11 @@ class NextPane(Pane):
 
     @cached_property
     def code(self) -> dict[str, Any]:
-        return code_view(self.setup, self.preview.turns, self.preview.prepared.provider.base_url, self.query)
+        turns = self.preview.turns
+        # With nothing typed, the program sends the last message again.
+        if len(turns) > 1 and turns[-1].opening == opening_of(""):
+            turns = [*turns[:-2], Turn(turns[-2].opening)]
+        return code_view(self.setup, turns, self.preview.prepared.provider.base_url, self.query)
 
 
 class RoundPane(Pane):

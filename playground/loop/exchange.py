@@ -93,7 +93,7 @@ async def exchange(
     finally:
         round_.ms = (time.monotonic() - began) * 1000
         round_.masked = masker.masked
-        round_.reply = _conclude(reader.finish(), round_, cut, broken, retry_after)
+        round_.reply = _conclude(reader, round_, cut, broken, retry_after)
 
 
 def _private_host(connection: Connection) -> list[str]:
@@ -109,13 +109,19 @@ async def _linger(chunk: Awaitable[bytes | None], deadline: float) -> bytes | No
 
 
 def _conclude(
-    reply: Reply, round_: Round, cut: tuple[Outcome, Phrase] | None, broken: Phrase | None, retry_after: str
+    reader: ReplyReader,
+    round_: Round,
+    cut: tuple[Outcome, Phrase] | None,
+    broken: Phrase | None,
+    retry_after: str,
 ) -> Reply:
+    reply = reader.finish()
     if cut:
         return replace(reply, outcome=cut[0], cause=cut[1], quirks=())
     if round_.status is not None and not 200 <= round_.status < 300:
-        cause = explain_status(round_.status, reply.error, round_.origin.endpoint, retry_after)
-        return Reply("error", cause=cause, error=reply.error)
+        error = reply.error or reader.complaint()
+        cause = explain_status(round_.status, error, round_.origin.endpoint, retry_after)
+        return Reply("error", cause=cause, error=error)
     # A connection that breaks after the reply's ending has lost nothing but its usage.
     if broken and not reply.ending and not reply.error:
         return replace(reply, outcome="error", cause=broken)

@@ -8,15 +8,21 @@ from urllib.parse import quote
 MASK = b"[secret]"
 # Anything shorter is a placeholder such as "ollama", and would match ordinary text.
 SHORTEST_SECRET = 8
-_PUBLIC_HEADERS = frozenset(
-    {"accept", "accept-language", "content-type", "user-agent", "http-referer", "x-title", "openai-beta"}
-)
+_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|pass|signature|credential", re.IGNORECASE)
+_TOKEN_LIKE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+/=.~-]{12,}|[\w+=.~-]{20,}")
 
 
 def secrets_in(headers: Mapping[str, str]) -> list[str]:
-    values = [value for name, value in headers.items() if name.lower() not in _PUBLIC_HEADERS]
-    bare = [re.sub(r"(?i)^(bearer|basic|token) +", "", value) for value in values]
-    return [secret for secret in bare if len(secret) >= SHORTEST_SECRET]
+    """A label, or a placeholder key such as "anything", is a word: masking it would damage replies."""
+    found = []
+    for name, value in headers.items():
+        bare = re.sub(r"(?i)^(bearer|basic|token) +", "", value)
+        is_word = bare.isalpha() and bare.islower() and len(bare) <= 12
+        if (_SECRET_NAME.search(name) and len(bare) >= SHORTEST_SECRET and not is_word) or (
+            _TOKEN_LIKE.fullmatch(bare) and name.lower() not in ("user-agent", "accept", "content-type")
+        ):
+            found.append(bare)
+    return found
 
 
 class Masker:

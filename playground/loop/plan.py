@@ -13,6 +13,7 @@ from playground.jsontext import Json
 from playground.loop.setup import Setup, Tool
 from playground.loop.sources.base import Source, SourceError
 from playground.loop.sources.build import Access, build_source
+from playground.loop.staging import Staging
 from playground.phrases import InputError, Phrase, _
 from playground.wire.conversation import Opaque, OutputFormat, Request, ToolChoice, ToolDefinition
 
@@ -39,6 +40,7 @@ class Plan:
     force_every_round: bool = False
     chained: bool = False
     silence_seconds: float = limits.SILENCE_SECONDS
+    staging: Staging = field(default_factory=Staging)
 
 
 @dataclass(frozen=True)
@@ -162,6 +164,20 @@ def _extra_body(setup: Setup) -> Json:
     for key in _OWNED_KEYS if hosted and not setup.choice else (*_OWNED_KEYS, "tool_choice"):
         if key in extra:
             raise InputError(_("%(key)s has its own setting. Remove it here.", key=key))
+    effort, text = (jsontext.as_object(extra.get(key)) for key in ("reasoning", "text"))
+    collisions = {
+        "store": setup.endpoint == "responses" and "store" in extra,
+        "temperature": setup.temperature.strip() and "temperature" in extra,
+        "max_*_tokens": setup.max_tokens.strip()
+        and extra.keys() & {"max_completion_tokens", "max_output_tokens"},
+        "effort": setup.effort and ("reasoning_effort" in extra or "effort" in effort),
+        "type": setup.output
+        and "type" in jsontext.as_object(extra.get("response_format") or text.get("format")),
+    }
+    if key := next((key for key, collides in collisions.items() if collides), ""):
+        raise InputError(_("%(key)s has its own setting. Remove it here.", key=key))
+    if not isinstance(extra.get("previous_response_id", ""), str):
+        raise InputError(_("%(at)s must be %(type)s.", at="previous_response_id", type=_("a string")))
     tools = extra.get("tools", [])
     if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
         raise InputError(_("tools must be a list of objects. They are sent after the tools above."))

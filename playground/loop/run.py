@@ -30,7 +30,7 @@ async def run_loop(
     plan: Plan, connection: Connection, origin: Origin, turns: Sequence[Turn]
 ) -> AsyncGenerator[Event, None]:
     """Drive the last of `turns` to its end, adding rounds to it."""
-    turn = turns[-1]
+    turn, staging = turns[-1], plan.staging
     while True:
         last = turn.rounds[-1] if turn.rounds else None
         if last and last.complete:
@@ -41,6 +41,10 @@ async def run_loop(
                 yield Ended(ending)
                 return
 
+        if staging.play and staging.script is None:
+            yield Ended("waiting")
+            return
+
         request = next_request(plan, turns, origin)
         written = write_request(request, origin)
         round_ = Round(
@@ -50,14 +54,18 @@ async def run_loop(
             relaxed=is_relaxed(plan, turn),
             stored=origin.endpoint == "responses" and written.body.get("store") is not False,
             left_out=written.left_out,
+            fault=staging.fault,
+            played=staging.script is not None,
         )
         turn.rounds.append(round_)
         body = jsontext.compact(written.body).encode()
         reader = ReplyReader(origin.provider)
+        directed = replace(connection, headers={**connection.headers, **staging.headers})
+        staging = staging.spent()
         yield RoundStarted(round_, body, reader.parts)
         try:
             ticket = await connection.meter.admit(written.body, len(body)) if connection.meter else None
-            async with aclosing(exchange(connection, plan, round_, body, reader)) as chunks:
+            async with aclosing(exchange(directed, plan, round_, body, reader)) as chunks:
                 async for chunk in chunks:
                     yield chunk
         except InputError as refusal:

@@ -51,6 +51,9 @@ class Round:
     stored: bool = False
     left_out: list[Phrase] = field(default_factory=list)
 
+    # The Simulator was told to misbehave in this way, or to say what a person wrote.
+    fault: str = ""
+    played: bool = False
     # Taken over from the run that this one branches from; `edited` if a person then changed its text.
     copied: bool = False
     edited: bool = False

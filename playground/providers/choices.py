@@ -49,9 +49,7 @@ class Choice:
     def connect(self) -> Connection:
         """Raises InputError if its secrets cannot be read."""
         if self.is_simulator:
-            return Connection(
-                SIMULATOR_URL, {"x-simulator-pace": "natural"}, simulator=simulator_for(self.user)
-            )
+            return Connection(SIMULATOR_URL, simulator=simulator_for(self.user))
         if self.key == ENVIRONMENT and (connection := from_environment()):
             return connection
         secret = vault.unseal(self.sealed, self.base_url)

@@ -7,7 +7,7 @@ request first reserves the most it could use, in one conditional update, so conc
 from dataclasses import dataclass
 from datetime import date
 
-from asgiref.sync import sync_to_async
+from channels.db import database_sync_to_async
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -58,7 +58,8 @@ class Offer:
 
     async def admit(self, body: Json, size: int) -> "_Ticket":
         # A token is at least one byte, so the body's size bounds the input.
-        return await sync_to_async(self._reserve)(size + self.check(body))
+        ticket: _Ticket = await database_sync_to_async(self._reserve)(size + self.check(body))
+        return ticket
 
     def _reserve(self, tokens: int) -> "_Ticket":
         # Read again: the offer may have changed since the run began.
@@ -91,7 +92,7 @@ class _Ticket:
     reserved: int
 
     async def settle(self, tokens: int) -> None:
-        await self.row.aupdate(tokens=F("tokens") - self.reserved + tokens)
+        await database_sync_to_async(self.row.update)(tokens=F("tokens") - self.reserved + tokens)
 
 
 def today() -> date:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from asgiref.sync import sync_to_async
+from channels.db import database_sync_to_async
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponseBase, JsonResponse, StreamingHttpResponse
 from django.utils import timezone
@@ -24,10 +24,10 @@ class _Store:
 
     async def get(self, response_id: str) -> str | None:
         states = SimulatorState.objects.filter(owner=self._user, response_id=response_id)
-        return await states.values_list("state", flat=True).afirst()
+        return await database_sync_to_async(states.values_list("state", flat=True).first)()  # type: ignore[no-any-return]
 
     async def put(self, response_id: str, state: str) -> None:
-        await sync_to_async(self._put)(response_id, state)
+        await database_sync_to_async(self._put)(response_id, state)
 
     def _put(self, response_id: str, state: str) -> None:
         SimulatorState.objects.update_or_create(

@@ -1,23 +1,26 @@
 """What a person does to runs. Each changes a status by compare-and-set, so a double click acts once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
 from playground import limits, records
 from playground.archive.format import FiledRound
 from playground.loop.execution import Decision, decide
 from playground.loop.plan import SetupError
+from playground.loop.staging import Script, Staging
 from playground.loop.transcript import Turn, opening_of
 from playground.phrases import InputError, _
 from playground.runs.filing import store_rounds
 from playground.runs.hub import hub
+from playground.runs.leases import changed_here
 from playground.runs.models import PREAMBLE, RETRIABLE, Run, Session, Status
 from playground.runs.preparation import Prepared, prepare
 from playground.runs.searching import index_of
-from playground.runs.state import RunState, Tree, locked, title_from
-from playground.runs.writer import note_activity
+from playground.runs.state import RunState, Tree, locked, note_activity, title_from, version_of
+from playground.simulator.faults import FAULTS
 from playground.wire.conversation import Item
 
 _DOUBLE_CLICK = timedelta(seconds=1)
@@ -37,7 +40,12 @@ class Opening:
 
 
 def start(
-    session: Session, setups: list[Prepared], earlier: list[RunState], opening: Opening, again: bool = False
+    session: Session,
+    setups: list[Prepared],
+    earlier: list[RunState],
+    opening: Opening,
+    again: bool = False,
+    tab: str = "",
 ) -> None:
     """One run for each setup; a second is shown beside the first. Raises InputError if none can start now."""
     parent_id = earlier[-1].run.pk if earlier else None
@@ -50,7 +58,7 @@ def start(
         ):
             return
         _check_room(session)
-        abandoned = session.runs.filter(status=Status.WAITING).update(status=Status.STOPPED)
+        abandoned = session.runs.filter(status=Status.WAITING).update(**changed_here(Status.STOPPED))
         runs: list[Run] = []
         for prepared in setups:
             run = session.runs.create(
@@ -62,6 +70,8 @@ def start(
                 provider_name=prepared.provider.name,
                 model=(prepared.plan.request.model or "")[:200],
                 endpoint=prepared.setup.endpoint,
+                tab="" if again else tab,
+                **changed_here(Status.RUNNING),
             )
             store_rounds(run, list(opening.rounds))
             index_of(run, []).save(force_insert=True)
@@ -70,11 +80,12 @@ def start(
             session.title = title_from(message)
             session.save(update_fields=["title"])
         note_activity(session.pk)
+        fault = _spend_fault(session, setups[0])
         sibling_ids = sorted(siblings.values_list("pk", flat=True))
     if abandoned:
         hub.redraw(session.pk)
     for prepared, run in zip(setups, runs, strict=True):
-        _launch(prepared, [*earlier, RunState(run, opening.turn, sibling_ids)])
+        _launch(prepared, [*earlier, RunState(run, opening.turn, sibling_ids)], fault)
 
 
 def retry(run: Run) -> None:
@@ -86,8 +97,17 @@ def answer(run: Run, position: int, decisions: dict[int, Decision]) -> None:
     _resume(run, (Status.WAITING,), position, decisions)
 
 
+def play(run: Run, script: Script) -> None:
+    """Go on with the reply that a person wrote in the model's place."""
+    _resume(run, (Status.WAITING,), None, {}, script)
+
+
 def _resume(
-    run: Run, expected: tuple[Status, ...], position: int | None, decisions: dict[int, Decision]
+    run: Run,
+    expected: tuple[Status, ...],
+    position: int | None,
+    decisions: dict[int, Decision],
+    script: Script | None = None,
 ) -> None:
     try:
         prepared = prepare(run.session.owner, run.setup)
@@ -107,19 +127,22 @@ def _resume(
             decide(rounds[position], decisions, prepared.plan)
             run.rounds.filter(position=position).update(record_json=records.dump(rounds[position]))
         state.run.status, state.run.fault = Status.RUNNING, ""
-        state.run.save(update_fields=["status", "fault"])
+        Run.objects.filter(pk=run.pk).update(**changed_here(Status.RUNNING), fault="")
+        fault = _spend_fault(Session.objects.get(pk=run.session_id), prepared)
         note_activity(run.session_id)
-    _launch(prepared, states)
+    _launch(prepared, states, fault, script)
 
 
 def stop(session: Session) -> None:
-    if session.runs.filter(status=Status.WAITING).update(status=Status.STOPPED):
+    if session.runs.filter(status=Status.WAITING).update(**changed_here(Status.STOPPED)):
         note_activity(session.pk)
         hub.redraw(session.pk)
     stop_running(session)
 
 
 def stop_running(session: Session) -> None:
+    # The flag reaches another process even when Redis does not.
+    session.runs.filter(status=Status.RUNNING).update(stop_asked=True)
     hub.stop(session.pk)
 
 
@@ -135,8 +158,23 @@ def _check_room(session: Session, partner: int | None = None) -> None:
         )
 
 
-def _launch(prepared: Prepared, states: list[RunState]) -> None:
+def _spend_fault(session: Session, prepared: Prepared) -> str:
+    """The fault chosen for the next round, which is then no longer chosen."""
+    fault = session.setup.fault
+    if not prepared.provider.is_simulator or fault not in FAULTS:
+        return ""
+    session.setup = replace(session.setup, fault="")
+    session.setup_json = records.dump(session.setup)
+    session.save(update_fields=["setup_json"])
+    transaction.on_commit(lambda: hub.notify(session.pk, {"setup": version_of(session.setup)}))
+    return fault
+
+
+def _launch(prepared: Prepared, states: list[RunState], fault: str, script: Script | None = None) -> None:
     from playground.loop.run import run_loop
 
+    setup, plan = prepared.setup, prepared.plan
+    if prepared.provider.is_simulator:
+        plan = replace(plan, staging=Staging(setup.pace, fault, setup.play, script))
     turns = [state.turn for state in states]
-    hub.launch(states[-1], run_loop(prepared.plan, prepared.connection, prepared.origin, turns))
+    hub.launch(states[-1], run_loop(plan, prepared.connection, prepared.origin, turns))

@@ -10,6 +10,7 @@ from playground import records
 from playground.accounts.models import User
 from playground.archive.format import FiledRound, FiledRun, SessionFile
 from playground.archive.redaction import for_others, received
+from playground.folding import storable
 from playground.loop.transcript import Round
 from playground.providers.choices import default_choice, secrets_of
 from playground.runs.models import PREAMBLE, Run, Segment, Session, Status, StoredRound
@@ -65,21 +66,26 @@ def to_public_file(session: Session, run_ids: list[int] | None = None) -> Sessio
 @transaction.atomic
 def from_file(user: User, file: SessionFile, kind: str = "") -> Session:
     session = Session.objects.create(
-        owner=user, kind=kind, title=file.title, message=file.message, setup_json=records.dump(file.setup)
+        owner=user,
+        kind=kind,
+        title=storable(file.title),
+        message=storable(file.message),
+        setup_json=records.dump(file.setup),
     )
     ids: dict[int | None, int | None] = {None: None}
     for filed in file.runs:
         run = session.runs.create(
             parent_id=ids[filed.parent],
             beside_id=ids[filed.beside],
-            message=filed.message,
+            message=storable(filed.message),
             preamble_json=records.dump(filed.preamble, PREAMBLE) if filed.preamble else "",
             setup_json=records.dump(filed.setup),
-            provider_name=filed.provider_name,
-            model=filed.setup.model.strip()[:200],
+            provider_name=storable(filed.provider_name),
+            model=storable(filed.setup.model).strip()[:200],
             endpoint=filed.setup.endpoint,
             status=filed.status,
             created_at=filed.created_at,
+            touched_at=filed.created_at,
         )
         ids[filed.id] = run.pk
         store_rounds(run, filed.rounds)

@@ -1,111 +1,131 @@
-"""Drives runs as tasks of the server process, so that they outlive the request and tab that began them."""
+"""Runs are tasks of the server process, so that they outlive the request and the tab that began them."""
 
 import asyncio
 import contextvars
 import logging
-from collections.abc import AsyncGenerator, Callable, Iterator
-from contextlib import aclosing, contextmanager
-from dataclasses import dataclass
+import time
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 from weakref import WeakValueDictionary
 
-from asgiref.sync import sync_to_async
+from channels.db import database_sync_to_async
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError
+from django.utils import timezone
 
 from playground.accounts.signals import access_changed
 from playground.jsontext import Json
-from playground.loop.events import Ended, Event, Received, RoundChanged, RoundStarted
+from playground.loop.events import Event
+from playground.runs import leases
+from playground.runs.bus import Bus
+from playground.runs.driver import Driver
 from playground.runs.feed import Feed, Inbox
+from playground.runs.mirror import Lookout, Mirror
 from playground.runs.models import Status
-from playground.runs.recovery import interrupt_abandoned_runs
-from playground.runs.searching import index_of
 from playground.runs.state import RunState
 from playground.runs.writer import Writer
+
+Job = Callable[[], Coroutine[Any, Any, None]]
+
+_BEAT_SECONDS = 1
+_TAIL_SECONDS = 0.1
+# In case a revocation's nudge was lost.
+_RECHECK_SECONDS = 30
 
 logger = logging.getLogger(__name__)
 
 
-class _NotStored(Exception):
-    pass
-
-
-@dataclass(eq=False)
-class _Live:
-    state: RunState
-    feed: Feed
-    task: asyncio.Task[None] | None = None
-    # The ending that it was told to take.
-    stop_as: str = ""
-    # A task cancelled before or after its loop would skip storing its ending.
-    in_loop: bool = False
-
-    def stop(self, ending: str) -> None:
-        if not self.stop_as and self.in_loop and self.task:
-            self.task.cancel()
-        self.stop_as = self.stop_as or ending
-
-
 class Hub:
-    """`launch`, `stop`, `redraw`, `notify` and `recheck` may be called from any thread."""
+    """`launch`, `spawn`, `stop`, `redraw`, `notify` and `recheck` may be called from any thread."""
 
     def __init__(self) -> None:
-        self._live: set[_Live] = set()
+        self._drivers: set[Driver] = set()
+        self._mirrors: dict[int, Mirror] = {}
         self._feeds: WeakValueDictionary[int, Feed] = WeakValueDictionary()
+        self._startup: list[Job] = []
+        self._jobs: set[asyncio.Task[None]] = set()
+        self._bus: Bus | None = None
+
+    def on_open(self, job: Job) -> None:
+        """Spawn this when the server starts."""
+        self._startup.append(job)
 
     async def open(self) -> None:
         self._loop = asyncio.get_running_loop()
-        await sync_to_async(interrupt_abandoned_runs)()
+        self._nudged = asyncio.Event()
+        # Alone with its database, a process that has just started knows that nothing is running.
+        await database_sync_to_async(leases.interrupt_abandoned)(
+            timezone.now() if settings.SEVERAL_PROCESSES else None
+        )
         self._writer = Writer()
         access_changed.connect(self.recheck)
+        if settings.REDIS_URL:
+            self._bus = Bus(settings.REDIS_URL, self._act)
+            self.spawn(self._bus.serve)
+        for job in (self._keep_watch, *self._startup):
+            self.spawn(job)
 
     async def close(self) -> None:
         from playground.loop.outbound import close_clients
 
-        tasks = [live.task for live in self._live if live.task]
-        for live in self._live:
-            live.stop(Status.INTERRUPTED)
-        await asyncio.gather(*tasks)
+        for driver in self._drivers:
+            driver.stop(Status.INTERRUPTED)
+        for job in self._jobs:
+            job.cancel()
+        await asyncio.gather(
+            *self._jobs, *(driver.task for driver in self._drivers if driver.task), return_exceptions=True
+        )
         await self._writer.close()
         await close_clients()
 
-    def launch(self, state: RunState, events: AsyncGenerator[Event, None]) -> None:
+    def spawn(self, job: Job) -> None:
+        """Background work, which is cancelled when the server stops."""
+
+        async def logged() -> None:
+            try:
+                await job()
+            except Exception:
+                logger.exception("A background task failed")
+
         def start() -> None:
-            live = _Live(state, self._feed(state.run.session_id))
-            self._live.add(live)
-            live.task = asyncio.create_task(self._drive(live, events))
-            for inbox in live.feed.inboxes:
-                inbox.started[state.run.pk] = state
-            live.feed.touch()
+            self._jobs.add(task := asyncio.create_task(logged()))
+            task.add_done_callback(self._jobs.discard)
 
         self._soon(start)
 
-    def stop(self, session_id: int) -> None:
-        def stop_all() -> None:
-            for live in self._live_in(session_id):
-                live.stop(Status.STOPPED)
+    def launch(self, state: RunState, events: AsyncGenerator[Event, None]) -> None:
+        def start() -> None:
+            driver = Driver(state, self._feed(state.run.session_id), self._writer)
+            self._drivers.add(driver)
+            driver.task = asyncio.create_task(driver.drive(events))
+            driver.task.add_done_callback(lambda _task: self._drivers.discard(driver))
+            self._mirrors.pop(state.run.pk, None)
+            self._announce(state)
 
-        self._soon(stop_all)
+        self._soon(start)
+        self._tell_all({"kind": "look"})
+
+    def stop(self, session_id: int) -> None:
+        self._tell_all({"kind": "stop", "session": session_id})
 
     def redraw(self, session_id: int) -> None:
-        self._tell(session_id, lambda inbox: setattr(inbox, "stale", True))
+        self._tell_all({"kind": "redraw", "session": session_id})
 
     def notify(self, session_id: int, notice: Json) -> None:
-        self._tell(session_id, lambda inbox: setattr(inbox, "notice", notice))
+        self._tell_all({"kind": "notify", "session": session_id, "notice": notice})
 
     def recheck(self, **_signal: object) -> None:
         """Has every viewer prove again that it may watch."""
-
-        def tell_all() -> None:
-            for feed in list(self._feeds.values()):
-                for inbox in feed.inboxes:
-                    inbox.doubted = True
-                feed.touch()
-
-        self._soon(tell_all)
+        self._tell_all({"kind": "recheck"})
 
     @contextmanager
     def watch(self, session_id: int) -> Iterator[Inbox]:
         feed = self._feed(session_id)
-        inbox = Inbox(started={live.state.run.pk: live.state for live in self._live_in(session_id)})
+        going = [one.state for one in self._drivers] + [one.state for one in self._mirrors.values()]
+        inbox = Inbox(started={state.run.pk: state for state in going if state.run.session_id == session_id})
         feed.inboxes.add(inbox)
+        self._nudge()
         try:
             yield inbox
         finally:
@@ -115,77 +135,92 @@ class Hub:
         # In the request's context, a task would use the request's thread after it has gone.
         self._loop.call_soon_threadsafe(action, context=contextvars.Context())
 
-    def _tell(self, session_id: int, change: Callable[[Inbox], None]) -> None:
+    def _tell_all(self, message: Json) -> None:
         def tell() -> None:
-            feed = self._feed(session_id)
-            for inbox in feed.inboxes:
-                change(inbox)
-            feed.touch()
+            self._act(message)
+            if self._bus:
+                self._bus.send(message)
 
         self._soon(tell)
+
+    def _act(self, message: Json) -> None:
+        kind, session_id = message["kind"], message.get("session")
+        if kind == "look":
+            self._nudge()
+        elif kind == "stop":
+            for driver in self._drivers:
+                if driver.state.run.session_id == session_id:
+                    driver.stop(Status.STOPPED)
+        else:
+            for feed in [self._feed(session_id)] if session_id else list(self._feeds.values()):
+                for inbox in feed.inboxes:
+                    inbox.stale |= kind == "redraw"
+                    inbox.doubted |= kind == "recheck"
+                    inbox.notice = message.get("notice", inbox.notice)
+                feed.touch()
+
+    def _nudge(self) -> None:
+        if settings.SEVERAL_PROCESSES:
+            self._nudged.set()
 
     def _feed(self, session_id: int) -> Feed:
         return self._feeds.setdefault(session_id, Feed())
 
-    def _live_in(self, session_id: int) -> list[_Live]:
-        return [live for live in self._live if live.state.run.session_id == session_id]
+    def _announce(self, state: RunState) -> None:
+        feed = self._feed(state.run.session_id)
+        for inbox in feed.inboxes:
+            inbox.started[state.run.pk] = state
+        feed.touch()
 
-    async def _drive(self, live: _Live, events: AsyncGenerator[Event, None]) -> None:
-        state, run = live.state, live.state.run
-        ending = live.stop_as
-        try:
-            live.in_loop = True
-            async with aclosing(events):
-                ending = ending or await self._follow(live, events)
-        except asyncio.CancelledError:
-            ending = live.stop_as or Status.INTERRUPTED
-        except _NotStored:
-            ending, run.fault = Status.ERROR, "storage"
-        except Exception:
-            logger.exception("Run %s failed", run.pk)
-            ending, run.fault = Status.ERROR, "bug"
-        live.in_loop = False
-        if ending == Status.WAITING:
-            ending = live.stop_as or ending
-        batch = self._writer.batch(run)
-        batch.ending, batch.text = ending, index_of(run, state.turn.rounds)
-        if state.turn.rounds:
-            batch.set_round(len(state.turn.rounds) - 1, state.turn.rounds[-1])
-        if not await self._writer.flush(run):
-            run.fault = "storage"
-        # Shown only once it is stored, so that what the user does next finds it there.
-        run.status = ending
-        state.drawn.clear()
-        self._live.discard(live)
-        live.feed.touch(urgent=True)
+    async def _keep_watch(self) -> None:
+        lookout = Lookout()
+        beaten, rechecked, failed = 0.0, time.monotonic(), -float("inf")
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._nudged.wait(), _TAIL_SECONDS if self._mirrors else _BEAT_SECONDS)
+            self._nudged.clear()
+            now = time.monotonic()
+            try:
+                if now - beaten >= _BEAT_SECONDS * 0.9:
+                    beaten = now
+                    # After an outage, others get a whole lease to renew theirs.
+                    await self._beat(reap=now - failed > leases.LEASE.total_seconds())
+                if settings.SEVERAL_PROCESSES:
+                    await self._tail(lookout)
+                    if now - rechecked > _RECHECK_SECONDS:
+                        rechecked = now
+                        self._act({"kind": "recheck"})
+            except (DatabaseError, InterfaceError):
+                failed = time.monotonic()
+            await asyncio.sleep(_TAIL_SECONDS / 4)
 
-    async def _follow(self, live: _Live, events: AsyncGenerator[Event, None]) -> str:
-        state, run, writer = live.state, live.state.run, self._writer
-        position = len(state.turn.rounds) - 1
-        silent = False
-        async for event in events:
-            state.drawn.clear()
-            match event:
-                case Received():
-                    writer.batch(run).chunks.setdefault(position, []).append((event.chunk, event.ms))
-                    first_token = silent and bool(state.parts)
-                    silent = silent and not first_token
-                    live.feed.touch(urgent=first_token)
-                case RoundStarted():
-                    position, state.parts, silent = position + 1, event.parts, True
-                    writer.batch(run).requests[position] = event.request
-                    writer.batch(run).set_round(position, event.round)
-                    live.feed.touch()
-                case RoundChanged():
-                    writer.batch(run).set_round(position, event.round)
-                    if event.store_first and not await writer.flush(run):
-                        raise _NotStored
-                    state.revisions[position] = state.revisions.get(position, 0) + 1
-                    state.drawn.clear()
-                    live.feed.touch()
-                case Ended():
-                    return event.ending
-        raise AssertionError("The loop ended without saying how")
+    async def _beat(self, reap: bool) -> None:
+        drivers = {driver.state.run.pk: driver for driver in self._drivers}
+        if held := {*drivers, *self._writer.unstored}:
+            for run_id, ending in (await self._writer.in_turn(leases.renew, held)).items():
+                if run_id in drivers:
+                    drivers[run_id].stop(ending)
+        if reap:
+            for session_id in await self._writer.in_turn(leases.interrupt_abandoned, timezone.now()):
+                self.redraw(session_id)
+
+    async def _tail(self, lookout: Lookout) -> None:
+        watched = [session_id for session_id, feed in self._feeds.items() if feed.inboxes]
+        mirrors = list(self._mirrors.values())
+        fetched = (
+            await database_sync_to_async(lambda: [mirror.fetch() for mirror in mirrors])() if mirrors else []
+        )
+        for mirror, news in zip(mirrors, fetched, strict=True):
+            run = mirror.state.run
+            if news and news.holder != leases.THIS_PROCESS:
+                mirror.apply(news)
+                self._feed(run.session_id).touch()
+            if not news or run.status != Status.RUNNING or run.session_id not in watched:
+                self._mirrors.pop(run.pk, None)
+        for mirror in await database_sync_to_async(lookout.look)(watched, set(self._mirrors)):
+            if mirror.state.run.status == Status.RUNNING:
+                self._mirrors[mirror.state.run.pk] = mirror
+            self._announce(mirror.state)
 
 
 hub = Hub()

@@ -5,6 +5,7 @@ from typing import Any
 
 from playground.loop.setup import Setup, Tool
 from playground.phrases import Phrase, _
+from playground.simulator.faults import FAULTS, PACES
 
 FIELDS = {
     "provider": _("Provider"),
@@ -61,6 +62,8 @@ VALUES: dict[str, dict[str, str | Phrase]] = {
     "state": {"replay": _("Replay (store: false)"), "chain": "previous_response_id"},
     "effort": {"": _("not sent")}
     | {name: name for name in ("none", "minimal", "low", "medium", "high", "xhigh", "max")},
+    "pace": {**PACES},
+    "fault": {"": _("None"), **FAULTS},
     "kind": {"function": _("Function (JSON arguments)"), "custom": _("Custom (free text)")},
     "strict": {"on": _("On"), "off": _("Off"), "omit": _("Omitted")},
     "grammar_syntax": {"": _("None: any text"), "lark": "lark", "regex": "regex"},

@@ -42,6 +42,8 @@ class Session(HasSetup, models.Model):
     kind = models.CharField(max_length=10, blank=True)
     # What a snapshot was made of, and goes with.
     source = models.ForeignKey("self", models.CASCADE, null=True, related_name="snapshots")
+    # The page that shows it, if that is not the plain workbench: a lesson's, for one.
+    home = models.CharField(max_length=200, blank=True)
     pinned = models.BooleanField(default=False)
     deleted_at = models.DateTimeField(null=True)
     # The browser tab that last changed the setup.
@@ -69,7 +71,7 @@ class Session(HasSetup, models.Model):
         super().save(*arguments, **options)
 
     def get_absolute_url(self) -> str:
-        return reverse("session", args=[self.pk])
+        return self.home or reverse("session", args=[self.pk])
 
 
 class Status(models.TextChoices):
@@ -102,6 +104,13 @@ class Run(HasSetup, models.Model):
     # Set when the playground itself failed: "storage" or "bug".
     fault = models.CharField(max_length=10, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # The browser tab that began a new message, so that tabs showing other conversations are left alone.
+    tab = models.CharField(max_length=32, blank=True)
+    # The server process that last changed the status, when, and until when it is known to be alive.
+    holder = models.CharField(max_length=32, blank=True)
+    touched_at = models.DateTimeField(default=timezone.now)
+    lease_until = models.DateTimeField(null=True)
+    stop_asked = models.BooleanField(default=False)
     message = models.TextField(blank=True)
     # Items that came with a request and go before the message.
     preamble_json = models.TextField(blank=True)
@@ -156,12 +165,15 @@ class Segment(models.Model):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="segments", db_index=False)
     position = models.PositiveIntegerField()
+    offset = models.PositiveIntegerField(default=0)
     data = models.BinaryField()
     # [[length, milliseconds after the request], ...] for each chunk in `data`.
     timings_json = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["run", "position"])]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "position", "offset"], name="one_segment_per_offset")
+        ]
 
     def __str__(self) -> str:
         return f"{self.run_id}.{self.position}"

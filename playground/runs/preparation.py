@@ -75,6 +75,10 @@ class Preview:
     @cached_property
     def findings(self) -> list[Finding]:
         setup = self.prepared.setup
-        return check_request(
+        found = check_request(
             self.written.body, setup.endpoint, profile=self.prepared.provider.profile(setup.model)
         )
+        # These items came from this provider, which is the judge of whether it takes them back.
+        return [
+            finding for finding in found if finding.rule != "item-not-stored" or self.turns[0].opening[1:]
+        ]

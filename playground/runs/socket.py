@@ -14,7 +14,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.sessions.backends.db import SessionStore
-from django.db import DatabaseError
+from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest
 from django.utils import timezone, translation
 
@@ -79,7 +79,7 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         except OSError:
             # The viewer left in the middle of a frame.
             return
-        except DatabaseError:
+        except (DatabaseError, InterfaceError):
             code = _TRY_AGAIN
         except Exception:
             logger.exception("A viewer of session %s failed", self._session_id)
@@ -109,6 +109,7 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
             if known.get(page.get("newest", "")) == tree.newest
             else tree.newest
         )
+        self._tab, self._newest = page.get("tab"), known.get(page.get("newest", "")) or 0
         inbox.stale = inbox.stale or page.get("activity") != str(session.activity)
         inbox.notice = inbox.notice or {"setup": version_of(session.setup)}
         return Screen(tree.leading_to(last), _with_companion(tree, last), self.shared)
@@ -123,6 +124,8 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
                 started = [*screen.following, *started]
                 await self._show(await redraw(screen, screen.shown[-1] if screen.shown else None))
             for state in sorted(started, key=lambda state: state.run.pk):
+                if not self._concerns(screen, state.run):
+                    continue
                 if self.shared:
                     self.redact = self.redact.also(typed_credentials(state.run.setup))
                 if not screen.can_place(state):
@@ -130,6 +133,18 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
                 await self._show(screen.read_on())
                 await self._show(screen.follow(state))
         await self._show(screen.read_on())
+
+    def _concerns(self, screen: Screen, run: Run) -> bool:
+        """A tab that shows another conversation stays with it. A class follows the presenter."""
+        if self.shared or run.pk in screen.shown or run.beside_id in screen.shown:
+            return True
+        if run.pk <= self._newest or run.beside_id:
+            return False
+        return (
+            run.parent_id in screen.shown
+            or run.tab == self._tab
+            or (not run.parent_id and not (run.tab and screen.shown))
+        )
 
     async def _show(self, fragments: Iterable[str]) -> None:
         if frame := "".join(fragments):

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from django.db import connection, transaction
+from django.db.models import F
+from django.utils import timezone
 from django.utils.text import Truncator
 
 from playground import records
@@ -98,6 +100,9 @@ class Tree:
             for run in Run.objects.filter(pk__in=wanted).defer("setup_json")
         }
         for run_id, state in states.items():
+            # These may be drawn on the event loop, where a deferred column cannot be fetched.
+            if state.run.is_active:
+                state.run.refresh_from_db(fields=["setup_json"])
             state.companion = states.get(self.companions.get(run_id, 0))
         return [states[run_id] for run_id in run_ids]
 
@@ -117,3 +122,7 @@ def timed_chunks(run_id: int, position: int) -> Iterator[tuple[bytes, float]]:
         # Masking for a share can change the length.
         if data[start:]:
             yield data[start:], ms
+
+
+def note_activity(session_id: int) -> None:
+    Session.everything.filter(pk=session_id).update(activity=F("activity") + 1, updated_at=timezone.now())

@@ -4,6 +4,8 @@ from playground.phrases import Phrase, _
 
 PACE_HEADER = "x-simulator-pace"
 FAULT_HEADER = "x-simulator-fault"
+# A reply to give in place of its own, as JSON: {"text": ..., "calls": [[name, arguments], ...]}.
+PLAY_HEADER = "x-simulator-play"
 
 PACES: dict[str, Phrase] = {
     "instant": _("Instant"),

@@ -6,14 +6,14 @@ from uuid import uuid4
 
 from playground.doctor.request import check_request
 from playground.findings import ApiRefusal
-from playground.jsontext import Json, as_list, as_string, compact, parse
+from playground.jsontext import Json, as_list, as_object, as_string, compact, parse
 from playground.phrases import InputError
 from playground.schemas.repair import make_strict
 from playground.simulator import pacing
 from playground.simulator.chat import ChatReply
-from playground.simulator.faults import FAULT_HEADER, FAULTS, PACE_HEADER, PACES
+from playground.simulator.faults import FAULT_HEADER, FAULTS, PACE_HEADER, PACES, PLAY_HEADER
 from playground.simulator.mischief import plan_with_fault
-from playground.simulator.plan import capped, usage_of, with_call_ids
+from playground.simulator.plan import Plan, PlannedCall, capped, usage_of, with_call_ids
 from playground.simulator.responses import ResponsesReply
 from playground.simulator.state import MemoryStore, Store, recall, remember
 from playground.wire.conversation import ENDPOINT_PATHS, Endpoint, Origin, Request, ToolDefinition
@@ -66,17 +66,23 @@ class Simulator:
             pace, fault = _choice(headers, PACE_HEADER, PACES), _choice(headers, FAULT_HEADER, FAULTS)
             if fault in _HTTP_FAULTS:
                 raise _RefusedError(_HTTP_FAULTS[fault])
-            return await self._reply(_ENDPOINTS[path], _read_body(body), pace or "instant", fault)
+            return await self._reply(
+                _ENDPOINTS[path], _read_body(body), pace or "instant", fault, headers.get(PLAY_HEADER)
+            )
         except InputError as error:
             return _error(ApiRefusal(str(error.message)))
         except _RefusedError as error:
             return _error(error.refusal)
 
-    async def _reply(self, endpoint: Endpoint, body: Json, pace: str, fault: str) -> Answer:
+    async def _reply(
+        self, endpoint: Endpoint, body: Json, pace: str, fault: str, played: str | None
+    ) -> Answer:
         earlier = await self._earlier(body) if endpoint == "responses" else None
         request = _read(body, endpoint, earlier)
         echoed = _made_strict(request) if endpoint == "responses" else request
-        plan = plan_with_fault(_with_own_schemas(echoed, request), fault)
+        plan = (
+            _played(played, request) if played else plan_with_fault(_with_own_schemas(echoed, request), fault)
+        )
         if request.effort in (None, "none"):
             plan = replace(plan, reasoning="")
         old_cap = body.get("max_tokens") if type(body.get("max_tokens")) is int else None
@@ -109,6 +115,16 @@ def _choice(headers: Mapping[str, str], header: str, choices: Mapping[str, objec
     if value and value not in choices:
         raise _RefusedError(ApiRefusal(f"The header {header} must be one of: {', '.join(choices)}."))
     return value
+
+
+def _played(header: str, request: Request) -> Plan:
+    script = as_object(parse(header))
+    kinds = {tool.name: tool.kind for tool in request.tools if isinstance(tool, ToolDefinition)}
+    pairs = [list(map(as_string, as_list(call))) for call in as_list(script.get("calls"))]
+    if any(len(pair) != 2 for pair in pairs):
+        raise _RefusedError(ApiRefusal(f"In the header {PLAY_HEADER}, each call must be [name, arguments]."))
+    calls = (PlannedCall(name, arguments, kinds.get(name, "function")) for name, arguments in pairs)
+    return Plan(as_string(script.get("text")), tuple(calls))
 
 
 def _read_body(data: bytes) -> Json:

@@ -47,6 +47,14 @@ class ReplyReader:
         told = bool(assembler and assembler.ending and self.endpoint == "responses")
         return told or self._splitter.saw_done or self._overflowed
 
+    def complaint(self) -> ProviderError | None:
+        """What the body of a refusal says, whatever shape the server gives its errors."""
+        text = "".join(self._body).strip()
+        try:
+            return read_error(decode_json(text))
+        except (ValueError, RecursionError):
+            return ProviderError(text[:1000]) if text and not text.startswith("<") else None
+
     def take(self, value: Json, whole: bool = False) -> None:
         if self._assembler is None:
             self.endpoint = _endpoint_of(value)

@@ -10,7 +10,7 @@ from playground.loop.setup import Setup, Tool
 from playground.loop.transcript import Turn, opening_of
 from playground.phrases import Phrase, _
 from playground.providers.choices import Choice, choices_for
-from playground.runs.models import Session, StoredRound
+from playground.runs.models import Session, Status, StoredRound
 from playground.runs.preparation import Prepared, Preview, prepare
 from playground.runs.state import RunState, Tree, version_of
 from playground.schemas.advice import advise_tools
@@ -65,6 +65,13 @@ class Bench:
     @cached_property
     def preview(self) -> Preview | None:
         turns = [*(state.turn for state in self.states), self._turn]
+        # With nothing typed, what would be sent is the history that was opened.
+        if (
+            self._turn == Turn(opening_of(""))
+            and self.states
+            and self.states[-1].run.status == Status.IMPORTED
+        ):
+            turns.pop()
         return Preview(self.prepared, turns) if self.prepared else None
 
     @property

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from playground import records
 from playground.accounts.models import SignedIn
+from playground.folding import storable
 from playground.loop.setup import Setup
 from playground.runs.hub import hub
 from playground.runs.models import Session
@@ -28,7 +29,7 @@ def session_of(request: SignedIn, session_id: int) -> Session:
 
 
 def typed(post: QueryDict, name: str) -> str:
-    return str(post.get(name, "")).replace("\r\n", "\n").replace("\0", "")
+    return storable(str(post.get(name, "")).replace("\r\n", "\n"))
 
 
 def whole_number(text: str | None) -> int:

@@ -12,11 +12,13 @@ from playground import limits
 from playground.accounts.models import SignedIn
 from playground.findings import accepted
 from playground.loop.execution import Decision
+from playground.loop.staging import Script
 from playground.phrases import InputError, _
 from playground.runs import actions
 from playground.runs.actions import Opening
 from playground.runs.branching import edited_rounds
 from playground.runs.models import Run, Session
+from playground.runs.playing import PLAYED_CALLS
 from playground.runs.preparation import Preview, prepare
 from playground.runs.state import Tree
 from playground.wire.conversation import other_endpoint
@@ -50,14 +52,26 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
         other_errors = errors if accepted(bench.preview.findings) else []
         return saved(request, bench, blocked=True, anyway=anyway, other_errors=other_errors)
 
-    untitled = not session.title
+    untitled, staged = not session.title, session.setup.fault
     actions.start(
-        session, [preview.prepared for preview in previews], bench.states, opening, again=bool(again)
+        session,
+        [preview.prepared for preview in previews],
+        bench.states,
+        opening,
+        again=bool(again),
+        tab=post.get("tab", "")[:32],
     )
     if not again and session.message == opening.message:
         Session.objects.filter(pk=session.pk).update(message="")
     response = render(
-        request, "workbench/started.html", {"bench": bench, "session": session, "named": untitled}
+        request,
+        "workbench/started.html",
+        {
+            "bench": Bench(session, tree, after, "") if staged else bench,
+            "session": session,
+            "named": untitled,
+            "staged": staged,
+        },
     )
     response["HX-Replace-Url"] = session.get_absolute_url()
     return response
@@ -105,4 +119,20 @@ def answer(request: SignedIn, run_id: int, position: int) -> HttpResponse:
         for slot in slots
     }
     actions.answer(get_object_or_404(Run.visible_to(request.user), pk=run_id), position, decisions)
+    return HttpResponse(status=204)
+
+
+@require_POST
+def play(request: SignedIn, run_id: int) -> HttpResponse:
+    post = request.POST
+    names = (post.get(f"name-{slot}", "").strip() for slot in range(PLAYED_CALLS))
+    calls = tuple((name, typed(post, f"arguments-{slot}")) for slot, name in enumerate(names) if name)
+    script = Script(typed(post, "text"), calls)
+    if not (script.text.strip() or calls):
+        raise InputError(_("Write some text, or name a tool to call."))
+    if len(str(script)) > limits.PLAYED_CHARACTERS:
+        raise InputError(
+            _("A message can have at most %(limit)s characters.", limit=f"{limits.PLAYED_CHARACTERS:,}")
+        )
+    actions.play(get_object_or_404(Run.visible_to(request.user), pk=run_id), script)
     return HttpResponse(status=204)

@@ -18,16 +18,15 @@ from playground.workbench.wire import pane_for
 
 @require_GET
 def page(request: SignedIn, session_id: int) -> HttpResponse:
-    session = session_of(request, session_id)
+    return render(request, "workbench/page.html", page_context(request, session_of(request, session_id)))
+
+
+def page_context(request: SignedIn, session: Session) -> dict[str, object]:
     tree = Tree(session)
     path = [] if "new" in request.GET else tree.through(run_id_in(tree, request.GET.get("run")))
     bench = Bench(session, tree, path[-1] if path else None, session.message)
-    context = {"bench": bench, "session": session, "tab": secrets.token_hex(8)}
-    return render(
-        request,
-        "workbench/page.html",
-        context | {"pane": None if bench.is_long else pane_for(bench, request.GET)},
-    )
+    pane = None if bench.is_long else pane_for(bench, request.GET)
+    return {"bench": bench, "session": session, "tab": secrets.token_hex(8), "pane": pane}
 
 
 @require_GET

@@ -8,18 +8,44 @@ const [message, setup] = ["message", "setup"].map(byId);
 
 const reloadSetup = () => htmx.ajax("GET", setup.dataset.url, { source: setup, values: { after: byId("after").value } });
 
+const typedHere = message.form.elements.message_typed;
+
 document.addEventListener("saved", ({ detail: ctx }) => {
+  const sent = ctx.saves ? ctx.request.body.get("message") : null;
+  // A draft is saved only while it is being typed, so an idle tab never puts back an old one.
+  if (sent === message.value) typedHere.value = "";
   if (!ctx.response.headers.has("HX-Replace-Url")) return refreshWire();
   toEnd();
-  if (!ctx.request.body.get("again") && message.value === ctx.request.body.get("message")) message.value = "";
+  if (!ctx.request.body.get("again") && message.value.startsWith(sent)) message.value = message.value.slice(sent.length);
 });
 
-message.addEventListener("input", () => (message.form.elements.message_typed.value = "1"));
+// What is typed after Enter belongs to the next message, even if this one waits its turn to be sent.
+document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+  if (ctx.sourceElement.closest("#composer") && ctx.saves) ctx.vals.message = message.value;
+});
+
+message.addEventListener("input", () => (typedHere.value = "1"));
 
 // Before the save is triggered: another provider has other models.
+const models = new Map();
 setup.addEventListener("input", ({ target }) => {
-  if (target.id === "provider") byId("model").value = target.selectedOptions[0].dataset.model ?? "";
+  if (target.id !== "provider") return;
+  models.set(target.querySelector("[selected]")?.value, byId("model").value);
+  byId("model").value = models.get(target.value) ?? target.selectedOptions[0].dataset.model ?? "";
 });
+
+// Results that are being typed outlast a reload, or a look at the tool.
+const slots = () => document.querySelectorAll("#transcript form textarea[id]");
+const draftOf = (slot) => `${location.pathname}${slot.id}`;
+function restoreSlots() {
+  for (const slot of slots()) if (slot.value === slot.defaultValue) slot.value = sessionStorage.getItem(draftOf(slot)) ?? slot.value;
+}
+byId("transcript").addEventListener("input", ({ target }) => {
+  if (target.matches("textarea[id]")) sessionStorage.setItem(draftOf(target), target.value);
+  const example = [...(target.list?.options ?? [])].find(({ value }) => value === target.value);
+  if (example) target.nextElementSibling.value ||= example.dataset.arguments;
+});
+restoreSlots();
 
 document.addEventListener("click", ({ target }) => {
   const { fix, addSentence, edit, cancel, reveal } = target.dataset;
@@ -46,7 +72,8 @@ document.addEventListener("htmx:ws:after:message:incoming", ({ detail: { message
 });
 
 document.addEventListener("settled", () => {
-  // What the checks say depends on the conversation, and a fault chosen for one round is now spent.
+  restoreSlots();
+  // What the checks say depends on the conversation.
   if (isSaved()) reloadSetup();
   else refreshWire();
   if (!message.value && document.activeElement.matches("body, #composer *")) {

@@ -40,7 +40,9 @@ document.addEventListener("keydown", (event) => {
   form ??= document.getElementById("composer");
   if (!form) return;
   event.preventDefault();
-  form.querySelector("button.primary").click();
+  const button = form.querySelector("button.primary");
+  if (button.disabled) tell(button.title);
+  button.click();
 });
 
 // A page that comes back from the browser's memory may show what has since changed.

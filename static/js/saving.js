@@ -58,11 +58,11 @@ function values() {
 }
 
 // Morphing changes what a field says it should hold, but not what a field that was touched shows.
-function showServerValues() {
+function showServerValues(alsoFocused) {
   for (const field of document.querySelectorAll("[data-saved] [name]:not([data-own])")) {
     if (field.type === "radio" || field.type === "checkbox") field.checked = field.defaultChecked;
     else if (field.tagName === "SELECT") for (const option of field.options) option.selected = option.defaultSelected;
-    else if (field !== document.activeElement && field.type !== "file" && hasChanged(field)) field.value = field.defaultValue;
+    else if ((alsoFocused || field !== document.activeElement) && field.type !== "file" && hasChanged(field)) field.value = field.defaultValue;
   }
 }
 
@@ -97,7 +97,7 @@ document.addEventListener("htmx:before:swap", (event) => {
 
 document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
   if (ctx.response?.status !== 200 || !(ctx.saves || ctx.sourceElement.id === "setup")) return;
-  if (ctx.edits === edits && ctx.text.includes("innerMorph")) showServerValues();
+  if (ctx.edits === edits && ctx.text.includes("innerMorph")) showServerValues(!ctx.saves);
   document.dispatchEvent(new CustomEvent("saved", { detail: ctx }));
 });
 
@@ -137,7 +137,19 @@ document.addEventListener("click", (event) => {
   afterSaving(() => location.assign(link.href));
 });
 
+const PARTING = "parting-save";
+
 addEventListener("beforeunload", (event) => {
   if (isSaved()) return;
-  if (stuck || !navigator.sendBeacon(saver.getAttribute("hx-post"), values())) event.preventDefault();
+  const [url, body] = [saver.getAttribute("hx-post"), values()];
+  if (stuck || !navigator.sendBeacon(url, body)) return event.preventDefault();
+  sessionStorage.setItem(PARTING, JSON.stringify({ url, body: String(body), at: Date.now() }));
 });
+
+// A reload races the save that was sent on leaving, and may have been drawn without it.
+const parting = JSON.parse(sessionStorage.getItem(PARTING));
+sessionStorage.removeItem(PARTING);
+if (parting && Date.now() - parting.at < 5000) {
+  document.body.inert = true;
+  fetch(parting.url, { method: "POST", body: new URLSearchParams(parting.body) }).finally(() => location.reload());
+}

@@ -49,6 +49,11 @@ class Migration(migrations.Migration):
                 ),
                 ("fault", models.CharField(blank=True, max_length=10)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("tab", models.CharField(blank=True, max_length=32)),
+                ("holder", models.CharField(blank=True, max_length=32)),
+                ("touched_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("lease_until", models.DateTimeField(null=True)),
+                ("stop_asked", models.BooleanField(default=False)),
                 ("message", models.TextField(blank=True)),
                 ("preamble_json", models.TextField(blank=True)),
                 ("setup_json", models.TextField()),
@@ -102,6 +107,7 @@ class Migration(migrations.Migration):
                 ("title", models.CharField(blank=True, max_length=200)),
                 ("title_key", models.TextField(blank=True)),
                 ("kind", models.CharField(blank=True, max_length=10)),
+                ("home", models.CharField(blank=True, max_length=200)),
                 ("pinned", models.BooleanField(default=False)),
                 ("deleted_at", models.DateTimeField(null=True)),
                 ("edited_by", models.CharField(blank=True, max_length=32)),
@@ -169,6 +175,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("position", models.PositiveIntegerField()),
+                ("offset", models.PositiveIntegerField(default=0)),
                 ("data", models.BinaryField()),
                 ("timings_json", models.TextField()),
                 (
@@ -182,7 +189,11 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["run", "position"], name="runs_segmen_run_id_8cbd53_idx")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("run", "position", "offset"), name="one_segment_per_offset"
+                    )
+                ],
             },
         ),
         migrations.AddIndex(

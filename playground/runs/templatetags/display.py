@@ -9,8 +9,9 @@ from playground.loop.execution import waiting_positions
 from playground.loop.sources.base import suggest
 from playground.loop.transcript import CallRecord, Round
 from playground.loop.verdicts import arguments_of
-from playground.runs import labels, markup
+from playground.runs import labels, markup, playing
 from playground.runs.state import RunState
+from playground.simulator.faults import FAULTS
 from playground.wire.conversation import ENDPOINT_NAMES, ENDPOINT_PATHS, Call, Endpoint
 
 register = template.Library()
@@ -19,6 +20,9 @@ register.filter("markdown", markup.markdown)
 register.filter("code", markup.code)
 register.filter("highlighted", markup.highlighted)
 register.filter("source", markup.source)
+register.filter("awaits_reply", playing.awaits_reply)
+register.filter("examples", playing.examples)
+register.filter("fault_name", lambda fault: FAULTS.get(fault, fault))
 register.filter("pretty", jsontext.pretty)
 
 

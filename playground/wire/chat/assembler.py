@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playground.jsontext import Json, as_list, as_object, as_string, as_text, merged
+from playground.jsontext import Json, as_list, as_object, as_string, as_text, merged, well_formed
 from playground.phrases import Phrase, _
 from playground.wire.assembler import FILTERED, NO_ENDING, PROVIDER_FAILED, TOKEN_CAP, Assembler
 from playground.wire.chat.calls import CallAssembler
@@ -22,8 +22,22 @@ EARLY_ENDS: dict[str, tuple[Outcome, Phrase]] = {
     "network_error": ("error", PROVIDER_FAILED),
     "malformed_function_call": ("error", PROVIDER_FAILED),
     "insufficient_system_resource": ("error", PROVIDER_FAILED),
-    "abort": ("truncated", _("The provider aborted the reply.")),
+    **dict.fromkeys(
+        ("abort", "aborted", "cancelled", "canceled", "timeout", "incomplete", "interrupted"),
+        ("truncated", _("The provider aborted the reply.")),
+    ),
 }
+_GOOD_ENDS = (
+    "",
+    "stop",
+    "tool_calls",
+    "function_call",
+    "end_turn",
+    "tool_use",
+    "stop_sequence",
+    "eos",
+    "eos_token",
+)
 
 
 class ChatAssembler(Assembler):
@@ -130,4 +144,11 @@ class ChatAssembler(Assembler):
             return "error", _("The reply has no message.")
         if not self.ending and not self._whole:
             return "truncated", NO_ENDING
+        if self.ending.lower() not in (*_GOOD_ENDS, *EARLY_ENDS):
+            self.note(
+                _(
+                    "The finish_reason %(ending)s is not a known one. It is read as finished.",
+                    ending=well_formed(self.ending[:50]),
+                )
+            )
         return EARLY_ENDS.get(self.ending.lower())

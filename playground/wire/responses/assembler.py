@@ -249,9 +249,11 @@ class ResponsesAssembler(Assembler):
                 state = ": ".join(filter(None, (self.ending, self._reason)))
                 return "truncated", _("The reply is not finished (%(state)s).", state=state)
         if any(
-            slot.type in _ARGUMENT_KEYS and slot.raw.get("status") == "incomplete" for slot in self._slots
+            slot.raw.get("status") == "incomplete"
+            for slot in self._slots
+            if slot.type in ("message", *_ARGUMENT_KEYS)
         ):
-            return "truncated", _("A call is marked as incomplete.")
+            return "truncated", _("An item of the reply is marked as incomplete.")
         return None
 
 
