@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from playground import jsontext
+from playground.commands.doctor import mention_dropped_key
 from playground.commands.files import for_each, print_json, say
-from playground.doctor.convert import convert
 from playground.doctor.intake import examine
 from playground.phrases import InputError, _
 
@@ -12,9 +12,10 @@ from playground.phrases import InputError, _
 def main(options: Namespace) -> int:
     def handle(name: str, text: str) -> int:
         examination = examine(text)
-        if examination.kind not in ("request", "curl"):
+        mention_dropped_key(name, examination)
+        if examination.request is None:
             raise InputError(_("It is not a request body or a curl command."))
-        written = convert(examination.document, options.to, source=examination.endpoint)
+        written = examination.converted(options.to)
         if options.json:
             print_json(written.body)
         else:

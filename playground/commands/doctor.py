@@ -12,7 +12,10 @@ from playground.schemas.locate import spans
 
 def main(options: Namespace) -> int:
     def handle(name: str, text: str) -> int:
-        examination = examine(text, endpoint=options.endpoint, profile=options.profile)
+        # The default leaves it to the address of a command.
+        profile = None if options.profile == "openai" else options.profile
+        examination = examine(text, endpoint=options.endpoint, profile=profile)
+        mention_dropped_key(name, examination)
         if options.fix:
             return _fix(name, examination, options.json)
         if options.json:
@@ -31,6 +34,11 @@ def main(options: Namespace) -> int:
         return 0 if accepted(examination.findings) else 1
 
     return for_each(options.files, options.json, handle)
+
+
+def mention_dropped_key(name: str, examination: Examination) -> None:
+    if examination.dropped_key:
+        say(f"{name}: {_('A key was in the text. It has been dropped, and is not stored.')}", error=True)
 
 
 def _describe(name: str, examination: Examination, text: str) -> None:

@@ -1,25 +1,63 @@
 """Make a session of a request, with its tools, settings and history."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
 
 from playground import limits, records
 from playground.accounts.models import User
+from playground.doctor.convert import MIX_UPS
+from playground.doctor.request import check_request, repair_with
+from playground.findings import Finding
 from playground.loop.adoption import setup_from
 from playground.phrases import InputError, _
 from playground.runs.models import PREAMBLE, Session, Status
 from playground.runs.searching import index_of
 from playground.runs.state import title_from
 from playground.wire.chat.legacy import modernised
-from playground.wire.conversation import Endpoint, Message, Origin
+from playground.wire.conversation import Endpoint, Message, Opaque, Origin, Request
 from playground.wire.requests import read_request
 from playground.workbench.sessions import create_session
+
+# These repairs respell a value. They lose nothing either, but wait until a request cannot be read without.
+_RESPELLINGS = frozenset({"wrong-type", "missing-key", "invalid-value"})
+# Moving one of these drops its members that the endpoint lacks.
+_MOVED_IN_PART = ("/reasoning", "/text")
+
+
+def _read(body: Any, endpoint: Endpoint) -> Request:
+    """Faults stay wherever they can be read, so that the API's refusal can be reproduced."""
+
+    def errors(document: Any, rules: frozenset[str]) -> list[Finding]:
+        found = check_request(document, endpoint)
+        return [f for f in found if f.severity == "error" and f.rule in rules and f.at not in _MOVED_IN_PART]
+
+    def read_with(rules: frozenset[str]) -> Request:
+        repaired = repair_with(lambda document: errors(document, rules), body)
+        if endpoint == "chat" and isinstance(repaired, dict):
+            repaired = modernised(repaired)
+        request = read_request(repaired, Origin(endpoint))
+        if errors(repaired, frozenset({"unknown-choice", "choice-kind"})):
+            # The setup can only choose among its own tools.
+            choice = Opaque("tool_choice", extra=repaired["tool_choice"], origin=Origin(endpoint))
+            request = replace(request, tool_choice=choice)
+        return request
+
+    with suppress(InputError):
+        return read_with(MIX_UPS - {"foreign-item"})
+    try:
+        return read_with(MIX_UPS | _RESPELLINGS)
+    except InputError as error:
+        raise InputError(
+            _("The request cannot be opened as it is. %(cause)s Repair that first.", cause=error.message)
+        ) from None
 
 
 @transaction.atomic
 def open_request(user: User, body: Any, endpoint: Endpoint) -> Session:
-    request = read_request(modernised(body) if endpoint == "chat" else body, Origin(endpoint))
+    request = _read(body, endpoint)
     if len(request.tools) > limits.MOST_TOOLS:
         raise InputError(_("A session can have at most %(limit)s tools.", limit=limits.MOST_TOOLS))
     history, message = request.items, ""

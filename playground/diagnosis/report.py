@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from playground import jsontext
-from playground.doctor.convert import convert
 from playground.doctor.intake import Examination
 from playground.doctor.twin import Twin, twin_reply, twin_request
 from playground.findings import Finding, accepted
@@ -12,7 +11,7 @@ from playground.inspector.timeline import timeline
 from playground.jsontext import Json
 from playground.phrases import InputError, Phrase, _
 from playground.schemas.locate import spans
-from playground.wire.conversation import other_endpoint
+from playground.wire.conversation import Endpoint, Written, other_endpoint
 from playground.workbench.diffs import Diff, diff
 
 MOST_LISTED = 100
@@ -26,6 +25,7 @@ _LONGEST_LINE = 2000
 _KINDS = {
     "request": _("a request"),
     "curl": _("a curl command"),
+    "history": _("a list of messages"),
     "tool": _("a tool"),
     "tools": _("a list of tools"),
     "schema": _("a schema, checked as strict parameters"),
@@ -56,7 +56,7 @@ class Report:
     def __init__(self, examination: Examination) -> None:
         self.examination = examination
         self.kind = _KINDS[examination.kind]
-        self.is_request = examination.kind in ("request", "curl")
+        self.is_request = examination.request is not None
         self.accepted = accepted(examination.findings)
         self.findings = [] if examination.kind == "error" else examination.findings
         self.error_count = sum(finding.severity == "error" for finding in self.findings)
@@ -124,17 +124,20 @@ class Report:
         return diff(self._pretty, jsontext.pretty(self.examination.repaired()))
 
     @cached_property
-    def conversion(self) -> tuple[str, list[Phrase]] | Phrase:
-        """The other format's text and what it leaves out, or why there is none."""
-        endpoint = self.examination.endpoint or "chat"
+    def _written(self) -> Written | Phrase:
         try:
-            written = convert(self.examination.document, other_endpoint(endpoint), source=endpoint)
+            return self.examination.converted(self.other)
         except InputError as error:
             return error.message
-        return jsontext.pretty(written.body), written.left_out
 
     @property
-    def other(self) -> str:
+    def conversion(self) -> tuple[str, list[Phrase]] | Phrase:
+        """The other format's text and what it leaves out, or why there is none."""
+        written = self._written
+        return written if isinstance(written, Phrase) else (jsontext.pretty(written.body), written.left_out)
+
+    @property
+    def other(self) -> Endpoint:
         return other_endpoint(self.examination.endpoint or "chat")
 
     @property
@@ -142,7 +145,11 @@ class Report:
         found = self.examination
         if found.endpoint and found.reply and found.reply.items:
             return twin_reply(found.reply, found.endpoint)
-        return twin_request(found.document, found.endpoint) if found.endpoint and self.is_request else None
+        if not (found.endpoint and self.is_request):
+            return None
+        return twin_request(
+            found.request, found.endpoint, self._written if isinstance(self._written, Written) else None
+        )
 
     @cached_property
     def timeline(self) -> Json:

@@ -1,5 +1,7 @@
 """Nothing pasted here is stored, unless it is opened as a session; a key never is."""
 
+from typing import get_args
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
@@ -9,9 +11,10 @@ from playground.accounts.models import SignedIn
 from playground.diagnosis.opening import open_request
 from playground.diagnosis.report import Report
 from playground.doctor.intake import Examination, examine, without_keys
-from playground.findings import accepted
 from playground.phrases import InputError, _
+from playground.schemas.keywords import Profile
 from playground.wire.conversation import ENDPOINT_NAMES
+from playground.wire.requests import endpoint_of
 from playground.workbench.editing import typed
 
 EXAMPLE = """{
@@ -42,7 +45,8 @@ def page(request: SignedIn) -> HttpResponse:
 
 def _examine(request: SignedIn, text: str) -> Examination:
     endpoint = next((name for name in ENDPOINT_NAMES if name == request.POST.get("endpoint")), None)
-    return examine(text, endpoint=endpoint, error_text=typed(request.POST, "error"))
+    profile = next((name for name in get_args(Profile) if name == request.POST.get("profile")), None)
+    return examine(text, endpoint=endpoint, error_text=typed(request.POST, "error"), profile=profile)
 
 
 @require_POST
@@ -59,14 +63,20 @@ def check(request: SignedIn) -> HttpResponse:
         if (text + error_text).strip():
             examination = _examine(request, text)
             if "repair" in post:
-                text = jsontext.pretty(_repaired(examination, post.get("repair", "")))
-                # The URL of a curl command chose the endpoint, and is now gone.
-                context["endpoint"] = examination.endpoint if examination.kind == "curl" else None
-                examination = examine(text, endpoint=examination.endpoint, error_text=error_text)
+                repaired = _repaired(examination, post.get("repair", ""))
+                text = jsontext.pretty(repaired)
+                # The command or call that chose the endpoint and the profile is now gone.
+                endpoint, profile = examination.endpoint, examination.profile
+                if examination.kind == "curl" or (
+                    examination.kind == "request" and endpoint != endpoint_of(repaired)
+                ):
+                    context["endpoint"] = endpoint
+                context["profile"] = None if profile == "openai" else profile
+                examination = examine(text, endpoint=endpoint, error_text=error_text, profile=profile)
             context["report"] = Report(examination)
     except InputError as error:
         context["failure"] = error.message
-    text, clean_error = without_keys(text, seen_in=error_text), without_keys(error_text, seen_in=text)
+    text, clean_error = without_keys(text), without_keys(error_text, seen_in=text)
     context |= {
         "text": text,
         "refill": text != pasted,
@@ -88,8 +98,7 @@ def _repaired(examination: Examination, which: str) -> object:
 @require_POST
 def open_as_session(request: SignedIn) -> HttpResponse:
     examination = _examine(request, typed(request.POST, "text"))
-    if examination.kind not in ("request", "curl") or examination.endpoint is None:
+    if examination.request is None or examination.endpoint is None:
         raise InputError(_("Only a request can be opened as a session."))
-    body = examination.document if accepted(examination.findings) else examination.repaired()
-    session = open_request(request.user, body, examination.endpoint)
+    session = open_request(request.user, examination.request, examination.endpoint)
     return HttpResponse(headers={"HX-Redirect": session.get_absolute_url()})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from playground.doctor.sdk_calls import find_call
 from playground.jsontext import well_formed
 from playground.phrases import InputError, _
 from playground.wire.conversation import Endpoint
@@ -13,7 +14,7 @@ _CURL = re.compile(
     re.MULTILINE,
 )
 _POWERSHELL = re.compile(r"^[^\n\"'{]{0,80}\bInvoke-(?:WebRequest|RestMethod)\b", re.MULTILINE)
-_HEREDOC = re.compile(r"<<-? ?(['\"\\]?)(\w+)['\"]?(?:[^\n\\]|\\.)*+\n", re.DOTALL)
+_HEREDOC = re.compile(r"<<-? ?(['\"\\]?)(\w+)['\"]?(?:[^\n\\<]|\\.|<(?!<))*+\n", re.DOTALL)
 _PIECE = re.compile(
     r"""(?P<joint>\\[ \t]*\n)|(?P<end>[\n|;]|&&)|(?P<space>[^\S\n]+)
     |\$'(?P<ansi>(?:[^'\\]|\\.)*+)'|'(?P<single>[^']*)'|"(?P<double>(?:[^"\\]|\\.)*+)"
@@ -37,16 +38,39 @@ _NO_BODY = _("The command has no body. Paste one that sends JSON, as with -d '{â
 
 @dataclass(frozen=True)
 class Command:
-    endpoint: Endpoint | None
+    address: str
     body: str
+
+    @property
+    def endpoint(self) -> Endpoint | None:
+        return _endpoint_in(self.address)
+
+    @property
+    def deployment(self) -> str:
+        """Azure's older addresses name the model."""
+        found = re.search(r"/openai/deployments/([^/?]+)/", self.address)
+        return found[1] if found else ""
+
+    @property
+    def on_azure(self) -> bool:
+        return bool(self.deployment or re.match(r"(?:https?://)?[^/?]*\.azure\.com[:/]", self.address))
+
+
+def is_command(text: str) -> bool:
+    """Data and code may quote a command without being one."""
+    if text.lstrip().startswith(("{", "[")) or not (found := _CURL.search(text) or _POWERSHELL.search(text)):
+        return False
+    return not find_call(text[: found.start()])
 
 
 def read_command(text: str) -> Command | None:
     """None if the text is not a command."""
+    if not is_command(text):
+        return None
     text = text.replace("\r\n", "\n")
     if found := _CURL.search(text):
         return _read_curl(text, found.end())
-    return _read_powershell(text) if _POWERSHELL.search(text) else None
+    return _read_powershell(text)
 
 
 def _endpoint_in(address: str) -> Endpoint | None:
@@ -65,13 +89,13 @@ def _read_curl(text: str, start: int) -> Command:
         heredoc = heredoc if opening[1] else _unescaped(heredoc, "$`")
         text = text[: opening.end()] + text[opening.end() + closing.end() :]
     words = list(_words(_as_bash(text[start:])))
-    endpoint = next(filter(None, map(_endpoint_in, words)), None)
+    address = next(filter(_endpoint_in, words), "")
     body = next(_bodies(words), None)
     if body is None:
         raise InputError(_NO_BODY)
     if body.startswith(("@", "$")):
         body = heredoc or _given_before(text[:start], body)
-    return Command(endpoint, body)
+    return Command(address, body)
 
 
 def _bodies(words: list[str]) -> Iterator[str]:
@@ -170,7 +194,7 @@ def _read_powershell(text: str) -> Command:
         body = re.sub(
             r'`(.)|"(")|\$\(\[char\](\d{1,5})\)', _powershell_character, found["double"], flags=re.DOTALL
         )
-    return Command(_endpoint_in(address[1]) if address else None, well_formed(body))
+    return Command(address[1] if address else "", well_formed(body))
 
 
 def _powershell_character(found: re.Match[str]) -> str:

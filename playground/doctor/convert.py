@@ -12,23 +12,24 @@ from playground.wire.conversation import Endpoint, Origin, Written, other_endpoi
 from playground.wire.requests import endpoint_of, read_request, write_request
 
 # Faults of mixing the formats. Their repairs lose nothing, and converting is how people cure them.
-_MIX_UPS = frozenset(
+MIX_UPS = frozenset(
     {
         *("tool-shape", "tool-choice-shape", "grammar-shape", "format-shape"),
-        *("foreign-item", "other-endpoint-field", "id-key", "not-a-string"),
+        *("foreign-item", "other-endpoint-field", "id-key", "not-a-string", "system-field"),
     }
 )
 _BROKEN_HISTORY = frozenset({"orphan-tool-result", "wrong-result-id", "missing-tool-result"})
 
 
-def convert(body: Any, to: Endpoint, *, source: Endpoint | None = None) -> Written:
-    """Raises InputError, naming the first fault, for a body whose faults converting does not cure."""
+def convert(body: Any, to: Endpoint, *, source: Endpoint | None = None, sound: bool = False) -> Written:
+    """Raises InputError, naming the first fault, for a body whose faults converting does not cure.
+
+    `sound` says that a check has found no error already, which spares a second one.
+    """
     source = source or endpoint_of(body)
-    faults = _errors(body, source)
-    if any(fault.rule in _MIX_UPS for fault in faults):
-        body = repair_with(
-            lambda document: [f for f in _errors(document, source) if f.rule in _MIX_UPS], body
-        )
+    faults = [] if sound else _errors(body, source)
+    if any(fault.rule in MIX_UPS for fault in faults):
+        body = repair_with(lambda document: [f for f in _errors(document, source) if f.rule in MIX_UPS], body)
         faults = _errors(body, source)
     try:
         if source == to:

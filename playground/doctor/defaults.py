@@ -30,7 +30,7 @@ def for_responses(request: Request) -> Request:
 def for_chat(request: Request, notes: list[Phrase]) -> Request:
     request = _with_every_tool(request, notes)
     tools = tuple(_as_responses_reads_it(tool, notes) for tool in request.tools)
-    return replace(request, tools=tools, store=request.store is not False)
+    return replace(request, tools=tools)
 
 
 def _as_responses_reads_it(tool: Tool, notes: list[Phrase]) -> Tool:

@@ -1,26 +1,38 @@
 """Work out what was pasted, and check it."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from playground.doctor.api_errors import ExplainedError, explain, explain_error, looks_like_error
-from playground.doctor.commands import read_command
+from playground.doctor.commands import Command, read_command
+from playground.doctor.convert import convert
 from playground.doctor.edits import Path
 from playground.doctor.keys import without_keys
+from playground.doctor.parts import Check, check_of_part, endpoint_of_history, endpoint_of_tools, placed
 from playground.doctor.request import check_request, repair_with
 from playground.doctor.rules.schemas import check_schema_at
 from playground.doctor.rules.tools import check_tools
-from playground.doctor.shapes import KINDS
-from playground.doctor.vocabulary import HOSTED_TOOLS
-from playground.findings import ApiRefusal, Finding, Repair
-from playground.jsontext import Json, JsonError, as_list, as_object, parse, pointer, pretty, well_formed
+from playground.doctor.sdk_calls import read_call
+from playground.doctor.shapes import HISTORY_KEYS, KINDS
+from playground.doctor.vocabulary import HOSTED_TOOLS, ITEM_KEYS, OTHER_ITEMS
+from playground.findings import ApiRefusal, Finding, accepted
+from playground.jsontext import (
+    Json,
+    JsonError,
+    as_list,
+    as_object,
+    parse,
+    pointer,
+    pretty,
+    well_formed,
+    without,
+)
 from playground.phrases import InputError, _
 from playground.schemas.importers.loose import parse_loose
 from playground.schemas.strict import Profile
 from playground.wire.assemble import assemble
-from playground.wire.conversation import Endpoint
+from playground.wire.conversation import Endpoint, Written
 from playground.wire.reply import Reply
 from playground.wire.requests import endpoint_of
 
@@ -29,8 +41,7 @@ __all__ = ["Examination", "examine", "without_keys"]
 # Characters. Room for a long conversation with inline images.
 MAX_TEXT_LENGTH = 20_000_000
 
-Kind = Literal["request", "curl", "tool", "tools", "schema", "stream", "reply", "error"]
-Check = Callable[[Any], list[Finding]]
+Kind = Literal["request", "curl", "history", "tool", "tools", "schema", "stream", "reply", "error"]
 
 _EVENT_LINE = re.compile(r"^(?:data: ?[{\[]|event: ?[\w.]+\r?$)", re.MULTILINE)
 _FENCE = re.compile(r"```[\w-]*[ \t]*\r?\n(.*)\n[ \t]*```", re.DOTALL)
@@ -61,7 +72,19 @@ class Examination:
     reply: Reply | None = None
     error: ExplainedError | None = None
     dropped_key: bool = False
+    profile: Profile = "openai"
     check: Check | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def request(self) -> Any:
+        """The request body, if the text is or makes one."""
+        if self.kind == "history":
+            return {HISTORY_KEYS[self.endpoint or "chat"]: self.document}
+        return self.document if self.kind in ("request", "curl") else None
+
+    def converted(self, to: Endpoint) -> Written:
+        sound = self.kind != "history" and self.profile == "openai" and accepted(self.findings)
+        return convert(self.request, to, source=self.endpoint, sound=sound)
 
     def repaired(self) -> Any:
         """The document with every repair applied."""
@@ -69,7 +92,7 @@ class Examination:
 
 
 def examine(
-    text: str, *, endpoint: Endpoint | None = None, error_text: str = "", profile: Profile = "openai"
+    text: str, *, endpoint: Endpoint | None = None, error_text: str = "", profile: Profile | None = None
 ) -> Examination:
     """Raises InputError if the text is none of the things that the doctor reads."""
     if len(text) + len(error_text) > MAX_TEXT_LENGTH:
@@ -77,32 +100,39 @@ def examine(
     text, error_text = well_formed(text).removeprefix("\ufeff"), well_formed(error_text)
     if not text.strip():
         text, error_text = "", error_text.strip()
-    clean, clean_error = without_keys(text, seen_in=error_text), without_keys(error_text, seen_in=text)
+    clean, clean_error = without_keys(text), without_keys(error_text, seen_in=text)
     if not (text or error_text):
         raise InputError(_("There is nothing to examine."))
     examination = _examine(clean, endpoint, profile) if text else _of_error(clean_error)
     if text and error_text.strip():
-        body = examination.document if examination.kind in ("request", "curl") else None
-        examination = replace(examination, error=explain_error(clean_error, body, examination.endpoint))
-    return replace(examination, dropped_key=(clean, clean_error) != (text, error_text))
+        explained = explain_error(clean_error, examination.request, examination.endpoint)
+        if examination.kind == "history" and explained.at is not None:
+            key = pointer(*examination.request)
+            explained = replace(
+                explained, at=explained.at[len(key) :] if explained.at.startswith(key) else None
+            )
+        examination = replace(examination, error=explained)
+    dropped_key = examination.dropped_key or (clean, clean_error) != (text, error_text)
+    return replace(examination, dropped_key=dropped_key)
 
 
-def _examine(text: str, endpoint: Endpoint | None, profile: Profile) -> Examination:
+def _examine(text: str, endpoint: Endpoint | None, profile: Profile | None) -> Examination:
     try:
         document = parse(text)
     except JsonError:
         return _of_other_text(text, endpoint, profile)
-    return _of_document(document, text, endpoint, profile)
+    return _of_document(document, text, endpoint, profile or "openai")
 
 
-def _of_other_text(text: str, endpoint: Endpoint | None, profile: Profile) -> Examination:
+def _of_other_text(text: str, endpoint: Endpoint | None, profile: Profile | None) -> Examination:
     if fenced := _FENCE.fullmatch(text.strip()):
         text = fenced[1]
     is_data = text.lstrip().startswith(("{", "["))
-    if not is_data and (command := read_command(text)):
-        # Unquoting can bring to light a key that was written in pieces.
-        body = parse_loose(without_keys(command.body))
-        return _of_request("curl", body, pretty(body), endpoint or command.endpoint, profile)
+    if command := read_command(text):
+        return _of_command(command, endpoint, profile)
+    if call := read_call(text):
+        profile = profile or ("azure" if call.on_azure else "openai")
+        return _of_request("request", call.body, pretty(call.body), endpoint or call.endpoint, profile)
     if not is_data and (_EVENT_LINE.search(text) or text.startswith("HTTP/")):
         return _of_reply(text, None)
     try:
@@ -115,7 +145,18 @@ def _of_other_text(text: str, endpoint: Endpoint | None, profile: Profile) -> Ex
         raise _unrecognised() from None
     if not is_data and not isinstance(document, dict | list) and looks_like_error(text):
         return _of_error(text)
-    return _of_document(document, pretty(document), endpoint, profile)
+    return _of_document(document, pretty(document), endpoint, profile or "openai")
+
+
+def _of_command(command: Command, endpoint: Endpoint | None, profile: Profile | None) -> Examination:
+    # Unquoting can bring to light a key that was written in pieces.
+    clean = without_keys(command.body)
+    body = parse_loose(clean)
+    if command.deployment and isinstance(body, dict) and not body.get("model"):
+        body = {"model": command.deployment, **without(body, "model")}
+    profile = profile or ("azure" if command.on_azure else "openai")
+    examination = _of_request("curl", body, pretty(body), endpoint or command.endpoint, profile)
+    return replace(examination, dropped_key=clean != command.body)
 
 
 def _of_document(document: Any, text: str, endpoint: Endpoint | None, profile: Profile) -> Examination:
@@ -126,6 +167,8 @@ def _of_document(document: Any, text: str, endpoint: Endpoint | None, profile: P
         return _of_request("request", document, text, endpoint, profile)
     if fields.get("error") or isinstance(fields.get("message"), str):
         return _of_error(text)
+    if any(map(_is_entry, as_list(document))):
+        return _of_history(document, text, endpoint, profile)
     if isinstance(document, list) and any(map(_is_tool, document)):
         return _of_tools("tools", document, text, endpoint, profile)
     if isinstance(fields.get("schema"), dict) and "parameters" not in fields:
@@ -151,13 +194,32 @@ def _is_tool(value: Any) -> bool:
     return named or tool.get("type") in (*KINDS, *HOSTED_TOOLS) or "function" in tool
 
 
-def _checked(kind: Kind, endpoint: Endpoint | None, document: Any, text: str, check: Check) -> Examination:
-    return Examination(kind, endpoint, document, text, check(document), check=check)
+def _is_entry(value: Any) -> bool:
+    entry = as_object(value)
+    return "role" in entry or entry.get("type") in (*ITEM_KEYS, *OTHER_ITEMS)
+
+
+def _checked(
+    kind: Kind, endpoint: Endpoint | None, document: Any, text: str, profile: Profile, check: Check
+) -> Examination:
+    return Examination(kind, endpoint, document, text, check(document), profile=profile, check=check)
 
 
 def _of_request(kind: Kind, body: Any, text: str, endpoint: Endpoint | None, profile: Profile) -> Examination:
     meant = endpoint or endpoint_of(body)
-    return _checked(kind, meant, body, text, lambda document: check_request(document, meant, profile=profile))
+    return _checked(
+        kind, meant, body, text, profile, lambda document: check_request(document, meant, profile=profile)
+    )
+
+
+def _of_history(entries: list[Any], text: str, endpoint: Endpoint | None, profile: Profile) -> Examination:
+    meant = endpoint or endpoint_of_history(entries)
+    key = HISTORY_KEYS[meant]
+
+    def check(body: Any) -> list[Finding]:
+        return [f for f in check_request(body, meant, profile=profile) if f.at.startswith(pointer(key))]
+
+    return _checked("history", meant, entries, text, profile, check_of_part(check, (key,)))
 
 
 def _of_schema(document: Json, path: Path, text: str, profile: Profile) -> Examination:
@@ -166,49 +228,26 @@ def _of_schema(document: Json, path: Path, text: str, profile: Profile) -> Exami
     def check(holder: Json) -> list[Finding]:
         return list(check_schema_at(holder["schema"] if path else holder, path, True, profile, refusal))
 
-    return _checked("schema", None, document, text, check)
+    return _checked("schema", None, document, text, profile, check)
 
 
 def _of_tools(
     kind: Kind, document: Any, text: str, endpoint: Endpoint | None, profile: Profile
 ) -> Examination:
-    """Tools are checked in a request made for them, and the findings are brought back out."""
     path: Path = ("tools", 0) if kind == "tool" else ("tools",) if isinstance(document, list) else ()
 
-    def wrapped(value: Any) -> Any:
-        return {"tools": [value] if kind == "tool" else value} if path else value
+    meant = endpoint or endpoint_of_tools(placed(document, path))
+    # A tool alone says nothing of the other tools or of the parallel switch.
+    skipped = {
+        "strict-parallel",
+        *(("deferred-without-search", "search-without-deferred") if kind == "tool" else ()),
+    }
 
-    def unwrapped(repair: Repair) -> Repair:
-        def apply(value: Any) -> Any:
-            result = repair.apply(wrapped(value))
-            for step in path:
-                result = result[step]
-            return result
+    def check(body: Any) -> list[Finding]:
+        found = (finding for finding in check_tools(body, meant, profile) if finding.rule not in skipped)
+        return sorted(found, key=lambda finding: finding.severity != "error")
 
-        return Repair(repair.label, apply)
-
-    meant = endpoint or _endpoint_of_tools(wrapped(document))
-
-    def check(value: Any) -> list[Finding]:
-        # A tool alone says nothing of the other tools or of the parallel switch.
-        skipped = {
-            "strict-parallel",
-            *(("deferred-without-search", "search-without-deferred") if kind == "tool" else ()),
-        }
-        found = [f for f in check_tools(wrapped(value), meant, profile) if f.rule not in skipped]
-        repairs = {id(f.repair): unwrapped(f.repair) for f in found if f.repair}
-        moved = [
-            replace(f, at=f.at.removeprefix(pointer(*path)), repair=repairs.get(id(f.repair))) for f in found
-        ]
-        return sorted(moved, key=lambda finding: finding.severity != "error")
-
-    return _checked(kind, meant, document, text, check)
-
-
-def _endpoint_of_tools(holder: Json) -> Endpoint:
-    """In a mixed list, the shape that most tools have."""
-    nested = [bool(as_object(tool).keys() & set(KINDS)) for tool in as_list(holder.get("tools"))]
-    return "chat" if 2 * sum(nested) >= len(nested) else "responses"
+    return _checked(kind, meant, document, text, profile, check_of_part(check, path))
 
 
 def _of_reply(text: str, document: Any) -> Examination:

@@ -64,7 +64,8 @@ def repair_with(check: Callable[[Any], list[Finding]], document: Any) -> Any:
             if finding.repair:
                 # Findings that share a repair hold the same object, and it runs once.
                 by_rule.setdefault(finding.rule, {})[id(finding.repair)] = finding.repair
-        for repairs in by_rule.values():
+        # What is only in the wrong place goes home first, or another repair would make up for its absence.
+        for _rule, repairs in sorted(by_rule.items(), key=lambda entry: entry[0] != "misplaced-key"):
             repaired = document
             for repair in reversed(repairs.values()):
                 repaired = repair.apply(repaired)

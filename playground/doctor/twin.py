@@ -12,7 +12,7 @@ from playground.doctor.rules.settings import COUNTERPARTS
 from playground.doctor.shapes import CALL_TYPES, RESULT_TYPES, inside, kind_of, name_of
 from playground.jsontext import Json, as_list, as_object, as_string
 from playground.phrases import InputError, Phrase, _
-from playground.wire.conversation import Endpoint, other_endpoint, text_of
+from playground.wire.conversation import Endpoint, Written, other_endpoint, text_of
 from playground.wire.reply import Reply
 
 __all__ = ["Line", "Row", "Twin", "twin_reply", "twin_request"]
@@ -44,11 +44,11 @@ class Twin:
     left_out: list[Phrase]
 
 
-def twin_request(body: Json, sent: Endpoint) -> Twin:
+def twin_request(body: Json, sent: Endpoint, translation: Written | None = None) -> Twin:
     """Each side's lines, joined, are its body. A body too faulty to read has an empty other side."""
     sides = {sent: segments_of(_Labeller().request(body))}
     try:
-        written = translate(body, sent)
+        written = translation or translate(body, sent)
         sides[other_endpoint(sent)] = segments_of(_Labeller().request(written.body))
     except InputError as error:
         return Twin(_rows(sides, set()), [_("the whole request. %(cause)s", cause=error.message)])

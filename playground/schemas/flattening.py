@@ -8,6 +8,7 @@ from playground.phrases import Phrase, _
 from playground.schemas.keywords import ANNOTATIONS
 from playground.schemas.merging import Conflict, merge
 from playground.schemas.nullable import in_union, replaced, with_null
+from playground.schemas.soundness import is_unsound, keyword_complaint
 from playground.schemas.tree import (
     DEFINITIONS,
     REFERENCES,
@@ -54,6 +55,11 @@ def modernise(node: Any, at: str, changes: list[Change]) -> Any:
     """Spellings from OpenAPI, old drafts and programming languages."""
     if not isinstance(node, dict):
         return node
+    for keyword in [key for key, value in node.items() if value is None and keyword_complaint(key, None)]:
+        # "type": null may be meant as the null type.
+        if keyword != "type":
+            node = without(node, keyword)
+            changes.append(Change(at, _('Removed "%(keyword)s", which was null.', keyword=keyword), False))
     fields = as_object(node.get("properties"))
     flags = {
         name: field["required"]
@@ -145,7 +151,7 @@ class _Merger:
         self.copied = copied
 
     def flatten(self, node: Any, at: str) -> Any:
-        if not isinstance(node, dict):
+        if not isinstance(node, dict) or is_unsound(node):
             return node
         node = map_children(node, at, self.flatten)
         try:
@@ -158,6 +164,8 @@ class _Merger:
         return node
 
     def _all_of(self, node: Json, at: str) -> Json:
+        if any(is_unsound(inner) for _at, inner in walk(node)):
+            raise Conflict
         parts, result = node["allOf"], without(node, "allOf")
         if len(parts) > 1 or not ANNOTATIONS.issuperset(result):
             result, parts = self._written_out(result), [self._written_out(part) for part in parts]
@@ -207,6 +215,9 @@ class _Merger:
         self.copied += len(inside)
         if self.copied > MOST_COPIED_SUBSCHEMAS:
             raise TooLarge
-        if any(_needs_merging(node) for _at, node in inside):
+        if any(
+            _needs_merging(node) or is_unsound(node)
+            for _at, node in (*inside, *walk(without(part, "$ref", *DEFINITIONS)))
+        ):
             raise Conflict
         return merge(without(part, "$ref"), target)

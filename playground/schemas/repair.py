@@ -12,11 +12,10 @@ from playground.schemas.flattening import TooLarge, flatten, hoist_targets, mode
 from playground.schemas.keywords import ANNOTATIONS, FORMATS, LOST_BY_FINE_TUNES, Profile
 from playground.schemas.nullable import is_nullable, replaced, with_null
 from playground.schemas.patterns import features_of
-from playground.schemas.soundness import keyword_findings
+from playground.schemas.soundness import is_unsound
 from playground.schemas.strict import check_schema
 from playground.schemas.tree import (
     DEFINITIONS,
-    References,
     local_pointer,
     map_children,
     required_of,
@@ -76,7 +75,7 @@ def make_strict(schema: Any, profile: Profile = "openai") -> Repaired:
 
 def _repaired(schema: Json, profile: Profile, changes: list[Change]) -> Any:
     schema = modernise(schema, "", changes)
-    if too_deep(schema) or any(keyword_findings(References(schema))):
+    if too_deep(schema) or is_unsound(schema):
         return schema
     schema = flatten(hoist_targets(schema, changes), changes)
     return _Repairer(schema, profile, changes).repair(schema, "")
@@ -92,7 +91,7 @@ class _Repairer:
         self._changes.append(Change(at, message, alters_meaning))
 
     def repair(self, node: Any, at: str) -> Any:
-        if not isinstance(node, dict):
+        if not isinstance(node, dict) or is_unsound(node):
             return node
         node = self._tuple(self._typed(node, at), at)
         inside = {"properties", "items", "prefixItems", "patternProperties", *DEFINITIONS}
@@ -156,7 +155,8 @@ class _Repairer:
 
     def _followed(self, variant: Any) -> Json:
         at = local_pointer(as_object(variant).get("$ref"))
-        return as_object(variant if at is None else value_at(self._root, at))
+        target = variant if at is None else value_at(self._root, at)
+        return {} if is_unsound(target) else as_object(target)
 
     def _choices(self, node: Json, at: str) -> Json:
         types = types_of(node)
@@ -184,7 +184,7 @@ class _Repairer:
         unknown = [
             name for name in required if name not in fields and node.get("additionalProperties") is False
         ]
-        optional = [name for name in fields if name not in required]
+        optional = [name for name in fields if name not in required and not is_unsound(fields[name])]
         for name in unknown:
             del required[name]
             self._note(at, _('Removed "%(name)s" from "required": there is no such field.', name=name), True)
@@ -210,7 +210,7 @@ class _Repairer:
             if keyword in _ANCHORS or (keyword == "uniqueItems" and not value):
                 self._note(at, _('Removed "%(keyword)s", which has no effect here.', keyword=keyword))
                 node = without(node, keyword)
-            elif self._must_be_said(node, keyword):
+            elif self._must_be_said(node, keyword) and isinstance(node.get("description", ""), str):
                 message = _(
                     'Moved "%(keyword)s" into the description. The model reads it, but nothing enforces it.',
                     keyword=keyword,
@@ -235,7 +235,7 @@ class _Repairer:
 
 def _fixed_values(schema: Any) -> set[str]:
     schema = as_object(schema)
-    return set(map(compact, [schema["const"]] if "const" in schema else schema.get("enum", [])))
+    return set(map(compact, [schema["const"]] if "const" in schema else as_list(schema.get("enum"))))
 
 
 def _differ(first: Any, second: Any) -> bool:

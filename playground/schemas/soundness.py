@@ -6,6 +6,7 @@ from typing import Any
 from playground.findings import ApiRefusal, Finding, Severity
 from playground.jsontext import compact, pointer, steps_of
 from playground.phrases import Phrase, _
+from playground.schemas.keywords import ANNOTATIONS
 from playground.schemas.patterns import syntax_fault
 from playground.schemas.tree import LISTS, MAPS, MOST_LEVELS, REFERENCES, TYPES, References, fits
 
@@ -73,6 +74,13 @@ def keyword_findings(references: References) -> Iterator[Finding]:
         elif not isinstance(node, bool):
             message = _('A schema such as {"type": "string"} belongs here, not %(value)s.', value=shown(node))
             yield refused(at, "invalid-schema", message, f"{shown(node)} is not of type 'object', 'boolean'.")
+
+
+def is_unsound(node: Any) -> bool:
+    """Whether a malformed keyword leaves this subschema's meaning in doubt. Its children are not read."""
+    if not isinstance(node, dict):
+        return not isinstance(node, bool)
+    return any(keyword_complaint(key, value) for key, value in node.items() if key not in ANNOTATIONS)
 
 
 def keyword_complaint(keyword: str, value: Any) -> Phrase | None:

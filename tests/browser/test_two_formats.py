@@ -1,9 +1,11 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.shared import CASES
+from tests.doctor.bodies import USER, answer, chat, nested, output, responses, turn
+from tests.shared import CASES, needs_data, real_traffic
 from tests.standin import Answer, says
 
 
@@ -122,3 +124,64 @@ def test_the_doctor_locates_an_api_error_and_reads_a_stream(user):
     user.field("Text to check").fill(case("streams/chat-length-mid-arguments")["sse"])
     user.sees("token limit", "#findings")
     user.sees("Antanan", ".assembly")
+
+
+def open_as_session(user, body):
+    user.go("/doctor/")
+    user.field("Text to check").fill(json.dumps(body))
+    user.press("Open as session")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        chat(answer("orphan")),
+        responses(output("orphan")),
+        chat(turn("a", "b"), answer("a")),
+        chat(turn("a"), answer("a"), tool_choice={"type": "function", "function": {"name": "wether"}}),
+    ],
+)
+def test_a_faulty_request_opens_with_its_fault_so_that_the_refusal_can_be_reproduced(user, body):
+    open_as_session(user, body)
+    user.press("Send this history")
+    user.sees("OpenAI would refuse")
+    user.run(button="Send anyway", until="Failed")
+    sent = user.sent()
+    assert {key: sent[key] for key in body} == body
+
+
+def test_opening_keeps_a_system_field_and_refuses_what_it_cannot_read(user):
+    open_as_session(user, chat({"type": "reasoning", "summary": []}))
+    user.sees("/messages/1/role is missing")
+    open_as_session(user, chat(system="Be brief."))
+    expect(user.field("Instructions")).to_have_value("Be brief.")
+
+
+@needs_data
+@pytest.mark.parametrize("endpoint", ["chat", "responses"])
+def test_real_requests_are_sent_again_as_they_were(user, endpoint):
+    key = "messages" if endpoint == "chat" else "input"
+    bodies = [
+        e["request"] for e in real_traffic() if (e["host"], e["endpoint"]) == ("api.openai.com", endpoint)
+    ]
+    answered = [b for b in bodies if "call_id" in json.dumps(b[key][-1]) and "previous_response_id" not in b]
+    for body in answered[:: len(answered) // 3][:3]:
+        open_as_session(user, body)
+        user.press("Send this history")
+        user.role("link", "Request").first.wait_for()
+        sent = user.sent()
+        assert {name: sent.get(name) for name in body} == body
+
+
+def test_the_profile_of_an_azure_command_outlasts_a_repair_and_can_be_chosen(user):
+    body = json.dumps({"messages": [USER], "tools": [nested()]})
+    user.follow("Doctor")
+    user.field("Text to check").fill(
+        f"curl https://r.openai.azure.com/openai/deployments/d/chat/completions -d '{body}'"
+    )
+    user.press("Repair all")
+    expect(user.field("Strict rules of")).to_have_value("azure")
+    user.field("Text to check").fill(json.dumps(chat()))
+    user.sees("strict is not guaranteed", "#findings")
+    user.field("Strict rules of").select_option("OpenAI")
+    expect(user.page.locator(".finding")).to_have_count(0)

@@ -53,7 +53,7 @@ def meaning(body, endpoint):
             if isinstance(tool, ToolDefinition)
         },
         "settings": (request.tool_choice, request.parallel, request.output, request.max_tokens),
-        "stored": endpoint == "responses" if request.store is None else request.store,
+        "stored": bool(request.store),
     }
 
 
@@ -183,3 +183,8 @@ def test_faults_that_converting_cures_are_no_obstacle():
 def test_other_faults_are_refused_by_name(body, named):
     with pytest.raises(InputError, match=named):
         convert(body, "responses")
+
+
+@pytest.mark.parametrize("store", [{}, {"store": True}, {"store": False}])
+def test_chat_is_told_about_storing_only_if_the_source_was(store):
+    assert convert(responses(**store), "chat").body == chat(**store)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from playground.doctor.intake import MAX_TEXT_LENGTH, examine, without_keys
 from playground.findings import accepted
 from playground.phrases import InputError
-from tests.doctor.bodies import OPEN_SCHEMA, chat, flat, nested, spoiled
+from tests.doctor.bodies import OPEN_SCHEMA, USER, answer, call, chat, flat, nested, output, spoiled, turn
 from tests.shared import cases
 
 KEY = "0123456789abcdefSECRET"
@@ -136,3 +136,78 @@ def test_an_api_error_is_explained_alone_and_located_with_its_request(text):
 def test_any_text_is_examined_or_refused_with_a_message(text):
     with suppress(InputError):
         assert KEY not in examine(text).text
+
+
+@pytest.mark.parametrize(
+    ("code", "endpoint", "body"),
+    [
+        (
+            f"client = OpenAI(api_key='{KEY}')\n# client.responses.create(x)\nr = client.chat.completions.create(\n"
+            f"  model='m',\n  messages={[USER]},  # why\n  timeout=LIMIT, extra_body={{'seed': 1}},\n)\nprint(r)",
+            "chat",
+            {"model": "m", "messages": [USER], "seed": 1},
+        ),
+        (
+            "```js\nconst r = await openai.responses.create({ model: 'm', input: `a\ncurl b`, }, { signal });\n```",
+            "responses",
+            {"model": "m", "input": "a\ncurl b"},
+        ),
+        (
+            'with client.responses.stream(model="m", input="a") as s:',
+            "responses",
+            {"model": "m", "input": "a", "stream": True},
+        ),
+    ],
+)
+def test_a_call_of_the_sdk_gives_its_request(code, endpoint, body):
+    examination = examine(code)
+    assert (examination.endpoint, examination.request, examination.findings) == (endpoint, body, [])
+    assert KEY not in without_keys(code)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("model='m', tools=my_tools", "my_tools is not a literal"),
+        ("input=[{'content': self.prompt}]", "self.prompt is not"),
+        ("input='a ' + question", "question is not"),
+        ("**options", "options is not"),
+        ("{ model: 'm', input }", "input is not"),
+        ("{ ...base }", "base is not"),
+        ("input=f'{a}'", "f-string"),
+        ("input='a')\nclient.responses.create(input='b'", "more than one"),
+    ],
+)
+def test_a_call_that_needs_running_is_refused_by_name(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        examine(f"client.responses.create({arguments})")
+
+
+def test_a_traceback_that_quotes_the_call_is_an_error():
+    text = "Traceback (most recent call last):\n    r = client.responses.create(\nopenai.BadRequestError: Error code: 400 - {'error': {'message': \"Unknown parameter: 'seed'.\"}}"
+    assert examine(text).kind == "error"
+
+
+@pytest.mark.parametrize(
+    ("entries", "endpoint"),
+    [
+        ([USER, turn("a"), answer("a"), answer("b")], "chat"),
+        ([USER, call("a"), output("a"), output("b")], "responses"),
+    ],
+)
+def test_a_bare_history_is_checked_and_repaired_as_a_list(entries, endpoint):
+    examination = examine(f"history = {entries}")
+    assert (examination.kind, examination.endpoint) == ("history", endpoint)
+    assert [(found.rule, found.at[:2]) for found in examination.findings] == [("orphan-tool-result", "/3")]
+    assert examination.repaired() == entries[:3]
+
+
+def test_an_azure_address_gives_the_model_and_the_profile():
+    body = json.dumps({"messages": [USER], "tools": [nested()]})
+    command = (
+        f"curl 'https://r.openai.azure.com/openai/deployments/d/chat/completions?api-version=1' -d '{body}'"
+    )
+    examination = examine(command)
+    assert (examination.request["model"], examination.profile) == ("d", "azure")
+    assert [finding.rule for finding in examination.findings] == ["strict-parallel"]
+    assert examine(command, profile="openai").findings == []

@@ -119,3 +119,23 @@ def test_copies_that_would_explode_are_not_made():
 def test_a_repair_that_leads_to_another_is_finished_at_once(schema):
     once = make_strict(schema)
     assert (once.remaining, make_strict(once.schema).changes) == ([], [])
+
+
+@pytest.mark.parametrize("keyword", ["description", "title", "enum", "format"])
+def test_a_null_keyword_is_dropped_and_the_rest_is_repaired(keyword):
+    schema = {
+        "type": "object",
+        "properties": {"x": {**STRING, keyword: None}},
+        "required": ["x"],
+        keyword: None,
+    }
+    assert make_strict(schema).schema == around(STRING)
+
+
+def test_only_the_unsound_subschema_is_skipped():
+    unsound = {"type": "text", "format": "colour"}
+    fields = {"x": unsound, "y": {"allOf": [STRING]}, "z": {"allOf": [STRING, unsound]}}
+    repaired = make_strict({"type": "object", "properties": fields, "required": list(fields)})
+    assert repaired.schema["properties"] == fields | {"y": STRING}
+    assert repaired.schema["additionalProperties"] is False
+    assert {finding.at.split("/")[2] for finding in repaired.remaining} == {"x", "z"}

@@ -6,6 +6,7 @@ from playground.doctor.edits import Path, setting
 from playground.doctor.rules.faults import Findings, check_among, check_type, error, missing, param, quoted
 from playground.doctor.rules.names import check_name, valid_name
 from playground.doctor.rules.nesting import check_shape
+from playground.doctor.rules.placement import check_placement
 from playground.doctor.rules.schemas import check_schema_at
 from playground.doctor.rules.settings import place_of, value_at
 from playground.doctor.shapes import HISTORY_KEYS, history_of, inside
@@ -55,6 +56,7 @@ def _check_schema_output(output: Json, owner: Path, endpoint: Endpoint, profile:
     yield from check_type(fields, path, "name", (str,))
     yield from check_type(fields, path, "strict", (bool,))
     yield from check_type(fields, path, "schema", (dict,), required=endpoint == "responses")
+    yield from check_placement(fields, path, "schema")
     if isinstance(fields.get("schema"), dict):
         at, opening = (*path, "schema"), f"Invalid schema for response_format '{quoted(name)}'"
         on_chat = endpoint == "chat"

@@ -24,7 +24,7 @@ from playground.findings import ApiRefusal, Finding, Repair
 from playground.jsontext import Json, as_list, as_object
 from playground.phrases import _
 from playground.wire.chat.legacy import modernised
-from playground.wire.conversation import ENDPOINT_NAMES, Endpoint, other_endpoint
+from playground.wire.conversation import ENDPOINT_NAMES, Endpoint, other_endpoint, text_of
 
 # One setting, as Chat Completions and as Responses place it.
 COUNTERPARTS: tuple[tuple[Path, Path], ...] = (
@@ -48,6 +48,8 @@ _RANGES: dict[str, tuple[int, int | None]] = {
 }
 # Removing one of these would silently lose the conversation or the prompt.
 _STATE = ("previous_response_id", "conversation", "prompt")
+# Where other vendors' APIs take the system prompt.
+_SYSTEM_KEYS = ("system", "system_prompt", "system_instruction", "systemInstruction")
 
 
 def place_of(chat_key: str, endpoint: Endpoint) -> Path:
@@ -69,6 +71,8 @@ def check_settings(body: Json, endpoint: Endpoint) -> Findings:
             yield from _check_range(key, value)
         elif key in REQUEST_KEYS[other_endpoint(endpoint)]:
             yield _foreign(body, key, endpoint)
+        elif key in _SYSTEM_KEYS and value:
+            yield _system_field(body, key, endpoint)
         else:
             meant.add(guess := closest(key, [name for name in known if name not in body]))
             yield stray((key,), renaming((), key, guess) if guess else None)
@@ -146,9 +150,7 @@ def _foreign(body: Json, key: str, endpoint: Endpoint) -> Finding:
         return replace(finding, repair=_MODERNISE)
     if key == "instructions" and body[key]:
         message = _("instructions exists only on Responses. Here it is a first message with the role system.")
-        return replace(
-            finding, message=message, repair=Repair(_("Make it a system message"), _as_system_message)
-        )
+        return replace(finding, message=message, repair=_to_system_message(key, body[key], endpoint))
     if not moves or body[key] is None:
         removal = None if key in _STATE and body[key] else removing((key,))
         return replace(finding, rule="other-endpoint-only", repair=removal)
@@ -181,7 +183,29 @@ def _as_messages(history: Any) -> list[Any]:
     return as_list(history) or ([{"role": "user", "content": history}] if history else [])
 
 
-def _as_system_message(body: Json) -> Any:
-    key = history_of(body, "chat")[0] or "messages"
-    messages = [{"role": "system", "content": body["instructions"]}, *_as_messages(body.get(key))]
-    return dropped(body | {key: messages}, ("instructions",))
+def _system_field(body: Json, key: str, endpoint: Endpoint) -> Finding:
+    value, repair = body[key], None
+    texts = [value] if isinstance(value, str) else [text_of([part]) for part in as_list(value)]
+    if texts and all(texts):
+        text = "\n\n".join(texts)
+        repair = _to_system_message(key, text, endpoint)
+        if endpoint == "responses" and not body.get("instructions") and len(body.keys() & _SYSTEM_KEYS) == 1:
+            repair = Repair(
+                _("Move it to %(new)s", new="instructions"),
+                lambda document: renamed(document, key, "instructions") | {"instructions": text},
+            )
+    message = _(
+        "OpenAI has no %(key)s field. A system prompt is a message with the role system, or instructions on "
+        "Responses.",
+        key=key,
+    )
+    return error("system-field", (key,), message, unknown_parameter((key,)), repair)
+
+
+def _to_system_message(key: str, content: Any, endpoint: Endpoint) -> Repair:
+    def apply(body: Json) -> Any:
+        history = history_of(body, endpoint)[0] or HISTORY_KEYS[endpoint]
+        messages = [{"role": "system", "content": content}, *_as_messages(body.get(history))]
+        return dropped(body | {history: messages}, (key,))
+
+    return Repair(_("Make it a system message"), apply)

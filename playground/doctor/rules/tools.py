@@ -20,6 +20,7 @@ from playground.doctor.rules.faults import (
 )
 from playground.doctor.rules.names import Renamer, check_name
 from playground.doctor.rules.nesting import check_shape
+from playground.doctor.rules.placement import SCHEMA_KEYWORDS, check_placement
 from playground.doctor.rules.schemas import check_schema_at
 from playground.doctor.shapes import KINDS, declared_tools, inside, kind_of, name_of, reshaped
 from playground.doctor.vocabulary import HOSTED_TOOLS
@@ -139,7 +140,8 @@ def _check_definition(
         for key in fields.keys() & {"input_schema", "inputSchema", "schema", "params"}:
             message = _("OpenAI reads a tool's schema from parameters, not from %(key)s.", key=key)
             yield warning("schema-key", (*path, key), message, renaming(path, key, "parameters"))
-            break
+            return
+    yield from check_placement(fields, path, "parameters")
 
 
 def _check_flags(tool: Json, path: Path, kind: str, endpoint: Endpoint) -> Findings:
@@ -151,7 +153,7 @@ def _check_flags(tool: Json, path: Path, kind: str, endpoint: Endpoint) -> Findi
             )
             yield warning("strict-omitted", path, message)
         return
-    for key in ("strict", "parameters", "description"):
+    for key in ("strict", "parameters", "description", *SCHEMA_KEYWORDS):
         if key in tool and key not in tool[kind]:
             message = _('%(key)s has no effect here. It belongs inside "%(kind)s".', key=key, kind=kind)
             repair = changing(

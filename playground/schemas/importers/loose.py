@@ -4,6 +4,7 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Collection
 from typing import Any
 
 from playground.jsontext import Json, JsonError, parse, well_formed
@@ -41,6 +42,10 @@ _ESCAPE = re.compile(
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": "", "“": '"', "”": '"'} | {
     letter: letter for letter in "\\/\"'`"
 }
+_NAME = re.compile(r"(?:\*\*|\.\.\.)?(?P<name>(?:[^\W\d]|\$)[\w$.]*+)")
+_KEYWORD = re.compile(r"(\w++)\s*+=(?!=)")
+# One name, call or lookup, as in os.environ["KEY"].
+_EXPRESSION = re.compile(r"[^\W\d][\w.]*+(?:\([^()\n]*+\)|\[[^\[\]\n]*+\])?")
 _CONSTANTS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
 
 
@@ -81,6 +86,11 @@ def read_values(text: str) -> list[Any]:
 def read_value_at(text: str, offset: int) -> Any:
     """The value that starts at `offset`, whatever follows it."""
     return _Reader(text, offset).value(0)
+
+
+def read_arguments(text: str, offset: int, ignored: Collection[str] = ()) -> tuple[Json, int]:
+    """A call's keyword arguments or its one object, from after its "(", and where they end."""
+    return _CallReader(text, offset).arguments(ignored)
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -226,3 +236,39 @@ class _Reader:
                 self._at = start
                 return "".join(parts)
             parts.append(part)
+
+
+class _CallReader(_Reader):
+    """In code, what is not a literal is most likely a variable, and the message names it."""
+
+    def arguments(self, ignored: Collection[str]) -> tuple[Json, int]:
+        if self._skip("{"):
+            return self._members("}", 0), self._at
+        arguments: Json = {}
+        while not self._skip(")"):
+            if not (keyword := self.take(_KEYWORD)):
+                raise self._unexpected(_("a named argument"))
+            if keyword[1] in arguments:
+                raise self._error(_("the key %(key)s appears twice.", key=json.dumps(keyword[1][:40])))
+            arguments[keyword[1]] = (
+                None if keyword[1] in ignored and self.take(_EXPRESSION) else self.value(1)
+            )
+            if not self._skip(",") and self.peek() != ")":
+                raise self._unexpected(_("a comma or %(bracket)s", bracket=")"))
+        return arguments, self._at
+
+    def _unexpected(self, expected: str | Phrase) -> JsonError:
+        if self.peek() in (",", "}") and expected == _("a colon"):
+            # JavaScript's { model, messages }.
+            name = re.split(r"[^\w$]", self._text[max(0, self._at - 200) : self._at].rstrip())[-1]
+        elif self._text.startswith(('f"', "f'"), self._at):
+            return self._error(_("code is never run, so this f-string has no value. Write the text out."))
+        elif expected in (_("a value"), _("a key"), _("a named argument")) or self._skip("+"):
+            name = found["name"] if (found := self.take(_NAME)) else ""
+        else:
+            name = ""
+        if not name:
+            return super()._unexpected(expected)
+        return self._error(
+            _("%(name)s is not a literal, and code is never run. Put its value in its place.", name=name[:80])
+        )
