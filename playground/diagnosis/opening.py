@@ -1,7 +1,6 @@
 """Make a session of a request, with its tools, settings and history."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -17,7 +16,7 @@ from playground.runs.models import PREAMBLE, Session, Status
 from playground.runs.searching import index_of
 from playground.runs.state import title_from
 from playground.wire.chat.legacy import modernised
-from playground.wire.conversation import Endpoint, Message, Opaque, Origin, Request
+from playground.wire.conversation import Endpoint, Message, Origin, Request
 from playground.wire.requests import read_request
 from playground.workbench.sessions import create_session
 
@@ -38,12 +37,10 @@ def _read(body: Any, endpoint: Endpoint) -> Request:
         repaired = repair_with(lambda document: errors(document, rules), body)
         if endpoint == "chat" and isinstance(repaired, dict):
             repaired = modernised(repaired)
-        request = read_request(repaired, Origin(endpoint))
-        if errors(repaired, frozenset({"unknown-choice", "choice-kind"})):
-            # The setup can only choose among its own tools.
-            choice = Opaque("tool_choice", extra=repaired["tool_choice"], origin=Origin(endpoint))
-            request = replace(request, tool_choice=choice)
-        return request
+        # A setup can only choose among its own tools.
+        if faults := errors(repaired, frozenset({"unknown-choice", "choice-kind"})):
+            raise InputError(faults[0].message)
+        return read_request(repaired, Origin(endpoint))
 
     with suppress(InputError):
         return read_with(MIX_UPS - {"foreign-item"})

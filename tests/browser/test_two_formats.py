@@ -105,7 +105,7 @@ def test_the_doctor_drops_a_key_repairs_converts_and_opens_a_session(user, serve
     user.sees("function_call_output", "#converted")
     repaired = json.loads(user.field("Text to check").input_value())
     user.press("Open as session")
-    user.run(button="Send this history")
+    user.run(button="Send this history", until="Waiting for you")
     sent = user.sent()
     assert {key: sent[key] for key in repaired} == repaired
 
@@ -138,7 +138,7 @@ def open_as_session(user, body):
         chat(answer("orphan")),
         responses(output("orphan")),
         chat(turn("a", "b"), answer("a")),
-        chat(turn("a"), answer("a"), tool_choice={"type": "function", "function": {"name": "wether"}}),
+        responses({"role": "tool", "tool_call_id": "a", "content": "sunny"}),
     ],
 )
 def test_a_faulty_request_opens_with_its_fault_so_that_the_refusal_can_be_reproduced(user, body):
@@ -153,8 +153,17 @@ def test_a_faulty_request_opens_with_its_fault_so_that_the_refusal_can_be_reprod
 def test_opening_keeps_a_system_field_and_refuses_what_it_cannot_read(user):
     open_as_session(user, chat({"type": "reasoning", "summary": []}))
     user.sees("/messages/1/role is missing")
+    open_as_session(user, chat(tool_choice={"type": "function", "function": {"name": "wether"}}))
+    user.sees("cannot be opened as it is. tool_choice names wether")
     open_as_session(user, chat(system="Be brief."))
     expect(user.field("Instructions")).to_have_value("Be brief.")
+
+
+def essence(value):
+    """Without the null and empty fields, which mean the same as absent ones."""
+    if isinstance(value, dict):
+        return {key: essence(inner) for key, inner in value.items() if inner not in (None, "")}
+    return list(map(essence, value)) if isinstance(value, list) else value
 
 
 @needs_data
@@ -167,10 +176,12 @@ def test_real_requests_are_sent_again_as_they_were(user, endpoint):
     answered = [b for b in bodies if "call_id" in json.dumps(b[key][-1]) and "previous_response_id" not in b]
     for body in answered[:: len(answered) // 3][:3]:
         open_as_session(user, body)
-        user.press("Send this history")
-        user.role("link", "Request").first.wait_for()
-        sent = user.sent()
-        assert {name: sent.get(name) for name in body} == body
+        user.run(button="Send this history", until=re.compile("Complete|Waiting for you"))
+        sent, pasted = essence({"stream": False} | user.sent()), essence(body)
+        # A session lists hosted tools last.
+        for request in (sent, pasted):
+            request.get("tools", []).sort(key=lambda tool: tool["type"] != "function")
+        assert {name: sent.get(name) for name in pasted} == pasted
 
 
 def test_the_profile_of_an_azure_command_outlasts_a_repair_and_can_be_chosen(user):
