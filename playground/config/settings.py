@@ -128,7 +128,9 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD_BYTES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English")]
+LANGUAGES = [("en", "English"), ("ja", "日本語")]
+LOCALE_PATHS = [_PACKAGE / "locale"]
+LANGUAGE_COOKIE_NAME = "playground_language"
 TIME_ZONE = "UTC"
 
 LOGGING = {
@@ -139,6 +141,8 @@ LOGGING = {
     "loggers": {
         # A warning would print the path of every 4xx, and some paths are secret links.
         "django": {"level": "ERROR"},
+        # The bus reports a lost Redis once, in one line.
+        "channels_redis": {"level": "CRITICAL"},
         "psycopg.pool": {"level": "ERROR"},
         "django.security.DisallowedHost": {"handlers": ["none"], "propagate": False},
     },
