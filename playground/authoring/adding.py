@@ -32,7 +32,7 @@ class Candidate:
     obstacles: list[Finding]
 
 
-def _candidate(imported: ImportedTool, strict: bool, profile: Profile) -> Candidate:
+def candidate_for(imported: ImportedTool, strict: bool, profile: Profile) -> Candidate:
     definition, changes, obstacles = imported.definition, [], []
     if definition.kind == "function" and strict:
         repaired = make_strict(definition.parameters or {"type": "object"}, profile)
@@ -54,7 +54,7 @@ def _read(request: SignedIn, session: Session, text: str, strict: bool) -> dict[
     except InputError as error:
         return {"failure": error.message}
     profile = profile_for(request.user, session.setup)
-    return {"pasted": pasted, "candidates": [_candidate(tool, strict, profile) for tool in pasted.tools]}
+    return {"pasted": pasted, "candidates": [candidate_for(tool, strict, profile) for tool in pasted.tools]}
 
 
 @require_GET
@@ -95,7 +95,7 @@ def add(request: SignedIn, session_id: int) -> HttpResponse:
     elif "paste" in post:
         profile = profile_for(request.user, session_of(request, session_id).setup)
         found = read_paste(typed(post, "paste")).tools
-        tools = [_candidate(tool, bool(post.get("strict")), profile).tool for tool in found]
+        tools = [candidate_for(tool, bool(post.get("strict")), profile).tool for tool in found]
     else:
         tools = [Tool(name="new_tool")]
     with changing(request, session_id) as session:

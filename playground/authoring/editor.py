@@ -1,9 +1,12 @@
 """The tool editor's page, and what its form and buttons do."""
 
 import keyword
+import re
 import secrets
 import time
+from contextlib import suppress
 from copy import deepcopy
+from typing import Literal
 
 from asgiref.sync import async_to_sync
 from django.http import Http404, HttpResponse, QueryDict
@@ -13,7 +16,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from playground import jsontext, limits
 from playground.accounts.models import SignedIn
-from playground.authoring.field_form import Outcome, apply_form
+from playground.authoring.field_form import Outcome, apply_form, fields_of
 from playground.authoring.review import Review
 from playground.authoring.shelving import add_tools, shelve
 from playground.jsontext import as_object
@@ -26,6 +29,7 @@ from playground.providers.tool_secrets import save_headers
 from playground.runs.models import Session
 from playground.runs.state import version_of
 from playground.schemas.repair import make_strict
+from playground.schemas.strict import Profile
 from playground.workbench.editing import (
     changing,
     fill,
@@ -46,15 +50,20 @@ def _tool_of(session: Session, key: str) -> Tool:
 def page(request: SignedIn, session_id: int, key: str) -> HttpResponse:
     session = session_of(request, session_id)
     tool = _tool_of(session, key)
-    review = Review(request.user, session.setup, tool, Outcome(tool.parameters), 0, None)
+    review = Review(request.user, session.setup, tool, Outcome())
     return _draw(request, "page", session, review, tab=secrets.token_hex(8))
 
 
 def _draw(request: SignedIn, template: str, session: Session, review: Review, **more: object) -> HttpResponse:
-    context = {"session": session, "review": review, "tool": review.tool, "errors": review.errors}
-    return render(
-        request, f"authoring/{template}.html", {**context, "version": version_of(review.tool), **more}
-    )
+    context = {
+        "session": session,
+        "review": review,
+        "tool": review.tool,
+        "errors": review.errors,
+        "version": version_of(review.tool),
+        "first_argument": next(iter(_argument_names(review.tool)), ""),
+    }
+    return render(request, f"authoring/{template}.html", context | more)
 
 
 @require_POST
@@ -64,10 +73,8 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
         tool = _tool_of(session, key)
         with unless_changed_elsewhere(request, session, tool):
             outcome = _fill_tool(tool, post)
-            if post.get("make_strict"):
-                schema = parse_object(tool.parameters.strip() or NO_PARAMETERS)
-                repaired = make_strict(schema, profile_for(request.user, session.setup))
-                tool.parameters, tool.strict = jsontext.pretty(repaired.schema), "on"
+            if "make_strict" in post.get("actions", "").split():
+                _make_strict(tool, outcome, profile_for(request.user, session.setup))
             if "headers" in post:
                 save_headers(request.user, tool, typed(post, "headers"))
         if post.get("duplicate"):
@@ -78,17 +85,30 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
     if post.get("shelve"):
         shelve(request.user, tool)
     sample = typed(post, "sample") if "sample" in post else None
-    review = Review(request.user, session.setup, tool, outcome, whole_number(post.get("start")), sample)
-    return _draw(request, "saved", session, review, tried=post.get("try") and _try(review))
+    start = whole_number(post.get("start"))
+    review = Review(request.user, session.setup, tool, outcome, start, sample, _case_numbers(post))
+    if review.lacks_sample and (post.get("write_sample") or post.get("try")):
+        review.typed_sample = review.write_sample()
+    tried = post.get("try") and _try(review, confirmed=post["try"] == "confirmed")
+    return _draw(request, "saved", session, review, tried=tried)
+
+
+def _make_strict(tool: Tool, outcome: Outcome, profile: Profile) -> None:
+    # The JSON may have been broken since Apply was pressed, and must be saved all the same.
+    with suppress(InputError):
+        repaired = make_strict(parse_object(tool.parameters.strip() or NO_PARAMETERS), profile)
+        tool.parameters, tool.strict = jsontext.pretty(repaired.schema), "on"
+        outcome.ids.catch_up(fields_of(tool.parameters))
 
 
 def _fill_tool(tool: Tool, post: QueryDict) -> Outcome:
     fill(tool, post)
+    _fill_cases(tool, post)
     tool.unreviewed = tool.unreviewed and not post.get("allow")
-    outcome = apply_form(tool.parameters, post)
-    tool.parameters = outcome.text
-    # Only a form that was drawn for a request with effects can turn the asking off.
-    if tool.source == "http" and tool.http_method != "GET" and "effects_shown" not in post:
+    outcome = apply_form(tool, post)
+    # Only a form that was drawn for a source with effects can turn the asking off.
+    has_effects = tool.source == "mcp" or (tool.source == "http" and tool.http_method != "GET")
+    if has_effects and post.get("effects_shown") != tool.source:
         tool.confirm = True
     if tool.source == "mock" and "mock" not in post and not tool.mock:
         echoed = (f'"{name}": {{{{{name}}}}}' for name in _argument_names(tool))
@@ -96,7 +116,6 @@ def _fill_tool(tool: Tool, post: QueryDict) -> Outcome:
     if tool.source == "python" and "code" not in post and not tool.code:
         name = tool.name.strip() if _is_identifier(tool.name.strip()) else "handle"
         tool.code = f'def {name}({", ".join(_argument_names(tool))}):\n    return {{"result": "ok"}}\n'
-    _fill_cases(tool, post)
     return outcome
 
 
@@ -113,28 +132,31 @@ def _argument_names(tool: Tool) -> list[str]:
         return []
 
 
+def _case_numbers(post: QueryDict) -> list[str]:
+    """A case keeps its number on the page when an earlier one is removed."""
+    return [found[1] for name in post if (found := re.fullmatch(r"case([0-9]{1,15})\.result", name))]
+
+
 def _fill_cases(tool: Tool, post: QueryDict) -> None:
     if "cases" not in post:
         return
-    tool.cases = []
-    for index in range(limits.MOST_MOCK_CASES):
-        if f"case{index}.result" in post and post.get("remove_case") != str(index):
-            fill(case := MockCase(), post, f"case{index}.")
-            tool.cases.append(case)
-    if post.get("add_case"):
-        if len(tool.cases) >= limits.MOST_MOCK_CASES:
-            raise InputError(_("A mock can have at most %(limit)s cases.", limit=limits.MOST_MOCK_CASES))
-        argument = tool.cases[-1].argument if tool.cases else next(iter(_argument_names(tool)), "")
-        tool.cases.append(MockCase(argument, result=tool.mock))
+    numbers = _case_numbers(post)
+    if len(numbers) > limits.MOST_MOCK_CASES:
+        raise InputError(_("A mock can have at most %(limit)s cases.", limit=limits.MOST_MOCK_CASES))
+    tool.cases = [MockCase() for _number in numbers]
+    for number, case in zip(numbers, tool.cases, strict=True):
+        fill(case, post, f"case{number}.")
 
 
-def _try(review: Review) -> bool:
+def _try(review: Review, confirmed: bool) -> Literal["", "unconfirmed", "answered"]:
     """Answers the sample call as a run would."""
     record, source = review.verdict, review.handler.source
     if record is None or record.rejection or source is None:
-        return False
+        return ""
+    if source.has_effects and not confirmed:
+        return "unconfirmed"
     async_to_sync(answer)(record, source, time.time())
-    return True
+    return "answered"
 
 
 @require_POST

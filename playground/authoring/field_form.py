@@ -1,72 +1,147 @@
 """The visual field editor: a schema's text drawn as rows, and the rows' edits applied to the text.
 
-The page posts the text that its rows were drawn from, and only the inputs that differ from it. A row is
-named by its position, which a rename does not change.
+The page posts the text that it last heard of, the inputs that differ from their rows as drawn, and the
+actions asked for since. It posts them all again until it shows a reply, so a reply can be dropped.
 """
 
+import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from django.http import QueryDict
 
 from playground import jsontext
+from playground.authoring.renaming import carry_rename
+from playground.authoring.row_ids import ROOT, Fields, Path, Place, RowIds, Step
 from playground.findings import Finding
-from playground.jsontext import Json
 from playground.loop.plan import parse_object
-from playground.loop.setup import NO_PARAMETERS
+from playground.loop.setup import NO_PARAMETERS, Tool
 from playground.phrases import InputError, Phrase, _
-from playground.schemas.outline import Node, apply_edit, outline
+from playground.schemas.outline import Edited, Node, apply_edit, outline
+from playground.schemas.tree import value_at
 from playground.workbench.editing import typed
 
 ROWS_PER_PAGE = 100
-_MOST_EDITS = 50
-_INPUT = re.compile(r"(f(?:-[0-9]{1,6})*)\.(\w+)")
+MOST_EDITS = 200
+_ROW = r"f(?:-n?[0-9]{1,15})?"
+_INPUT = re.compile(rf"({_ROW})\.(\w+)")
+# An action that makes a field says what the page has called its row.
+_ACTION = re.compile(rf"({_ROW})\.(add|add_definition|duplicate|delete|up|down)(?:=({_ROW}))?")
+_TYPED_KEYWORDS = ("enum", "format", "pattern")
 
 
 @dataclass
 class Outcome:
-    text: str
+    ids: RowIds = field(default_factory=RowIds)
     # By the name of the input: what was typed, and why it could not be applied.
     refused: dict[str, tuple[str, Phrase]] = field(default_factory=dict)
-    # The row that an action made or moved, and what in it to focus.
-    focus: tuple[str, str] | None = None
+    # The row that an action made or moved, whose page is shown.
+    followed: str = ""
 
 
-def apply_form(text: str, post: QueryDict) -> Outcome:
-    edits = [found for name in post if (found := _INPUT.fullmatch(name))][:_MOST_EDITS]
-    action = _INPUT.fullmatch(post.get("action", ""))
-    outcome = Outcome(text)
-    if not edits and not action:
-        return outcome
+# A keystroke in a row posts the text that the last reply drew.
+@lru_cache(maxsize=4)
+def fields_of(text: str) -> Fields:
+    """Raises InputError if the text is not a JSON object, or is nested too deeply."""
+    schema = parse_object(text.strip() or NO_PARAMETERS)
+    return Fields(schema, outline(schema))
+
+
+def apply_form(tool: Tool, post: QueryDict) -> Outcome:
+    outcome = Outcome(RowIds.read(post.get("rows", "")))
+    # Types last, as a new type removes what the other edits are about.
+    inputs = sorted(filter(None, map(_INPUT.fullmatch, post)), key=lambda found: found[2] == "type")
+    actions = list(filter(None, map(_ACTION.fullmatch, post.get("actions", "").split())))
+    if len(inputs) + len(actions) > MOST_EDITS:
+        raise InputError(_("More than %(limit)s edits came at once. Reload the page.", limit=MOST_EDITS))
     try:
-        schema = before = parse_object(text.strip() or NO_PARAMETERS)
+        editing = _Editing(tool, outcome)
     except InputError:
         return outcome
-    # Types last, as a new type removes what the other edits are about.
-    for edit in sorted(edits, key=lambda found: found[2] == "type"):
-        try:
-            schema = apply_edit(schema, _pointer(schema, edit[1]), edit[2], typed(post, edit[0])).schema
-        except InputError as error:
-            outcome.refused[edit[0]] = typed(post, edit[0]), error.message
-    if action:
-        try:
-            edited = apply_edit(schema, _pointer(schema, action[1]), action[2], "")
-            schema, outcome.focus = edited.schema, (edited.at, action[2])
-        except InputError as error:
-            outcome.refused[action[0]] = "", error.message
-    if jsontext.compact(schema) != jsontext.compact(before):
-        outcome.text = jsontext.pretty(schema)
+    waiting = {(found[1], found[2]): typed(post, found[0]) for found in inputs}
+    # An action can make the row that an input is in, or free the name that it wants.
+    editing.enter(waiting)
+    for action in actions:
+        editing.act(action[1], action[2], action[3])
+        editing.enter(waiting)
+    if any(outcome.ids.path_of(row_id) is None for row_id, _name in waiting):
+        outcome.refused[f"{ROOT}.gone"] = "", _("An edit was left out, as its field is no longer there.")
     return outcome
 
 
-def _pointer(schema: Json, row_id: str) -> str:
-    node = outline(schema)
-    for step in map(int, row_id.split("-")[1:]):
-        if step >= len(node.children):
-            raise InputError(_("That field is no longer there."))
-        node = node.children[step]
-    return node.pointer
+def _edited(schema: Json, node: Node, action: str, value: str) -> Edited:
+    """What is typed about one field is applied to that field alone, which spares a long schema."""
+    if node.role != "property" or action not in ("description", *_TYPED_KEYWORDS, *node.bounds):
+        return apply_edit(schema, node.pointer, action, value)
+    alone = {"type": "object", "properties": {"field": value_at(schema, node.pointer)}}
+    changed = apply_edit(alone, "/properties/field", action, value).schema["properties"]["field"]
+    whole = json.loads(jsontext.compact(schema))
+    value_at(whole, node.pointer.rpartition("/")[0])[node.name] = changed
+    return Edited(whole, node.pointer)
+
+
+class _Editing:
+    def __init__(self, tool: Tool, outcome: Outcome) -> None:
+        self.tool, self.outcome, self.ids = tool, outcome, outcome.ids
+        self.fields = fields_of(tool.parameters)
+        for path, step in self.ids.catch_up(self.fields):
+            self._carry(path, step)
+
+    def enter(self, waiting: dict[tuple[str, str], str]) -> None:
+        """Applies what can be applied of the inputs, and leaves the rest waiting."""
+        for (row_id, name), value in list(waiting.items()):
+            if (path := self._path_of(row_id)) is None:
+                continue
+            after = self._edit(row_id, path, name, value)
+            if after is None:
+                continue
+            del waiting[row_id, name]
+            if name == "name" and after != path:
+                self.ids.rename(path, after[-1])
+                self._carry(path, after[-1])
+            elif name == "type":
+                self.ids.forget(path, itself=False)
+
+    def act(self, row_id: str, action: str, new_id: str | None) -> None:
+        if (path := self._path_of(row_id)) is None or (after := self._edit(row_id, path, action, "")) is None:
+            return
+        if action == "delete":
+            self.ids.forget(path, itself=True)
+            self.ids.shift_after(path, -1)
+        elif action in ("up", "down"):
+            self.ids.swap(path, after[-1])
+            self.outcome.followed = row_id
+        else:
+            if action == "duplicate":
+                self.ids.shift_after(path, 1)
+            if new_id:
+                self.ids.places[new_id], self.outcome.followed = Place(after), new_id
+
+    def _path_of(self, row_id: str) -> Path | None:
+        path = self.ids.path_of(row_id)
+        return path if path in self.fields.nodes else None
+
+    def _edit(self, row_id: str, path: Path, action: str, value: str) -> Path | None:
+        """Where the edit leaves off, or None if it is refused."""
+        node = self.fields.nodes[path]
+        try:
+            if action in _TYPED_KEYWORDS and action in node.kept:
+                raise InputError(_('This "%(keyword)s" can be changed only in the JSON.', keyword=action))
+            edited = _edited(self.fields.schema, node, action, value)
+            if jsontext.compact(edited.schema) != jsontext.compact(self.fields.schema):
+                text = jsontext.pretty(edited.schema)
+                self.fields, self.tool.parameters = fields_of(text), text
+        except InputError as error:
+            self.outcome.refused[f"{row_id}.{action}"] = value, error.message
+            return None
+        self.outcome.refused.pop(f"{row_id}.{action}", None)
+        return next(path for path, node in self.fields.nodes.items() if node.pointer == edited.at)
+
+    def _carry(self, path: Path, step: Step) -> None:
+        if step[0] == "property":
+            owner = self.fields.nodes[path[:-1]]
+            carry_rename(self.tool, self.fields.root, owner, str(path[-1][1]), str(step[1]))
 
 
 @dataclass
@@ -74,6 +149,7 @@ class Row:
     id: str
     node: Node
     depth: int
+    # Their places count from the row's own.
     findings: list[Finding] = field(default_factory=list)
     # By the input's own name, such as "minimum".
     refused: dict[str, tuple[str, Phrase]] = field(default_factory=dict)
@@ -85,7 +161,6 @@ class FieldForm:
     rows: list[Row]
     start: int
     total: int
-    focus: str
 
     @property
     def earlier(self) -> int:
@@ -96,30 +171,37 @@ class FieldForm:
         return self.start + len(self.rows)
 
 
-def draw_form(schema: Json, findings: list[Finding], outcome: Outcome, start: int) -> FieldForm:
+def draw_form(text: str, findings: list[Finding], outcome: Outcome, start: int) -> FieldForm:
     """Raises InputError if the schema is nested too deeply."""
-    root, *rows = _rows(outline(schema), "f", -1)
-    by_pointer = {row.node.pointer: row for row in (root, *rows)}
-    for finding in findings:
-        at = finding.at
-        while at not in by_pointer:
-            at = at.rpartition("/")[0]
-        by_pointer[at].findings.append(finding)
-    by_id = {row.id: row for row in by_pointer.values()}
+    fields = fields_of(text)
+    paths = list(fields.nodes)[1:]
+    if (followed := outcome.ids.path_of(outcome.followed)) and followed in fields.nodes:
+        start = paths.index(followed)
+    start = min(start, max(0, len(paths) - 1)) // ROWS_PER_PAGE * ROWS_PER_PAGE
+    shown = paths[start : start + ROWS_PER_PAGE]
+    root = Row(ROOT, fields.root, -1)
+    rows = [
+        Row(row_id, fields.nodes[path], len(path) - 1)
+        for row_id, path in zip(outcome.ids.draw(fields, shown), shown, strict=True)
+    ]
+    _place_findings(findings, fields, [root, *rows])
+    by_id = {row.id: row for row in (root, *rows)}
     for name, refusal in outcome.refused.items():
         row_id, _dot, action = name.partition(".")
-        by_id.get(row_id, root).refused[action] = refusal
-    focus = ""
-    if outcome.focus and (row := by_pointer.get(outcome.focus[0])):
-        action = outcome.focus[1]
-        first_input = "name" if row.node.role in ("property", "definition") else "type"
-        focus = "f-add" if row is root else f"{row.id}-{action if action in ('up', 'down') else first_input}"
-        start = start if row is root else rows.index(row)
-    start = min(start, max(0, len(rows) - 1)) // ROWS_PER_PAGE * ROWS_PER_PAGE
-    return FieldForm(root, rows[start : start + ROWS_PER_PAGE], start, len(rows), focus)
+        if row_id in by_id:
+            by_id[row_id].refused[action] = refusal
+    return FieldForm(root, rows, start, len(paths))
 
 
-def _rows(node: Node, row_id: str, depth: int) -> Iterator[Row]:
-    yield Row(row_id, node, depth)
-    for index, child in enumerate(node.children):
-        yield from _rows(child, f"{row_id}-{index}", depth + 1)
+def _place_findings(findings: list[Finding], fields: Fields, rows: list[Row]) -> None:
+    """What lies in a part that the form cannot show goes to the row around it, once."""
+    pointers = {node.pointer for node in fields.nodes.values()}
+    by_pointer = {row.node.pointer: row for row in rows}
+    placed = set()
+    for finding in findings:
+        at = finding.at
+        while at not in pointers:
+            at = at.rpartition("/")[0]
+        if at in by_pointer and (said := (at, str(finding.message))) not in placed:
+            placed.add(said)
+            by_pointer[at].findings.append(replace(finding, at=finding.at.removeprefix(at)))

@@ -1,7 +1,10 @@
 """All that the editor says about a tool as it stands."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 
 from playground import jsontext
 from playground.accounts.models import User
@@ -29,6 +32,8 @@ from playground.workbench.diffs import Diff, diff
 
 MOST_LISTED = 200
 _LONGEST_PREVIEW = 12_000
+# Past this many fields, a sample is written when it is asked for and not at every keystroke.
+MOST_SAMPLED_FIELDS = 500
 
 
 @dataclass(frozen=True)
@@ -44,10 +49,18 @@ class Mark:
 
 class Review:
     def __init__(
-        self, user: User, setup: Setup, tool: Tool, outcome: Outcome, start: int, sample: str | None
+        self,
+        user: User,
+        setup: Setup,
+        tool: Tool,
+        outcome: Outcome,
+        start: int = 0,
+        sample: str | None = None,
+        case_numbers: Sequence[str] = (),
     ) -> None:
         self.user, self.setup, self.tool, self.outcome, self._start = user, setup, tool, outcome, start
         self.typed_sample = sample
+        self.cases = list(zip(case_numbers or map(str, count()), tool.cases, strict=False))
         self.profile = profile_for(user, setup)
         self.definition, self.handler, problems = plan_tool(tool, access_for(user))
         self.errors = {problem.field: problem.message for problem in problems}
@@ -117,7 +130,7 @@ class Review:
             if tip.at.startswith(prefix)
         ]
         try:
-            return draw_form(self.schema, [*self.findings, *advice], self.outcome, self._start)
+            return draw_form(self.tool.parameters, [*self.findings, *advice], self.outcome, self._start)
         except InputError:
             return None
 
@@ -134,20 +147,27 @@ class Review:
         """The tool as each endpoint receives it."""
         previews = []
         for endpoint in ENDPOINT_NAMES if self.definition else ():
-            text = jsontext.pretty(WRITERS[endpoint].write_tool(self.definition, Luggage(Origin(endpoint))))
+            text = _beginning(WRITERS[endpoint].write_tool(self.definition, Luggage(Origin(endpoint))))
             previews.append((str(endpoint), text[:_LONGEST_PREVIEW], len(text) > _LONGEST_PREVIEW))
         return previews
+
+    @property
+    def lacks_sample(self) -> bool:
+        return self.typed_sample is None and self.form is not None and self.form.total > MOST_SAMPLED_FIELDS
+
+    def write_sample(self) -> str:
+        return "" if self.schema is None else jsontext.pretty(sample(self.schema))
 
     @cached_property
     def sample(self) -> str:
         if self.typed_sample is not None:
             return self.typed_sample
-        return "" if self.schema is None else jsontext.pretty(sample(self.schema))
+        return "" if self.lacks_sample else self.write_sample()
 
     @cached_property
     def verdict(self) -> CallRecord | None:
         """What the loop would make of a call with the sample arguments."""
-        if self.definition is None:
+        if self.definition is None or self.lacks_sample:
             return None
         call = Call("call_1", self.definition.name, self.sample, self.tool.kind)
         return judge_call(call, Request(tools=(self.definition,)))
@@ -155,6 +175,15 @@ class Review:
     @property
     def headers(self) -> str:
         return headers_for_form(saved_headers(self.user, self.tool))
+
+
+def _beginning(value: Json) -> str:
+    """Indented JSON, written only until it is too long to show."""
+    text = ""
+    for piece in json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(value):
+        if len(text := text + piece) > _LONGEST_PREVIEW:
+            break
+    return text
 
 
 def _parse_error(text: str) -> InputError | None:

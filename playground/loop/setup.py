@@ -7,7 +7,7 @@ from typing import Literal
 from playground.wire.conversation import Endpoint, ToolKind
 
 Strictness = Literal["on", "off", "omit"]
-SourceKind = Literal["ask", "mock", "python", "http"]
+SourceKind = Literal["ask", "mock", "python", "http", "mcp"]
 Choice = Literal["", "auto", "required", "none", "named", "allowed_auto", "allowed_required"]
 
 # The sources that reach the network.

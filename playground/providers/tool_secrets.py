@@ -1,4 +1,4 @@
-"""The secret headers of HTTP tools. They are bound to the host they were entered for."""
+"""The secret headers of HTTP and MCP tools. They are bound to the host they were entered for."""
 
 from playground.accounts.models import User
 from playground.loop.addresses import site_of

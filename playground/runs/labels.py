@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from playground.loop.setup import Setup, Tool
+from playground.loop.setup import REMOTE_SOURCES, Setup, Tool
 from playground.phrases import Phrase, _
 from playground.simulator.faults import FAULTS, PACES
 
@@ -44,6 +44,7 @@ FIELDS = {
     "http_method": _("Method"),
     "http_url": _("URL"),
     "http_body": _("Body"),
+    "mcp_name": _("Name on the server"),
 }
 
 VALUES: dict[str, dict[str, str | Phrase]] = {
@@ -67,7 +68,7 @@ VALUES: dict[str, dict[str, str | Phrase]] = {
     "kind": {"function": _("Function (JSON arguments)"), "custom": _("Custom (free text)")},
     "strict": {"on": _("On"), "off": _("Off"), "omit": _("Omitted")},
     "grammar_syntax": {"": _("None: any text"), "lark": "lark", "regex": "regex"},
-    "source": {"ask": _("Ask me"), "mock": _("Mock"), "python": "Python", "http": "HTTP"},
+    "source": {"ask": _("Ask me"), "mock": _("Mock"), "python": "Python", "http": "HTTP", "mcp": "MCP"},
     "mock_format": {"json": "JSON", "text": _("Text")},
     "http_method": {name: name for name in ("GET", "POST", "PUT", "PATCH", "DELETE")},
     "http_body_format": {"json": "JSON", "form": _("Form"), "text": _("Text")},
@@ -112,5 +113,7 @@ def _applies(name: str, part: Setup | Tool) -> bool:
         "mock": part.source == "mock",
         "cases": part.source == "mock",
         "code": part.source == "python",
+        "http_url": part.source in REMOTE_SOURCES,
+        "mcp_name": part.source == "mcp",
     }
-    return part.source == "http" if name.startswith("http_") else conditions.get(name, True)
+    return conditions.get(name, part.source == "http" or not name.startswith("http_"))

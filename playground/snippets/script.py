@@ -12,6 +12,7 @@ from playground.loop.credentials import Credential, split_credentials
 from playground.loop.plan import define
 from playground.loop.setup import Tool
 from playground.loop.sources.http import HttpSource
+from playground.loop.sources.mcp import McpSource
 from playground.loop.sources.mock import Mock
 from playground.loop.sources.python import PythonSource
 from playground.loop.sources.template import JsonTemplate, Template
@@ -122,6 +123,13 @@ class Script(ABC):
                 handler = self._http(tool, http)
             case PythonSource() as python:
                 handler = self.python_handler(tool, python)
+            case McpSource():
+                note = (
+                    f"{tool.name.strip()} is answered by an MCP server, and this program has no MCP client.\n"
+                    "Until you add one, you are asked for its result."
+                )
+                self.definitions.append(self.syntax.comment(note))
+                handler = self.ask(tool)
             case _:
                 handler = self.ask(tool)
         if not tool.confirm or handler.startswith(f"{self.spell('ask_for_result')}("):
@@ -235,7 +243,7 @@ class Script(ABC):
 
 
 def _is_interactive(tool: Tool) -> bool:
-    return tool.confirm or tool.source == "ask"
+    return tool.confirm or tool.source in ("ask", "mcp")
 
 
 def _required_schema(tool: Tool, name: str) -> Json | None:

@@ -1,13 +1,13 @@
 """The difference between two texts, for templates/workbench/diff.html."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import unified_diff
+from difflib import SequenceMatcher
 from itertools import islice
 
 # Comparing takes quadratic time, so a long difference is shown by its beginning.
 MOST_COMPARED_LINES = 1500
 _CONTEXT = 2
-_KINDS = {"+": "added", "-": "removed", "@": "gap", " ": "same"}
 
 
 @dataclass(frozen=True)
@@ -17,17 +17,30 @@ class Diff:
 
 
 def diff(before: str, after: str) -> Diff:
+    """Lines are matched whatever their indentation, unless nothing else differs."""
     old, new = before.split("\n"), after.split("\n")
-    start = _shared(old, new)
-    old, new = old[start:], new[start:]
-    end = _shared(old[::-1], new[::-1])
-    old, new = old[: len(old) - end], new[: len(new) - end]
-    shortened = max(len(old), len(new)) > MOST_COMPARED_LINES
-    found = unified_diff(old[:MOST_COMPARED_LINES], new[:MOST_COMPARED_LINES], lineterm="", n=_CONTEXT)
-    shown = islice(found, 3, MOST_COMPARED_LINES // 5 if shortened else None)
-    return Diff(
-        [(_KINDS[line[0]], "⋯" if line[0] == "@" else f"{line[0]} {line[1:]}") for line in shown], shortened
-    )
+    old_keys, new_keys = [line.lstrip() for line in old], [line.lstrip() for line in new]
+    if old_keys == new_keys:
+        old_keys, new_keys = old, new
+    start = _shared(old_keys, new_keys)
+    end = _shared(old_keys[start:][::-1], new_keys[start:][::-1])
+    old_keys, new_keys = old_keys[start : len(old) - end], new_keys[start : len(new) - end]
+    shortened = max(len(old_keys), len(new_keys)) > MOST_COMPARED_LINES
+    matcher = SequenceMatcher(None, old_keys[:MOST_COMPARED_LINES], new_keys[:MOST_COMPARED_LINES])
+    lines = _lines(matcher, old[start:], new[start:])
+    return Diff(list(islice(lines, MOST_COMPARED_LINES // 5 if shortened else None)), shortened)
+
+
+def _lines(matcher: SequenceMatcher[str], old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    for number, group in enumerate(matcher.get_grouped_opcodes(_CONTEXT)):
+        if number:
+            yield "gap", "⋯"
+        for change, old_start, old_end, new_start, new_end in group:
+            if change == "equal":
+                yield from (("same", f"  {line}") for line in new[new_start:new_end])
+            else:
+                yield from (("removed", f"- {line}") for line in old[old_start:old_end])
+                yield from (("added", f"+ {line}") for line in new[new_start:new_end])
 
 
 def _shared(old: list[str], new: list[str]) -> int:

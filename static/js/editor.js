@@ -1,10 +1,16 @@
 // The tool editor: actions on fields, undo, and the code views.
+//
+// An action is an edit like typing: it is posted with every save until a reply is shown, and no reply is
+// shown if there has been an edit since it was asked for.
 
-import { afterSaving, saveWith } from "./saving.js";
+import { insertCase, insertRow } from "./rows.js";
+import { afterSaving, edited, isSaved, saveWith } from "./saving.js";
 
 const byId = (id) => document.getElementById(id);
 const editor = byId("editor");
+const actions = byId("actions");
 const views = new Map();
+let changes = 0;
 
 async function mountCode() {
   for (const [name, view] of views) if (!view.textarea.isConnected) views.delete(name);
@@ -21,30 +27,98 @@ function focus(element) {
   element?.select?.();
 }
 
-document.addEventListener("saved", ({ detail: ctx }) => {
-  for (const [name, view] of views) view.catchUp(ctx.request.body.get(name));
-  mountCode();
-  if (ctx.vals?.action) focus(byId(byId("fields").dataset.focus));
-  if (ctx.vals?.show_repair) focus(byId("apply-repair"));
-  if (ctx.vals?.make_strict) focus(byId("show-repair"));
-  if (ctx.vals?.add_case) focus([...editor.querySelectorAll("[id$=-equals]")].at(-1));
-});
-
-// Rows are about to shift, and an input that has the focus would keep the text of its old row.
-function leaveRow() {
-  if (document.activeElement.matches("#fields :is(input, textarea)")) document.activeElement.blur();
+function changed() {
+  changes += 1;
+  byId("tried").replaceChildren();
 }
 
-// An edit to a field joins the JSON view's history when its reply comes, so undo waits for that.
+function act(action = "") {
+  actions.value += ` ${action}`;
+  changed();
+  edited(true);
+}
+
+function actOnRow(button) {
+  const { action } = button.dataset;
+  const verb = action.split(".")[1];
+  if (["up", "down", "delete"].includes(verb)) return act(action);
+  const made = insertRow(verb, button.closest("li"));
+  act(`${action}=${made.id}`);
+  focus(made.querySelector("input, select"));
+}
+
+// Morphing leaves the focused field's text alone, and may take the focus from a row that it moves.
+function holdFocus(sent) {
+  const field = document.activeElement;
+  const { value, selectionStart: start, selectionEnd: end } = field;
+  const fallback = field.closest("#fields") ? "f-add" : field.closest("#repair") && "show-repair";
+  // The server tidies what is typed in a row, which must not happen under the caret.
+  const takesReply = field.name && start != null && (value === field.defaultValue || (!fallback && value === sent.get(field.name)));
+  return () => {
+    if (!field.isConnected) return focus(byId(fallback));
+    field.focus();
+    if (!takesReply || field.defaultValue === value) return;
+    const text = field.defaultValue;
+    const moved = (at) => (at < value.length && text.startsWith(value.slice(0, at)) ? at : Math.max(0, at + text.length - value.length));
+    field.value = text;
+    field.setSelectionRange(moved(start), moved(end));
+  };
+}
+
+// These parts are never morphed, and are worth having from a reply that is otherwise out of date.
+function takeAnswers({ vals, text }) {
+  if (!vals.try && vals.headers === undefined) return;
+  const reply = new DOMParser().parseFromString(text, "text/html");
+  if (vals.try) byId("tried").replaceChildren(...reply.getElementById("tried").childNodes);
+  else if (byId("http_headers")?.value === vals.headers) byId("http_headers").value = reply.getElementById("http_headers")?.value ?? "";
+}
+
+editor.addEventListener("input", ({ target }) => target.name && changed());
+document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => (ctx.changes = changes));
+
+document.addEventListener("htmx:before:swap", (event) => {
+  const { ctx } = event.detail;
+  if (!ctx.saves || ctx.response?.status !== 200) return;
+  takeAnswers(ctx);
+  if (ctx.changes !== changes) event.preventDefault();
+  else ctx.restoreFocus = holdFocus(ctx.request.body);
+});
+
+document.addEventListener("saved", ({ detail: ctx }) => {
+  actions.value = actions.value.slice(ctx.request.body.get("actions").length);
+  for (const [name, view] of views) view.catchUp(ctx.request.body.get(name));
+  mountCode();
+  ctx.restoreFocus?.();
+  if (ctx.vals?.show_repair && document.activeElement.id === "show-repair") focus(byId("apply-repair"));
+});
+
+// A row's saved text may differ from what was typed, and would be sent again over a later edit of the JSON.
+function settle(field) {
+  if (isSaved() && field.matches("#fields :is(input, textarea):not([type=checkbox], [data-sticky])")) field.value = field.defaultValue;
+}
+
+editor.addEventListener("focusout", ({ target }) => target !== document.activeElement && settle(target));
+
+// An edit to a field joins the JSON view's history when its reply comes, so each step waits for that.
+const steps = [];
 function travel(direction) {
-  leaveRow();
-  afterSaving(() => views.get("parameters")?.[direction]());
+  steps.push(direction);
+  afterSaving(() => {
+    settle(document.activeElement);
+    for (const step of steps.splice(0)) views.get("parameters")?.[step]();
+  });
 }
 
 editor.addEventListener("click", ({ target }) => {
-  if (target.dataset.action) {
-    leaveRow();
-    saveWith({ action: target.dataset.action });
+  if (target.dataset.action) actOnRow(target);
+  else if (target.id === "apply-repair") act("make_strict");
+  else if (target.id === "add-case") {
+    focus(byId(`${insertCase().id}-equals`));
+    act();
+  } else if ("removeCase" in target.dataset) {
+    target.closest(".case").remove();
+    focus(byId("add-case"));
+    act();
   } else if (target.id === "undo" || target.id === "redo") travel(target.id);
   else if ("go" in target.dataset) views.get("parameters")?.goTo(target.parentElement);
 });

@@ -85,6 +85,25 @@ async def test_a_pasted_function_is_its_own_handler():
 
 
 @pytest.mark.parametrize(
+    "head",
+    ["class {}(BaseModel):", "@dataclass\nclass {}:", "@dataclasses.dataclass(frozen=True)\nclass {}:"],
+)
+async def test_a_model_or_dataclass_that_a_pasted_handler_returns_becomes_json(head):
+    [tool] = read_paste(
+        "import dataclasses\nfrom dataclasses import dataclass\nfrom enum import Enum\nfrom pydantic import BaseModel\n"
+        "class Unit(str, Enum):\n    C = 'c'\n"
+        f"{head.format('Day')}\n    high: int\n    unit: Unit = Unit.C\n"
+        f"{head.format('Report')}\n    city: str\n    days: list[Day]\n    note: str | None = None\n"
+        f"{head.format('Nothing')}\n    pass\n"
+        "def f(city: str) -> list:\n    return [Report(city=city, days=[Day(high=3)]), Nothing()]"
+    ).tools
+    assert json.loads(await answer({"city": "Oslo"}, source="python", code=tool.handler)) == [
+        {"city": "Oslo", "days": [{"high": 3, "unit": "c"}], "note": None},
+        {},
+    ]
+
+
+@pytest.mark.parametrize(
     ("body", "said"),
     [
         ("x = 1\n    return x / 0", "Line 3: ZeroDivisionError"),

@@ -7,17 +7,17 @@ from functools import partial
 from django import template
 from django.core.cache.backends.locmem import LocMemCache
 from django.template.loader import render_to_string
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from playground.authoring.field_form import FieldForm, Row
+from playground.schemas.outline import outline
 
 register = template.Library()
 
 _TYPES = ("string", "number", "integer", "boolean", "object", "array", "anyOf", "ref", "null")
-_DEEPEST_INDENT = 6
 _drawn = LocMemCache("field-rows", {"OPTIONS": {"MAX_ENTRIES": 2000}})
 
 
@@ -33,6 +33,18 @@ def field_rows(form: FieldForm) -> SafeString:
     return SafeString("".join(html))
 
 
+@register.simple_tag
+def blank_rows() -> SafeString:
+    """What the page shows for a new field, until the server has drawn it."""
+    text = {"type": "string"}
+    root = outline(
+        {"type": "object", "properties": {"field": text}, "$defs": {"Definition": {"type": "object"}}}
+    )
+    nodes = [*root.children, *outline({"anyOf": [text]}).children]
+    rows = ((node.role, SafeString(_draw(Row("f-blank", node, 0), []))) for node in nodes)
+    return format_html_join("", '<template id="blank-{}">{}</template>', rows)
+
+
 def _draw(row: Row, references: list[str]) -> str:
     node = row.node
     constraints = {
@@ -44,7 +56,6 @@ def _draw(row: Row, references: list[str]) -> str:
     context = {
         "row": row,
         "title": {"item": _("each item"), "variant": _("alternative")}.get(node.role, node.name),
-        "depth": min(row.depth, _DEEPEST_INDENT),
         "types": _TYPES,
         "references": references,
         "choices": "\n".join(node.enum),
@@ -62,7 +73,9 @@ def _control(row: Row, name: str, value: str) -> tuple[SafeString, str]:
 
 @register.simple_tag
 def row_input(row: Row, name: str, value: str) -> SafeString:
-    return format_html('{} value="{}"', *_control(row, name, value))
+    # An input drops line breaks, which would count as an edit.
+    locked = " disabled" if "\n" in value or "\r" in value else ""
+    return format_html('{} value="{}"{}', *_control(row, name, value), locked)
 
 
 @register.simple_tag

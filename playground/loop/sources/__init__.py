@@ -1,1 +1,1 @@
-"""What answers a call: a mock, a Python function or an HTTP request."""
+"""What answers a call: a mock, a Python function, an HTTP request or an MCP server."""

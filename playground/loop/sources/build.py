@@ -8,6 +8,7 @@ from playground.loop.addresses import Network, site_of
 from playground.loop.setup import REMOTE_SOURCES, Tool
 from playground.loop.sources.base import Source, SourceError
 from playground.loop.sources.http import HttpSource
+from playground.loop.sources.mcp import McpSource
 from playground.loop.sources.mock import Mock
 from playground.loop.sources.python import PythonSource
 from playground.phrases import _
@@ -40,4 +41,6 @@ def build_source(tool: Tool, definition: ToolDefinition | None, access: Access) 
             return PythonSource(tool)
         case "http":
             return HttpSource(tool, schema, access.secret_headers(tool), access.network)
+        case "mcp":
+            return McpSource(tool, access.secret_headers(tool), access.network)
     return None

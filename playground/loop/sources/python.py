@@ -134,6 +134,8 @@ def _plain(value):
         return [_plain(inner) for inner in value]
     if _dataclasses.is_dataclass(value):
         return {{name: _plain(getattr(value, name)) for name in value.__dataclass_fields__}}
+    if hasattr(value, "model_dump"):
+        return _plain(value.model_dump())
     return value if value is None or isinstance(value, (str, int, float)) else str(value)
 _result = {call}
 if not isinstance(_result, str):

@@ -25,6 +25,16 @@ def look_up(arguments: Any, path: str) -> Any:
     return value
 
 
+def rewrite_paths(text: str, change: Callable[[str], str]) -> str:
+    """A path that no placeholder could hold leaves the old one in place."""
+
+    def rewritten(found: re.Match[str]) -> str:
+        placeholder = found[0].replace(found[1], change(found[1]), 1)
+        return placeholder if _PLACEHOLDER.fullmatch(placeholder) else found[0]
+
+    return _PLACEHOLDER.sub(rewritten, text)
+
+
 def check_argument(path: str, schema: Json | None) -> None:
     """A misspelt name would silently give empty text."""
     if (
