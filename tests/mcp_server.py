@@ -70,7 +70,7 @@ class McpStandIn:
         await app(scope, receive, send)
 
     async def _list(self, _context, params):
-        start = int(params and params.cursor or 0)
+        start = int(params.cursor or 0) if params else 0
         following = str(start + 2) if start + 2 < len(TOOLS) else None
         return types.ListToolsResult(tools=TOOLS[start : start + 2], next_cursor=following)
 

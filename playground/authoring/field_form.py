@@ -15,6 +15,7 @@ from playground import jsontext
 from playground.authoring.renaming import carry_rename
 from playground.authoring.row_ids import ROOT, Fields, Path, Place, RowIds, Step
 from playground.findings import Finding
+from playground.jsontext import Json
 from playground.loop.plan import parse_object
 from playground.loop.setup import NO_PARAMETERS, Tool
 from playground.phrases import InputError, Phrase, _
