@@ -9,10 +9,10 @@ from scripts.translations import ROOT, forms
 
 UPDATE = "Run scripts/uv run python scripts/translations.py, and see docs/translating.md."
 PLACEHOLDER = re.compile(r"%\(\w+\)[.\d]*[sdf]|%%")
-# The same in every language: names of products and of the API's parts, and identifiers.
+# The same in every language: names of products and of the API's parts, keys, and identifiers.
 NAMES = re.compile(
     r"Function Calling Playground|Chat Completions|Responses|\b(?:OpenAI|Azure|Python|Node\.js|curl|strict|null"
-    r"|[A-Z]{2,}|ms)\b|\S*\w[_/]\w\S*",
+    r"|defs|format|pattern|Ctrl|Shift|Alt|Enter|[A-Z]{2,}|ms)\b|\S*\w[_/]\w\S*",
     re.ASCII,
 )
 
