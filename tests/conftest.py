@@ -3,6 +3,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from tests.person import Person
 from tests.server import Server
 from tests.standin import StandIn
 
@@ -38,3 +39,8 @@ def start_server(tmp_path):
     for running in started:
         running.stop()
         assert running.log == ""
+
+
+@pytest.fixture
+def owner(server):
+    return Person(server)

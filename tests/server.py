@@ -32,8 +32,8 @@ def command(*arguments, stdin=None, **variables):
 
 
 class Server:
-    def __init__(self, folder, **variables):
-        self.folder, self.variables, self.port = Path(folder), variables, 0
+    def __init__(self, folder, port=0, **variables):
+        self.folder, self.variables, self.port = Path(folder), variables, port
         self.folder.mkdir(exist_ok=True)
         self._log = self.folder / "stderr.log"
         self.start()
@@ -48,14 +48,16 @@ class Server:
                 env=environment(PLAYGROUND_DATA_DIR=self.folder / "data", **self.variables),
             )
         found = next(
-            filter(None, (re.search(r"(http://[^/]+:(\d+))\S+", line) for line in self.process.stdout)), None
+            filter(None, (re.search(r"(https?://[^/]+:(\d+))\S+", line) for line in self.process.stdout)),
+            None,
         )
         assert found, self.log
         self.link, self.url, self.port = found[0], found[1], int(found[2])
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
-        self.process.communicate(timeout=20)
+        self.process.wait(30)
+        self.process.stdout.close()
 
     def restart(self, how=signal.SIGTERM):
         self.stop(how)
@@ -64,6 +66,9 @@ class Server:
     @property
     def log(self):
         return self._log.read_text()
+
+    def forget_log(self):
+        self._log.write_text("")
 
     def client(self, signed_in=True):
         client = httpx2.Client(base_url=self.url, follow_redirects=True, trust_env=False, timeout=30)

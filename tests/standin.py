@@ -60,6 +60,7 @@ class StandIn:
     def __init__(self):
         self.answers, self.seen = [], []
         self.released, self.hung_up = threading.Event(), threading.Event()
+        ThreadingHTTPServer.request_queue_size = 512
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
         self.root = f"http://127.0.0.1:{self._server.server_port}"
@@ -99,7 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
                 if piece is not HOLD:
                     self.wfile.write(piece.encode() if isinstance(piece, str) else piece)
                 while piece is HOLD and not stand_in.released.is_set():
-                    if select.select([self.connection], [], [], 0.01)[0]:
+                    if select.select([self.connection], [], [], 0.1)[0]:
                         raise ConnectionError
         except ConnectionError:
             stand_in.hung_up.set()

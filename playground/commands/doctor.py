@@ -13,8 +13,7 @@ from playground.schemas.locate import spans
 def main(options: Namespace) -> int:
     def handle(name: str, text: str) -> int:
         # The default leaves it to the address of a command.
-        profile = None if options.profile == "openai" else options.profile
-        examination = examine(text, endpoint=options.endpoint, profile=profile)
+        examination = examine(text, endpoint=options.endpoint, profile=options.profile)
         mention_dropped_key(name, examination)
         if options.fix:
             return _fix(name, examination, options.json)

@@ -37,12 +37,31 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", "run a session file or a request body through the tool loop", files=1)
     run.add_argument("--message", help="send this after the file's conversation")
     run.add_argument("--allow-network", action="store_true", help="run a session file's HTTP and MCP tools")
+    trial = command("trial", "run a session file or a request body many times, and grade the runs", files=1)
+    trial.add_argument("--repeat", metavar="N", default="10", help="runs of each case (default: %(default)s)")
+    expected = trial.add_mutually_exclusive_group()
+    expected.add_argument("--expect-call", metavar="NAME", action="append", default=[], help="repeatable")
+    expected.add_argument("--expect-no-call", action="store_true", help="a run must call no tool")
+    trial.add_argument("--min-pass", metavar="RATE", help="exit with 1 below this, such as 0.9 or 90%%")
+    trial.add_argument("--cases", metavar="FILE", help="messages and what is expected, as CSV or JSON Lines")
+    trial.add_argument(
+        "--variant", metavar="CHANGES", action="append", default=[], help="such as model=small,strict=off"
+    )
+    trial.add_argument("--concurrency", metavar="N", help="runs at once (default: 4)")
+    trial.add_argument("--max-cost", metavar="DOLLARS", help="start no run after spending this")
+    trial.add_argument("--max-total-tokens", metavar="N", help="start no run after using this many")
+    trial.add_argument("--allow-network", action="store_true", help="run a session file's HTTP GET tools")
+    check = command("check-provider", "find out which settings the environment's provider keeps")
+    check.add_argument("--model", help="default: PLAYGROUND_MODEL")
+    check.add_argument("--endpoint", choices=["chat", "responses"], help="default: both")
+    check.add_argument("--max-tokens", metavar="N", help="the token cap of each request (default: 1024)")
+    check.add_argument("--json", action="store_true", help="print one JSON object, with the exchanges")
     command("assemble", "read captured streams or replies", files="+")
     doctor = command("doctor", "check requests, curl commands, tools or schemas", files="+")
     doctor.add_argument("--fix", action="store_true", help="print each repaired document")
     doctor.add_argument("--endpoint", choices=["chat", "responses"], help="default: told from the text")
     doctor.add_argument(
-        "--profile", choices=["openai", "azure", "fine_tuned"], default="openai", help="whose strict rules"
+        "--profile", choices=["openai", "azure", "fine_tuned"], help="whose strict rules"
     )
     convert = command("convert", "print requests in one format", files="+")
     convert.add_argument("--to", choices=["chat", "responses"], required=True)
@@ -60,7 +79,7 @@ def main() -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     options = _parser().parse_args()
     try:
-        return int(import_module(f"playground.commands.{options.command}").main(options))
+        return int(import_module(f"playground.commands.{options.command.replace('-', '_')}").main(options))
     except InputError as error:
         print(f"fc-playground: {error.message}", file=sys.stderr)
         return 2

@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "playground.authoring",
     "playground.sharing",
     "playground.teams",
+    "playground.trials",
 ]
 MIDDLEWARE = [
     "playground.config.middleware.private_pages",

@@ -33,4 +33,5 @@ urlpatterns = [
     path("", include("playground.history.urls")),
     path("", include("playground.sharing.urls")),
     path("", include("playground.teams.urls")),
+    path("", include("playground.trials.urls")),
 ]

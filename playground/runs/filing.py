@@ -32,7 +32,7 @@ def to_file(session: Session, run_ids: list[int] | None = None) -> SessionFile:
             id=numbers[run.pk],
             setup=run.setup,
             status=Status.INTERRUPTED.value if run.status == Status.RUNNING else run.status,  # type: ignore[arg-type]
-            created_at=run.created_at,
+            created_at=run.created_at.replace(microsecond=0),
             parent=numbers.get(run.parent_id or 0),
             beside=numbers.get(run.beside_id or 0),
             message=run.message,

@@ -101,7 +101,7 @@ class Tree:
         }
         for run_id, state in states.items():
             # These may be drawn on the event loop, where a deferred column cannot be fetched.
-            if state.run.is_active:
+            if state.run.is_active or run_id == run_ids[-1]:
                 state.run.refresh_from_db(fields=["setup_json"])
             state.companion = states.get(self.companions.get(run_id, 0))
         return [states[run_id] for run_id in run_ids]

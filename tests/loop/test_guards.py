@@ -87,3 +87,12 @@ def test_cost_is_known_only_for_a_seller_with_a_price_list():
     )
     assert cost_of(usage, "gpt-5.4", "https://models.example/v1") is None
     assert cost_of(usage, "unheard-of", OPENAI_URL) is None
+
+
+@pytest.mark.parametrize(
+    "extra",
+    ['{"store": true}', '{"temperature": 1}', '{"previous_response_id": 5}', '{"tool_choice": "none"}'],
+)
+def test_the_extra_body_cannot_contradict_a_setting(extra):
+    with pytest.raises(SetupError, match="extra_body"):
+        make_plan(weather(temperature="0.2", extra_body=extra))

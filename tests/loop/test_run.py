@@ -316,3 +316,44 @@ async def test_an_echoed_key_is_masked_before_anyone_sees_it(stand_in):
     assert stand_in.seen[0].headers["authorization"] == "Bearer sk-test-0123456789"
     assert (talk.rounds[0].masked, talk.rounds[0].reply.error.message) == (True, "Incorrect key [secret]")
     assert "0123456789" not in repr(talk.events)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "said"),
+    [("ROUND_SECONDS", 0.2, "went on for over"), ("REPLY_BYTES", 2000, "larger than")],
+)
+async def test_a_reply_that_trickles_or_never_ends_is_cut_off_and_kept(
+    stand_in, monkeypatch, limit, value, said
+):
+    def forever():
+        while not stand_in.released.wait(0.005):
+            yield chunk({"content": "on "})
+
+    stand_in.will(Answer(forever()))
+    monkeypatch.setattr(f"playground.limits.{limit}", value)
+    talk = Conversation(served_by(stand_in), weather(endpoint="chat"))
+    assert await talk.say() in ("truncated", "error")
+    assert (said in str(talk.rounds[0].reply.cause), talk.rounds[0].reply.text[:6]) == (True, "on on ")
+
+
+@pytest.mark.parametrize("body", ['{"detail": "Not loaded"}', '{"message": "Not loaded"}', "Not loaded"])
+async def test_a_refusal_is_quoted_whatever_its_shape(stand_in, body):
+    stand_in.will(Answer([body], 422))
+    talk = Conversation(served_by(stand_in), weather())
+    await talk.say()
+    assert talk.rounds[0].reply.error.message == "Not loaded"
+
+
+async def test_a_label_or_a_placeholder_key_is_not_masked_out_of_replies(stand_in):
+    stand_in.will(calls(("get_weather", '{"city": "anything"}')), says("Done"))
+    talk = Conversation(
+        served_by(stand_in, authorization="Bearer anything", kind="function"), weather(endpoint="chat")
+    )
+    await talk.say()
+    assert (talk.rounds[0].masked, talk.rounds[0].calls[0].call.arguments) == (False, '{"city": "anything"}')
+
+
+async def test_a_cancelled_reply_runs_no_call(stand_in):
+    stand_in.will(calls(("get_weather", PARIS), ending="cancelled"))
+    talk = Conversation(served_by(stand_in), weather(endpoint="chat"))
+    assert (await talk.say(), talk.rounds[0].calls) == ("truncated", [])
