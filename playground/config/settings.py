@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "playground.authoring",
     "playground.sharing",
     "playground.teams",
+    "playground.lessons",
     "playground.trials",
 ]
 MIDDLEWARE = [
@@ -104,6 +105,7 @@ TEMPLATES = [
     }
 ]
 STATIC_FOLDER = _ASSETS / "static"
+LESSONS_FOLDER = os.environ.get("PLAYGROUND_LESSONS_DIR", "").strip()
 
 DATABASES = {
     "default": {

@@ -33,5 +33,6 @@ urlpatterns = [
     path("", include("playground.history.urls")),
     path("", include("playground.sharing.urls")),
     path("", include("playground.teams.urls")),
+    path("", include("playground.lessons.urls")),
     path("", include("playground.trials.urls")),
 ]

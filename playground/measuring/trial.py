@@ -1,0 +1,183 @@
+"""Run cases × variants × repeats, within bounds on concurrency and spend."""
+
+import asyncio
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+
+from playground import jsontext
+from playground.loop.prices import price_per_million
+from playground.loop.transcript import Turn, opening_of
+from playground.measuring.cases import Case
+from playground.measuring.grading import Grade, grade
+from playground.measuring.unattended import Brake, Recording, Target, record
+from playground.phrases import InputError, _
+from playground.wire.requests import write_request
+
+MOST_RUNS = 20_000
+MOST_CONCURRENCY = 64
+DEFAULT_CONCURRENCY = 4
+MOST_DOLLARS = 100_000
+MOST_TOKENS = 10**12
+
+_EXCERPT_CHARACTERS = 300
+_EXCERPT_CALLS = 10
+# For estimates only.
+_BYTES_PER_TOKEN = 4
+_TOKENS_PER_REPLY = 100
+
+# Positions of the variant, the case and the repeat.
+Slot = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    variant: int
+    case: int
+    repeat: int
+    grade: Grade
+    # The beginnings of its calls and of its answer.
+    calls: tuple[str, ...]
+    answer: str
+    requests: int
+    # The time that the provider took, without tools and without waiting out rate limits.
+    ms: float
+    tokens: int | None
+    cost: float | None
+
+
+@dataclass
+class Budget:
+    """No run starts once a limit is reached. Those under way finish."""
+
+    most_dollars: float | None = None
+    most_tokens: int | None = None
+    dollars: float = 0
+    tokens: int = 0
+
+    @property
+    def is_spent(self) -> bool:
+        pairs = (self.dollars, self.most_dollars), (self.tokens, self.most_tokens)
+        return any(most is not None and used > 0 and used >= most for used, most in pairs)
+
+
+@dataclass
+class Runner:
+    targets: list[Target]
+    cases: list[Case]
+    repeats: int
+    concurrency: int = DEFAULT_CONCURRENCY
+    budget: Budget = field(default_factory=Budget)
+    brake: Brake = field(default_factory=Brake)
+
+    def __post_init__(self) -> None:
+        if self.total > MOST_RUNS:
+            message = _(
+                "That makes %(count)s runs, and a trial can have at most %(limit)s.",
+                count=f"{self.total:,}",
+                limit=f"{MOST_RUNS:,}",
+            )
+            raise InputError(message)
+
+    @property
+    def total(self) -> int:
+        return len(self.targets) * len(self.cases) * self.repeats
+
+    async def run(self, heard: Callable[[Outcome, Recording], None], done: Collection[Slot] = ()) -> bool:
+        """False if the budget ran out first."""
+        slots = (slot for slot in self._slots() if slot not in done)
+        finished = True
+
+        async def work() -> None:
+            nonlocal finished
+            for slot in slots:
+                if self.budget.is_spent:
+                    finished = False
+                    return
+                case = self.cases[slot[1]]
+                turn = Turn(opening_of(case.message, case.preamble))
+                recording = await record(self.targets[slot[0]], [turn], self.brake)
+                outcome = _outcome(slot, case, recording)
+                self.budget.dollars += outcome.cost or 0
+                self.budget.tokens += outcome.tokens or _guessed_tokens(recording)
+                heard(outcome, recording)
+                # A run on the Simulator may never have had to wait, and would starve the server.
+                await asyncio.sleep(0)
+
+        async with asyncio.TaskGroup() as workers:
+            for _worker in range(self.concurrency):
+                workers.create_task(work())
+        return finished
+
+    def _slots(self) -> Iterator[Slot]:
+        """Variants take turns, so that they meet the same load and a trial cut short is still fair."""
+        for repeat in range(self.repeats):
+            for case in range(len(self.cases)):
+                for variant in range(len(self.targets)):
+                    yield variant, case, repeat
+
+
+def _guessed_tokens(recording: Recording) -> int:
+    """A provider that reports no usage must not slip past the limit."""
+    answered = [filed for filed in recording.rounds if filed.record.status == 200]
+    return sum(len(filed.request) // _BYTES_PER_TOKEN + _TOKENS_PER_REPLY for filed in answered)
+
+
+def _outcome(slot: Slot, case: Case, recording: Recording) -> Outcome:
+    rounds = recording.turn.rounds
+    replies = [round_.reply for round_ in rounds if round_.reply]
+    calls = [f"{call.name}({call.arguments})" for reply in replies for call in reply.calls]
+    usages = [reply.usage.input + reply.usage.output for reply in replies if reply.usage]
+    costs = [round_.cost for round_ in rounds if round_.cost is not None]
+    return Outcome(
+        *slot,
+        grade=grade(case, rounds, recording.ending),
+        calls=tuple(map(_excerpt, calls[:_EXCERPT_CALLS])),
+        answer=_excerpt(replies[-1].text or replies[-1].refusal),
+        requests=len(rounds),
+        ms=round(sum(round_.ms or 0 for round_ in rounds if round_.status != 429), 1),
+        tokens=sum(usages) if usages else None,
+        cost=sum(costs) if costs else None,
+    )
+
+
+def _excerpt(text: str) -> str:
+    return text if len(text) <= _EXCERPT_CHARACTERS else f"{text[:_EXCERPT_CHARACTERS]}…"
+
+
+@dataclass
+class Estimate:
+    runs: int
+    requests: int = 0
+    most_requests: int = 0
+    tokens: int = 0
+    dollars: float = 0
+    # Models whose price is not known, and so is not in `dollars`.
+    unpriced: list[str] = field(default_factory=list)
+
+
+def estimate(runner: Runner) -> Estimate:
+    """A run is taken to be a round of calls and an answer, or one round if no call gets a result."""
+    found = Estimate(runner.total)
+    sizes = [
+        len(case.message.encode()) + sum(len(str(item)) for item in case.preamble) for case in runner.cases
+    ]
+    for target in runner.targets:
+        plan, connection = target.plan, target.connection
+        body = write_request(plan.request, connection.origin(target.setup.endpoint)).body
+        fixed = len(jsontext.compact(body).encode())
+        answered = {name for name, handler in plan.handlers.items() if handler.source}
+        sent = received = 0
+        for case, size in zip(runner.cases, sizes, strict=True):
+            names = answered if case.calls is None else {call.name for call in case.calls}
+            rounds = min(plan.round_cap, 2 if names and names <= answered else 1)
+            found.requests += rounds * runner.repeats
+            sent += rounds * (fixed + size) // _BYTES_PER_TOKEN + (rounds - 1) * _TOKENS_PER_REPLY
+            received += rounds * _TOKENS_PER_REPLY
+        found.most_requests += (plan.round_cap if plan.handlers else 1) * len(sizes) * runner.repeats
+        found.tokens += (sent + received) * runner.repeats
+        model = plan.request.model or ""
+        if prices := price_per_million(model, connection.base_url):
+            found.dollars += (sent * prices[0] + received * prices[1]) * runner.repeats / 1e6
+        elif not connection.simulator and model not in found.unpriced:
+            found.unpriced.append(model)
+    return found

@@ -1,0 +1,1 @@
+"""The pages, storage and background work of trials and provider checks."""

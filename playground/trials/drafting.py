@@ -1,0 +1,240 @@
+"""Make a trial, and edit its cases and variants until it starts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
+from django.views.decorators.http import require_GET, require_POST
+
+from playground import jsontext, records
+from playground.accounts.models import SignedIn
+from playground.loop.history import next_request
+from playground.loop.plan import Plan, number_from
+from playground.measuring import trial as bounds
+from playground.measuring.cases import MOST_CASES, Case, case_from, case_like
+from playground.measuring.reading import read_cases
+from playground.measuring.variants import (
+    CHOICES,
+    MOST_VARIANTS,
+    SETTINGS,
+    Variant,
+    variant_from,
+    varied,
+    wordings,
+)
+from playground.phrases import InputError, Phrase, _
+from playground.providers.choices import choices_for, pick
+from playground.runs.labels import VALUES
+from playground.runs.models import Run, Session
+from playground.runs.state import Tree
+from playground.trials.models import CASES, VARIANTS, Stage, Trial
+from playground.trials.planning import outlook_for
+from playground.trials.templatetags.trials import digest
+from playground.wire.conversation import Origin, Request
+from playground.workbench.editing import session_of, typed, whole_number
+
+T = TypeVar("T")
+
+CASES_PER_PAGE = 25
+_NUMBERS: dict[str, tuple[Phrase, type, int, int]] = {
+    "repeats": (_("Repeats"), int, 1, bounds.MOST_RUNS),
+    "concurrency": (_("Runs at once"), int, 1, bounds.MOST_CONCURRENCY),
+    "most_dollars": (_("Cost limit ($)"), float, 0, bounds.MOST_DOLLARS),
+    "most_tokens": (_("Token limit"), int, 1, bounds.MOST_TOKENS),
+}
+
+
+def trial_of(request: SignedIn, trial_id: int) -> Trial:
+    return get_object_or_404(Trial, owner=request.user, pk=trial_id)
+
+
+def go_to(trial: Trial) -> HttpResponse:
+    return HttpResponse(headers={"HX-Redirect": trial.get_absolute_url()})
+
+
+@contextmanager
+def editing(request: SignedIn, trial_id: int) -> Iterator[Trial]:
+    with transaction.atomic():
+        trial = get_object_or_404(Trial.objects.select_for_update(), owner=request.user, pk=trial_id)
+        if trial.status != Stage.DRAFT:
+            raise InputError(
+                _("This trial has started, so it can no longer change. Reload, and edit a copy.")
+            )
+        trial.setup_json = records.dump(trial.setup)
+        yield trial
+        if len(trial.cases) > MOST_CASES:
+            raise InputError(_("A trial can have at most %(limit)s cases.", limit=f"{MOST_CASES:,}"))
+        if len(trial.variants) >= MOST_VARIANTS:
+            raise InputError(_("A trial can have at most %(limit)s variants.", limit=MOST_VARIANTS))
+        trial.cases_json = records.dump(trial.cases, CASES)
+        trial.variants_json = records.dump(trial.variants, VARIANTS)
+        trial.save()
+
+
+def fill_settings(trial: Trial, post: QueryDict) -> None:
+    trial.title = " ".join(typed(post, "title").split())[:200] or trial.title
+    for name, (label, kind, least, most) in _NUMBERS.items():
+        if name in post:
+            # An empty limit is no limit; the others need a number.
+            text = typed(post, name).strip().removeprefix("$") or ("" if name.startswith("most") else "?")
+            try:
+                setattr(trial, name, number_from(text, kind, least, most))
+            except InputError as error:
+                raise InputError(_("%(name)s: %(cause)s", name=label, cause=error.message)) from None
+
+
+def draft_context(request: SignedIn, trial: Trial, page: Any = None) -> dict[str, Any]:
+    providers = choices_for(request.user)
+    return {
+        "trial": trial,
+        "cases": Paginator(list(enumerate(trial.cases)), CASES_PER_PAGE).get_page(page),
+        "outlook": outlook_for(trial),
+        "providers": {choice.key: choice.name for choice in providers},
+        "typed": Case("").fields,
+        **_variant_form(trial, Variant()),
+    }
+
+
+def _variant_form(trial: Trial, variant: Variant) -> dict[str, Any]:
+    now = {"instructions": trial.setup.instructions, **dict(wordings(trial.setup))}
+    selects: dict[str, dict[str, Any]] = {
+        key: {value: VALUES[key][value] for value in values} for key, values in SETTINGS.items() if values
+    }
+    names = [tool.name.strip() for tool in trial.setup.tools if tool.enabled]
+    return {
+        "variant": variant,
+        "selects": selects | {"tool_choice": {name: name for name in (*CHOICES, *names)}},
+        "texts": [(key, variant.changes.get(key, text)) for key, text in now.items()],
+    }
+
+
+def _redraw(request: SignedIn, trial: Trial, part: str = "", page: Any = None, **more: Any) -> HttpResponse:
+    return render(request, "trials/redrawn.html", draft_context(request, trial, page) | {"part": part} | more)
+
+
+def _new_draft(session: Session) -> Trial:
+    title = session.title or gettext("Untitled trial")
+    return Trial.objects.create(
+        owner=session.owner, session=session, title=title, setup_json=session.setup_json
+    )
+
+
+@require_POST
+def create(request: SignedIn) -> HttpResponse:
+    return redirect(_new_draft(session_of(request, whole_number(request.POST.get("session")))))
+
+
+@require_POST
+def case_of_run(request: SignedIn, run_id: int) -> HttpResponse:
+    """Goes into the session's latest draft, so that several runs can be collected into one trial."""
+    run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    tree = Tree(run.session)
+    *earlier, own = (state.turn for state in tree.load(tree.leading_to(run.pk)))
+    before = [*earlier, replace(own, opening=run.preamble, rounds=[])]
+    preamble = next_request(Plan(Request()), before, Origin(run.setup.endpoint)).items
+    case = case_like(run.message, preamble, own.rounds)
+    drafts = Trial.objects.filter(owner=request.user, session=run.session, status=Stage.DRAFT)
+    with editing(request, (drafts.order_by("pk").last() or _new_draft(run.session)).pk) as trial:
+        if case not in trial.cases:
+            trial.cases.append(case)
+    return go_to(trial)
+
+
+def _position(items: list[T], query: QueryDict) -> int | None:
+    """Of the item that a form was drawn from. None for a new one."""
+    if not (was := query.get("was")):
+        return None
+    index = whole_number(query.get("index"))
+    if index >= len(items) or digest(items[index]) != was:
+        raise InputError(_("That was changed in another tab. Reload the page."))
+    return index
+
+
+@require_GET
+def cases(request: SignedIn, trial_id: int) -> HttpResponse:
+    """A page of the list, with one case in the form if it is to be edited."""
+    trial = trial_of(request, trial_id)
+    index = _position(trial.cases, request.GET)
+    form = (
+        {} if index is None else {"typed": trial.cases[index].fields, "edited": (index, trial.cases[index])}
+    )
+    return _redraw(request, trial, "cases", request.GET.get("page"), **form)
+
+
+@require_POST
+def change_cases(request: SignedIn, trial_id: int) -> HttpResponse:
+    post = request.POST
+    added = []
+    if upload := request.FILES.get("file"):
+        added = read_cases(jsontext.decode(upload.read()))
+    elif "pasted" in post:
+        added = read_cases(typed(post, "pasted"))
+    with editing(request, trial_id) as trial:
+        index = _position(trial.cases, post)
+        if added:
+            trial.cases.extend(added)
+        elif "clear" in post:
+            trial.cases.clear()
+        elif index is None:
+            trial.cases.append(case_from(post.dict()))
+        elif "remove" in post:
+            del trial.cases[index]
+        else:
+            trial.cases[index] = case_from(post.dict(), trial.cases[index].preamble)
+    shown = len(trial.cases) - max(1, len(added)) if index is None else index
+    return _redraw(request, trial, "cases", shown // CASES_PER_PAGE + 1, added=len(added))
+
+
+@require_GET
+def variants(request: SignedIn, trial_id: int) -> HttpResponse:
+    trial = trial_of(request, trial_id)
+    if (index := _position(trial.variants, request.GET)) is None:
+        return _redraw(request, trial, "variants")
+    variant = trial.variants[index]
+    return _redraw(request, trial, "variants", edited=(index, variant), **_variant_form(trial, variant))
+
+
+@require_POST
+def change_variants(request: SignedIn, trial_id: int) -> HttpResponse:
+    with editing(request, trial_id) as trial:
+        index = _position(trial.variants, request.POST)
+        if index is None:
+            trial.variants.append(_posted_variant(request, trial))
+        elif "remove" in request.POST:
+            del trial.variants[index]
+        else:
+            trial.variants[index] = _posted_variant(request, trial)
+    return _redraw(request, trial, "variants")
+
+
+def _posted_variant(request: SignedIn, trial: Trial) -> Variant:
+    post = request.POST
+    texts = dict(_variant_form(trial, Variant())["texts"])
+    fields = {
+        key: text for key in ("name", *SETTINGS) if key not in texts and (text := typed(post, key).strip())
+    }
+    fields |= {
+        key: typed(post, key)
+        for key, now in texts.items()
+        if key in post and typed(post, key).split() != now.split()
+    }
+    if fields.get("provider", trial.setup.provider) != trial.setup.provider:
+        provider = pick(choices_for(request.user), fields["provider"])
+        if provider.default_model:
+            fields.setdefault("model", provider.default_model)
+    variant = variant_from(fields)
+    varied(trial.setup, variant)
+    return variant
+
+
+@require_POST
+def change_settings(request: SignedIn, trial_id: int) -> HttpResponse:
+    with editing(request, trial_id) as trial:
+        fill_settings(trial, request.POST)
+    return _redraw(request, trial)

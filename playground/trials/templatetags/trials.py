@@ -1,0 +1,69 @@
+import hashlib
+from typing import Any
+
+from django import template
+
+from playground import jsontext
+from playground.measuring import rates
+from playground.measuring.trial import Outcome
+from playground.measuring.variants import WORDING
+from playground.phrases import Phrase, _
+from playground.runs.labels import FIELDS
+from playground.trials.models import ProviderCheck, Stage
+from playground.workbench.bench import Bench
+
+register = template.Library()
+register.filter("percent", rates.percent)
+register.filter("as_json", jsontext.compact)
+
+_VERDICTS = {
+    "passed": _("passed"),
+    "failed": _("failed"),
+    "error": _("provider error"),
+    "undecided": _("undecided"),
+}
+
+
+@register.filter
+def digest(item: Any) -> str:
+    """Lets a form say which case or variant it shows."""
+    return hashlib.sha256(repr(item).encode()).hexdigest()[:16]
+
+
+@register.filter
+def verdict(outcome: Outcome) -> Phrase:
+    return _VERDICTS[outcome.grade.verdict]
+
+
+@register.filter
+def setting_name(key: str) -> Phrase:
+    if key.startswith(WORDING):
+        return _("Description of %(name)s", name=key.removeprefix(WORDING))
+    return FIELDS["choice" if key == "tool_choice" else key]
+
+
+@register.inclusion_tag("trials/ignored.html")
+def provider_note(bench: Bench, setting: str) -> dict[str, Any]:
+    """Beside a setting that is in use, if the provider's latest check found it ignored or refused."""
+    setup = bench.setup
+    strict = any(tool.enabled and tool.kind == "function" and tool.strict == "on" for tool in setup.tools)
+    rules = {
+        "choice": [f"choice_{setup.choice}"] * bool(setup.choice),
+        "parallel": [f"parallel_{setup.parallel}"] * bool(setup.parallel),
+        "strict": ["strict"] * strict,
+        "output": [setup.output] * bool(setup.output),
+        "state": ["previous_response_id"] * (setup.state == "chain"),
+        "stream": ["streamed_arguments", "stream_usage"] * setup.stream,
+    }[setting]
+    if not rules or bench.provider is None or bench.provider.is_simulator:
+        return {}
+    checks = ProviderCheck.of(bench.provider).filter(status=Stage.COMPLETE)
+    check = checks.filter(model=setup.model.strip()).first() or checks.first()
+    cells = [
+        cell
+        for cell in (check.cells if check else ())
+        if cell.endpoint == setup.endpoint and cell.rule in rules and cell.verdict in ("ignored", "refused")
+        # Where the whole endpoint is missing, no one setting is to blame.
+        if cell.probes != ("call",)
+    ]
+    return {"check": check, "cells": cells}
