@@ -77,7 +77,7 @@ def updated(old: Catalog) -> Catalog:
         translation = known.string if known and not known.fuzzy else ""
         if message.pluralizable and not isinstance(translation, tuple | list):
             translation = (translation or "",) * new.num_plurals
-        new.add(message.id, translation, [(name, None)], context=message.context)
+        new.add(message.id, translation, [(name, 0)], context=message.context)
     for message in new:
         # Babel guesses format flags from any %, and a phrase's literal % is not a format.
         message.flags.clear()
