@@ -17,7 +17,7 @@ from tests.server import Server
 
 REPEATS = 10
 TOOLS = 128
-_KINDS = (
+_KINDS: tuple[dict[str, Any], ...] = (
     {"type": "string"},
     {"type": "integer", "minimum": 0},
     {"type": ["string", "null"], "format": "date"},
@@ -28,7 +28,7 @@ _KINDS = (
 
 def schema_with(count: int, description: str = "") -> dict[str, Any]:
     """The last field is not required, so there is a fault to find."""
-    fields = {
+    fields: dict[str, dict[str, Any]] = {
         f"field_{at}": _KINDS[at % len(_KINDS)] | {"description": f"Value number {at}."}
         for at in range(count)
     }
@@ -81,6 +81,10 @@ def _edits(server: Server, client: httpx2.Client, count: int, target: int) -> It
     yield (
         f"Field edit to findings, {label}",
         _timed(server, lambda number: edit(**{f"{row}.description": f"Edit {number}"})),
+    )
+    yield (
+        f"Field rename to findings, {label}",
+        _timed(server, lambda number: edit(**{f"{row}.name": f"renamed_{number}"})),
     )
 
 

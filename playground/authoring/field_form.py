@@ -39,6 +39,8 @@ class Outcome:
     refused: dict[str, tuple[str, Phrase]] = field(default_factory=dict)
     # The row that an action made or moved, whose page is shown.
     followed: str = ""
+    # What the page posts again until the JSON can be read.
+    held: dict[str, str] = field(default_factory=dict)
 
 
 # A keystroke in a row posts the text that the last reply drew.
@@ -53,12 +55,15 @@ def apply_form(tool: Tool, post: QueryDict) -> Outcome:
     outcome = Outcome(RowIds.read(post.get("rows", "")))
     # Types last, as a new type removes what the other edits are about.
     inputs = sorted(filter(None, map(_INPUT.fullmatch, post)), key=lambda found: found[2] == "type")
-    actions = list(filter(None, map(_ACTION.fullmatch, post.get("actions", "").split())))
+    asked = f"{post.get('held_actions', '')} {post.get('actions', '')}"
+    actions = list(filter(None, map(_ACTION.fullmatch, asked.split())))
     if len(inputs) + len(actions) > MOST_EDITS:
         raise InputError(_("More than %(limit)s edits came at once. Reload the page.", limit=MOST_EDITS))
     try:
         editing = _Editing(tool, outcome)
     except InputError:
+        outcome.held = {found[0]: typed(post, found[0]) for found in inputs}
+        outcome.held["held_actions"] = " ".join(action[0] for action in actions)
         return outcome
     waiting = {(found[1], found[2]): typed(post, found[0]) for found in inputs}
     # An action can make the row that an input is in, or free the name that it wants.

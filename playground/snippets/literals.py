@@ -28,6 +28,7 @@ def json_escape(character: str) -> str:
 
 
 class Syntax(ABC):
+    comment_mark: str
     indent: str
     constants: dict[bool | None, str]
     # Inside the braces of an object on one line.
@@ -47,6 +48,11 @@ class Syntax(ABC):
 
     @abstractmethod
     def interpolate(self, parts: Sequence[str | Code]) -> str: ...
+
+    def comment(self, text: str) -> str:
+        """Line comments have no end mark but a line break, and every kind of that is split on."""
+        lines = text.strip().splitlines()
+        return "\n".join(f"{self.comment_mark} {visible(line, self.escape)}".rstrip() for line in lines)
 
     def string(self, text: str) -> str:
         return visible(json.dumps(text, ensure_ascii=False), self.escape)
@@ -80,6 +86,7 @@ class Syntax(ABC):
 
 
 class PythonSyntax(Syntax):
+    comment_mark = "#"
     indent = "    "
     constants = {None: "None", True: "True", False: "False"}
     padding = ""
@@ -114,6 +121,7 @@ class PythonSyntax(Syntax):
 
 
 class JavaScriptSyntax(Syntax):
+    comment_mark = "//"
     indent = "  "
     constants = {None: "null", True: "true", False: "false"}
     padding = " "
@@ -139,7 +147,3 @@ class JavaScriptSyntax(Syntax):
             for part in parts
         ]
         return f"`{''.join(pieces)}`"
-
-    def comment(self, text: str) -> str:
-        """Line comments have no end mark but a line break, and every kind of that is split on."""
-        return "\n".join(f"// {visible(line, self.escape)}".rstrip() for line in text.strip().splitlines())

@@ -126,6 +126,14 @@ def test_typing_right_after_an_edit_of_the_json_reaches_its_own_field(slow):
     assert fields_of(slow) == [("z", {"type": "string"}), ("a", {"type": "string", "description": "mine"})]
 
 
+def test_edits_of_fields_wait_while_the_json_is_broken(slow):
+    row(slow, "a").get_by_label("Delete field").click()
+    row(slow, "b").get_by_label("Field description").fill("kept")
+    write_json(slow, "{")
+    write_json(slow, json.dumps(strings(*"ab")))
+    assert fields_of(slow) == [("b", {"type": "string", "description": "kept"})]
+
+
 def test_every_press_of_alt_up_moves_the_field_and_typing_goes_on(slow):
     row(slow, "d").get_by_label("Field name").press("End")
     for _ in range(3):

@@ -158,3 +158,9 @@ def test_a_starter_runs_as_in_the_playground(bench, name):
     setup.model = "m"
     bench.compare(setup, message)
     assert len(bench.bodies) > 1
+
+
+def test_an_mcp_tool_asks_for_its_result_and_says_why(call, bench):
+    tools = [tool("lookup", "mcp", http_url="http://127.0.0.1/mcp", confirm=True)]
+    assert call(tools, [("lookup", {})], typed="found\n") == ["found"]
+    assert "has no MCP client" in bench.snippet.code
