@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -64,11 +66,12 @@ def _field_named(heading: str) -> str | None:
 
 
 def _fields_named(headings: Iterable[str], line: int) -> list[str]:
-    """A misspelt heading is refused: read past, it would let wrong runs pass."""
+    """Other columns are read past, unless one may hold what is expected: wrong runs would then pass."""
+    found = [(heading, _field_named(heading)) for heading in headings]
+    expects = any(name in ("tools", "answer") for _heading, name in found)
     names: list[str] = []
-    for heading in headings:
-        name = _field_named(heading)
-        if name is None:
+    for heading, name in found:
+        if name is None and (not expects or _looks_like_a_field(folded(heading).strip())):
             message = _(
                 "“%(name)s” is not a field of a case. The fields are: %(names)s.",
                 name=heading[:50],
@@ -77,8 +80,15 @@ def _fields_named(headings: Iterable[str], line: int) -> list[str]:
             raise _at(line, message)
         if name and name in names:
             raise _at(line, _("%(name)s is given twice.", name=name))
-        names.append(name)
+        names.append(name or "")
     return names
+
+
+@lru_cache(maxsize=256)
+def _looks_like_a_field(heading: str) -> bool:
+    return heading.startswith(("expect", "tool", "arg")) or bool(
+        get_close_matches(heading[:50], list(filter(None, _SPELLINGS)), cutoff=0.75)
+    )
 
 
 def _json_rows(text: str) -> Iterator[Row]:
@@ -89,11 +99,12 @@ def _json_rows(text: str) -> Iterator[Row]:
 
 
 def _json_values(text: str) -> Iterator[tuple[int, Any]]:
-    """One value a line; one that is not finished goes on to the next line that starts at the margin."""
-    start = 1
-    pieces = (
-        [text] if text.lstrip().startswith("[") else re.split(r"\n(?=\{)|(?<=\})[ \t]*\n(?=[ \t]*\{\")", text)
-    )
+    """One list, one value a line, or values of several lines that each start at the margin."""
+    start, first = 1, text.lstrip().partition("\n")[0].rstrip()
+    if first.startswith("["):
+        pieces = [text]
+    else:
+        pieces = text.split("\n") if first.endswith(("}", "},")) else re.split(r"\n(?=\{)", text)
     for piece in pieces:
         if piece.strip():
             try:

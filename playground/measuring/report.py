@@ -12,7 +12,7 @@ from playground.measuring.cases import Case
 from playground.measuring.rates import Rate, difference, percent, wilson, within_noise
 from playground.measuring.trial import Outcome
 from playground.measuring.unattended import Target
-from playground.measuring.variants import Variant
+from playground.measuring.variants import WORDING, Variant
 from playground.phrases import Phrase, _
 from playground.wire.conversation import Endpoint
 
@@ -35,15 +35,20 @@ def column_of(variant: Variant, target: Target) -> Column:
     changes = {
         key: target.provider_name if key == "provider" else text for key, text in variant.changes.items()
     }
-    short = (f"{key}: {text}" if len(text) <= 30 and "." not in key else key for key, text in changes.items())
     return Column(
-        variant.name or ", ".join(short)[:80] or str(_("Baseline")),
+        variant.name or ", ".join(map(_in_short, changes, changes.values())) or str(_("Baseline")),
         target.provider_name,
         target.plan.request.model or "",
         target.setup.endpoint,
         target.connection.simulator is not None,
         changes,
     )
+
+
+def _in_short(key: str, text: str) -> str:
+    if key in ("provider", "model", "endpoint"):
+        return text
+    return key if key == "instructions" or key.startswith(WORDING) else f"{key}: {text}"
 
 
 class Tally:

@@ -57,14 +57,14 @@ class Seen:
 
     @property
     def misfits(self) -> bool:
-        return any(record.rejection for record in self.round.calls)
+        return any(record.rejection and record.call.name == "get_weather" for record in self.round.calls)
 
     @property
     def failure(self) -> Ruling | None:
         trouble, status, error = trouble_in(self.round), self.round.status, self.reply.error
         if status in (400, 422) and error:
             return "refused", _("HTTP %(status)s: “%(said)s”", status=status or 0, said=error.message[:300])
-        return trouble and ("refused" if status in REFUSALS else "inconclusive", trouble)
+        return ("refused" if status in REFUSALS else "inconclusive", trouble) if trouble else None
 
 
 Evidence = Mapping[str, Seen]
@@ -155,7 +155,7 @@ def _only_time(seen: Seen, evidence: Evidence, forced: bool) -> Ruling:
 def _strict(seen: Seen, evidence: Evidence) -> Ruling:
     if not seen.is_whole:
         return _CUT
-    if not seen.names:
+    if "get_weather" not in seen.names:
         return _NO_CALL
     if seen.misfits:
         return "ignored", _("The arguments do not fit the schema.")

@@ -102,12 +102,13 @@ def _provider(user: User, key: str) -> Choice:
 
 
 def _table(check: ProviderCheck) -> list[tuple[Any, list[dict[str, Any] | None]]]:
-    runs, url = json.loads(check.runs_json), reverse("session", args=[check.session_id])
+    runs = json.loads(check.runs_json)
+    url = reverse("session", args=[check.session_id]) + "?run={run}&round={run}.0"
     cells = {
         (cell.rule, cell.endpoint): {
             "cell": cell,
             "word": VERDICTS[cell.verdict],
-            "urls": [f"{url}?run={runs[f'{cell.endpoint}.{probe}']}" for probe in cell.probes],
+            "urls": [url.format(run=runs[f"{cell.endpoint}.{probe}"]) for probe in cell.probes],
         }
         for cell in check.cells
     }
@@ -120,7 +121,7 @@ def page(request: SignedIn, key: str) -> HttpResponse:
     checks = ProviderCheck.of(provider)
     wanted = whole_number(request.GET.get("check"))
     check = (checks.filter(pk=wanted) if wanted else checks).first()
-    context = {"provider": provider, "check": check, "most": most_requests(*ENDPOINT_NAMES)}
+    context: dict[str, Any] = {"provider": provider, "check": check, "most": most_requests(*ENDPOINT_NAMES)}
     if "HX-Request" in request.headers:
         running = check and check.is_running
         refresh = HttpResponse(headers={"HX-Refresh": "true"})

@@ -34,7 +34,7 @@ from playground.runs.labels import VALUES
 from playground.runs.models import Run, Session
 from playground.runs.state import Tree
 from playground.trials.models import CASES, VARIANTS, Stage, Trial
-from playground.trials.planning import outlook_for
+from playground.trials.planning import Outlook, outlook_for
 from playground.trials.templatetags.trials import digest
 from playground.wire.conversation import Origin, Request
 from playground.workbench.editing import session_of, typed, whole_number
@@ -235,6 +235,10 @@ def _posted_variant(request: SignedIn, trial: Trial) -> Variant:
 
 @require_POST
 def change_settings(request: SignedIn, trial_id: int) -> HttpResponse:
-    with editing(request, trial_id) as trial:
-        fill_settings(trial, request.POST)
+    try:
+        with editing(request, trial_id) as trial:
+            fill_settings(trial, request.POST)
+    except InputError as error:
+        # This is sent while the person types, so a half-written number is no cause for alarm.
+        return render(request, "trials/redrawn.html", {"outlook": Outlook(error.message)})
     return _redraw(request, trial)

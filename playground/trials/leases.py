@@ -64,11 +64,15 @@ class Worker(Generic[J]):
                     return
             ending = task.result()
         except DatabaseError as error:
-            # Runs that cannot be stored are not worth paying for. The lease lapses, and is taken up again.
+            # Runs that cannot be stored are not worth paying for.
+            problem = gettext("Its runs could not be stored. Check that the server’s disk has room.")
+            ending = {"status": Stage.FAILED, "problem": problem}
             logger.error("%s %s could not be stored: %s", self.kind.__name__, job.pk, error)
         finally:
             task.cancel()
             await asyncio.wait([task])
+            if ending["status"] == Stage.FAILED:
+                self.pending.clear()
             await self._flush(**ending, holder="", lease_until=timezone.now())
 
     async def _attempt(self, job: J) -> dict[str, Any]:

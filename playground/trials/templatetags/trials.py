@@ -47,14 +47,15 @@ def provider_note(bench: Bench, setting: str) -> dict[str, Any]:
     """Beside a setting that is in use, if the provider's latest check found it ignored or refused."""
     setup = bench.setup
     strict = any(tool.enabled and tool.kind == "function" and tool.strict == "on" for tool in setup.tools)
-    rules = {
+    rules_of: dict[str, list[str]] = {
         "choice": [f"choice_{setup.choice}"] * bool(setup.choice),
         "parallel": [f"parallel_{setup.parallel}"] * bool(setup.parallel),
         "strict": ["strict"] * strict,
         "output": [setup.output] * bool(setup.output),
         "state": ["previous_response_id"] * (setup.state == "chain"),
         "stream": ["streamed_arguments", "stream_usage"] * setup.stream,
-    }[setting]
+    }
+    rules = rules_of[setting]
     if not rules or bench.provider is None or bench.provider.is_simulator:
         return {}
     checks = ProviderCheck.of(bench.provider).filter(status=Stage.COMPLETE)

@@ -1,0 +1,147 @@
+import json
+import re
+import signal
+
+import pytest
+
+from tests.person import Person, eventually
+from tests.standin import HOLD, fails, says
+
+
+def draft(person, session, cases="message,tools\nHello,none"):
+    trial = person.post("/trials/new/", session=session.split("/")[2]).url.path
+    person.post(f"{trial}cases/change/", pasted=cases)
+    return trial
+
+
+def on_stand_in(person, stand_in, **provider):
+    return person.new_session(provider=person.add_provider(stand_in.url, **provider), endpoint="chat")
+
+
+def ended(person, trial):
+    eventually(lambda: "HX-Refresh" in person.get(f"{trial}progress/").headers)
+    return json.loads(person.get(f"{trial}?export=json").content)
+
+
+def counts(report):
+    return [report["variants"][0][name] for name in ("passed", "failed", "errors")]
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_a_trial_goes_on_after_a_restart_without_repeating_finished_runs(start_server, stand_in, how):
+    server = start_server()
+    owner = Person(server)
+    trial = draft(owner, on_stand_in(owner, stand_in))
+    stand_in.will(says("a"), says("b"), says(HOLD), says("c"), says("d"))
+    owner.post(f"{trial}start/", repeats=4, concurrency=1)
+    eventually(lambda: "2 of 4 runs" in owner.get(trial).text and len(stand_in.bodies) == 3)
+    server.restart(how)
+    assert [run["answer"] for run in ended(owner, trial)["runs"]] == ["a", "b", "c", "d"]
+
+
+def test_cancel_hangs_up_and_resume_runs_what_is_missing_or_met_an_error(owner, stand_in):
+    trial = draft(owner, on_stand_in(owner, stand_in))
+    stand_in.will(says("a"), fails(500), says(HOLD), says("b"), says("c"))
+    owner.post(f"{trial}start/", repeats=3, concurrency=1)
+    eventually(lambda: len(stand_in.bodies) == 3)
+    owner.post(f"{trial}cancel/")
+    assert counts(ended(owner, trial)) == [1, 0, 1]
+    assert stand_in.hung_up.wait(10)
+    assert "Cancelled" in owner.get(trial).text
+    owner.post(f"{trial}resume/")
+    assert counts(ended(owner, trial)) == [3, 0, 0]
+
+
+def test_a_trial_stops_at_its_limit_until_that_is_raised(owner):
+    trial = draft(owner, owner.new_session())
+    owner.post(f"{trial}start/", repeats=30, concurrency=1, most_tokens=1)
+    assert counts(ended(owner, trial)) == [1, 0, 0]
+    assert "Raise it" in owner.post(f"{trial}resume/", expect=422).text
+    owner.post(f"{trial}resume/", most_tokens="")
+    assert counts(ended(owner, trial)) == [30, 0, 0]
+
+
+def test_runs_are_hidden_from_the_list_and_go_with_their_trial(owner):
+    trial = draft(owner, owner.new_session(), "message\nA quokka says hello")
+    owner.post(f"{trial}start/", repeats=30)
+    ended(owner, trial)
+    assert "has started" in owner.post(f"{trial}start/", expect=422).text
+    runs = re.findall(r"/sessions/\d+/\?run=\d+", owner.get(f"{trial}?case=1&variant=1").text)
+    assert len(set(runs)) == 30
+    assert "A quokka says hello" in owner.get(runs[-1]).text
+    assert "says hello" not in owner.get("/sessions/?q=quokka").text
+    copy = owner.post(f"{trial}copy/").headers["HX-Redirect"]
+    owner.post(f"{trial}delete/")
+    assert owner.get(runs[0]).status_code == 404
+    assert "A quokka says hello" in owner.get(copy).text
+
+
+def test_a_case_made_of_a_later_turn_keeps_the_conversation_before_it(owner, stand_in):
+    session = on_stand_in(owner, stand_in)
+    stand_in.will(says("Hi"), says("Bye"), says("Bye"))
+    second = owner.run(session, "Two", after=owner.run(session, "One"))
+    trial = owner.post(f"/runs/{second}/case/").headers["HX-Redirect"]
+    assert owner.post(f"/runs/{second}/case/").headers["HX-Redirect"] == trial
+    owner.post(f"{trial}start/", repeats=1)
+    assert counts(ended(owner, trial)) == [1, 0, 0]
+    assert stand_in.bodies[2] == stand_in.bodies[1]
+
+
+def test_a_link_is_frozen_has_no_secret_and_can_be_revoked(owner, server, stand_in):
+    key = "sk-trial-0123456789"
+    trial = draft(
+        owner, on_stand_in(owner, stand_in, key=key), f"message\n<b>Use</b> {key} at {stand_in.url}"
+    )
+    stand_in.will(fails(500, f"Bad {key}"), says("Fine"))
+    owner.post(f"{trial}start/", repeats=1)
+    ended(owner, trial)
+    links = owner.post(f"{trial}share/").text
+    link, reader = re.search(r"/t/[\w-]+/", links)[0], Person(server, signed_in=False)
+    owner.post(f"{trial}resume/")
+    assert counts(ended(owner, trial)) == [1, 0, 0]
+    for query in ("", "?case=1&variant=1", "?export=csv", "?export=json"):
+        text = reader.get(link + query).text
+        assert "HTTP 500" in text
+        assert key not in text
+        assert stand_in.url not in text
+    assert "<b>Use" not in reader.get(link).text
+    owner.post("/links/{}/revoke/".format(re.search(r'id="link-(\d+)"', links)[1]))
+    assert reader.get(link).status_code == 404
+    members = re.search(r"/t/[\w-]+/", owner.post(f"{trial}share/", audience="members").text)[0]
+    assert reader.get(members).url.path != members
+
+
+def test_someone_else_can_neither_see_a_trial_nor_use_its_owners_provider(owner, stand_in):
+    key = owner.add_provider(stand_in.url)
+    trial, learner = draft(owner, owner.new_session()), owner.bring_in("learner")
+    for path in (
+        trial,
+        f"{trial}progress/",
+        f"{trial}cases/",
+        f"{trial}variants/",
+        f"/providers/{key}/check/",
+    ):
+        assert learner.get(path).status_code == 404
+    for action in (
+        "start",
+        "cancel",
+        "resume",
+        "copy",
+        "delete",
+        "share",
+        "settings",
+        "cases/change",
+        "variants/change",
+    ):
+        learner.post(f"{trial}{action}/", expect=404)
+    learner.post(f"/providers/{key}/check/start/", expect=404, model="small")
+    learner.post(f"{draft(learner, learner.new_session())}variants/change/", expect=422, provider=key)
+    assert stand_in.bodies == []
+
+
+def test_a_draft_that_cannot_run_says_why(owner):
+    trial = draft(owner, owner.new_session(), "message,tools\nHi,get_wether")
+    assert "Case 1 expects get_wether" in owner.post(f"{trial}start/", expect=422).text
+    assert "Repeats: Enter a whole number" in owner.post(f"{trial}settings/", repeats="").text
+    assert "changes nothing" in owner.post(f"{trial}variants/change/", expect=422, name="Same").text
+    assert "another tab" in owner.post(f"{trial}cases/change/", expect=422, remove=1, index=0, was="old").text
