@@ -20,6 +20,7 @@ from playground.loop.plan import parse_object
 from playground.loop.setup import NO_PARAMETERS, Tool
 from playground.phrases import InputError, Phrase, _
 from playground.schemas.outline import Edited, Node, apply_edit, outline
+from playground.schemas.outline.draft import Draft
 from playground.schemas.tree import value_at
 from playground.workbench.editing import typed
 
@@ -77,7 +78,11 @@ def apply_form(tool: Tool, post: QueryDict) -> Outcome:
 
 
 def _edited(schema: Json, node: Node, action: str, value: str) -> Edited:
-    """What is typed about one field is applied to that field alone, which spares a long schema."""
+    """What comes with every keystroke takes a short way, as `apply_edit` outlines the whole schema twice."""
+    if action == "name":
+        draft = Draft(schema, node.pointer)
+        at = draft.rename(value.strip())
+        return Edited(draft.schema, at)
     if node.role != "property" or action not in ("description", *_TYPED_KEYWORDS, *node.bounds):
         return apply_edit(schema, node.pointer, action, value)
     alone = {"type": "object", "properties": {"field": value_at(schema, node.pointer)}}
