@@ -1,5 +1,6 @@
 """A learner's attempts: runs in the lesson's session, or the doctor's text sent to the Simulator."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from asgiref.sync import async_to_sync
@@ -14,7 +15,7 @@ from playground.doctor.intake import examine
 from playground.jsontext import as_object
 from playground.lessons.catalogue import Entry
 from playground.lessons.evidence import Evidence, evidence_of
-from playground.lessons.lesson import Lesson
+from playground.lessons.lesson import Lesson, Step
 from playground.lessons.models import Progress
 from playground.lessons.wording import in_language
 from playground.loop.transcript import Round
@@ -22,7 +23,7 @@ from playground.phrases import InputError, _
 from playground.providers.choices import SIMULATOR
 from playground.providers.simulator import simulator_for
 from playground.runs import actions
-from playground.runs.models import Session, StoredRound
+from playground.runs.models import Session, Status, StoredRound
 from playground.wire.assemble import assemble
 from playground.wire.conversation import ENDPOINT_PATHS, Endpoint, Origin
 from playground.wire.requests import endpoint_of
@@ -31,6 +32,20 @@ from playground.wire.requests import endpoint_of
 CHECKED_RUNS = 10
 # The parts of a reply that a learner needs in order to go on from it.
 _SHOWN_KEYS = ("error", "id", "output", "choices")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What one press of a button sent: the rounds of one run, or of two for "Run on both"."""
+
+    runs: list[list[Evidence]]
+
+    def shows(self, step: Step) -> bool:
+        return any(map(step.is_shown_by, self.runs))
+
+    @property
+    def has_ended(self) -> bool:
+        return all(rounds[-1].run not in (Status.RUNNING, Status.WAITING) for rounds in self.runs)
 
 
 @dataclass(frozen=True)
@@ -65,16 +80,18 @@ def _new_session(user: User, entry: Entry) -> Session:
     return Session.objects.get(pk=session.pk)
 
 
-def recent_runs(session: Session) -> list[list[Evidence]]:
-    """Oldest first. What a branch copied was not sent again, and so is no attempt."""
-    statuses = dict(session.runs.order_by("-pk").values_list("pk", "status")[:CHECKED_RUNS])
-    runs: dict[int, list[Evidence]] = {}
-    for stored in StoredRound.objects.filter(run__in=statuses).order_by("run", "position"):
-        round_ = records.load(stored.record_json, Round)
+def recent_attempts(session: Session) -> list[Attempt]:
+    """Oldest first. What a branch copied was not sent again, and so does not count."""
+    runs = {
+        run.pk: run for run in session.runs.order_by("-pk").only("session", "status", "beside")[:CHECKED_RUNS]
+    }
+    by_lead: dict[int, dict[int, list[Evidence]]] = defaultdict(lambda: defaultdict(list))
+    for stored in StoredRound.objects.filter(run__in=runs).order_by("run", "position"):
+        run, round_ = runs[stored.run_id], records.load(stored.record_json, Round)
         if not round_.copied:
-            evidence = evidence_of(round_, bytes(stored.request).decode(), statuses[stored.run_id])
-            runs.setdefault(stored.run_id, []).append(evidence)
-    return list(runs.values())
+            evidence = evidence_of(round_, bytes(stored.request).decode(), run.status)
+            by_lead[run.beside_id or run.pk][run.pk].append(evidence)
+    return [Attempt(list(together.values())) for together in by_lead.values()]
 
 
 def send(user: User, text: str, endpoint: Endpoint | None) -> Exchange:
@@ -97,9 +114,9 @@ async def _post(user: User, endpoint: Endpoint, body: str) -> tuple[int, bytes]:
     return answer.status, b"".join([chunk async for chunk in answer.body])
 
 
-def credit(progress: Progress, lesson: Lesson, runs: list[list[Evidence]]) -> None:
-    """Mark the steps that these runs show to be done."""
-    shown = {step.key for step in lesson.steps if any(map(step.is_shown_by, runs))}
+def credit(progress: Progress, lesson: Lesson, attempts: list[Attempt]) -> None:
+    """Mark the steps that these attempts show to be done."""
+    shown = {step.key for step in lesson.steps if any(attempt.shows(step) for attempt in attempts)}
     with transaction.atomic():
         progress.refresh_from_db(from_queryset=Progress.objects.select_for_update())
         progress.steps = sorted(shown.union(progress.steps))
@@ -108,14 +125,12 @@ def credit(progress: Progress, lesson: Lesson, runs: list[list[Evidence]]) -> No
         progress.save(update_fields=["steps", "finished_at"])
 
 
-def last_run_missed(lesson: Lesson, runs: list[list[Evidence]]) -> bool:
+def last_one_missed(lesson: Lesson, attempts: list[Attempt]) -> bool:
     """It has ended, and did no step that an earlier one had not done."""
-    if not runs or runs[-1][-1].run in ("running", "waiting"):
+    if not attempts or not attempts[-1].has_ended:
         return False
-    *earlier, last = runs
-    return not any(
-        step.is_shown_by(last) and not any(map(step.is_shown_by, earlier)) for step in lesson.steps
-    )
+    *earlier, last = attempts
+    return all(any(attempt.shows(step) for attempt in earlier) for step in filter(last.shows, lesson.steps))
 
 
 def start_over(progress: Progress) -> None:

@@ -1,6 +1,7 @@
 """The two formats on one page. Only the Chat Completions requests are written here; the rest is converted."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,10 +10,14 @@ from playground.doctor import twin_words
 from playground.doctor.alignment import Subject
 from playground.doctor.convert import convert
 from playground.doctor.reply_bodies import reply_bodies
-from playground.jsontext import Json, without
+from playground.jsontext import Json, parse, without
 from playground.phrases import Phrase, _
-from playground.wire.conversation import Call
+from playground.wire.conversation import Call, Request
 from playground.wire.reply import Reply, Usage
+
+# What fits a column of the printed page.
+_COLUMNS = 47
+_BETWEEN_MEMBERS = re.compile(r'(?<=, )(?=["{])|(?<=: )(?=[{\[]+")')
 
 _QUESTION = {"role": "user", "content": "Weather in Oslo?"}
 _CALL = Call("call_1", "get_weather", '{"city":"Oslo"}')
@@ -70,23 +75,34 @@ class Row:
 
 @cache
 def comparison_rows() -> list[Row]:
-    return [*_conversation_rows(), *_setting_rows(), *_reply_rows()]
+    return [*_conversation_rows(), *_setting_rows(), *_reply_rows(), _stream_row()]
 
 
 def _converted(changes: Json) -> Json:
     return convert(_PLAIN | changes, "responses", source="chat").body
 
 
-def _text(value: Any) -> str:
+def _text(value: Any, label: str = "") -> str:
     """A schema is the same in both formats, and would not leave room for the rest."""
-    text = json.dumps(value, ensure_ascii=False)
+    text = label + json.dumps(value, ensure_ascii=False)
     for schema in (_SCHEMA, without(_SCHEMA, "additionalProperties")):
         text = text.replace(json.dumps(schema), "{…}")
-    return text
+    return _wrapped(text)
+
+
+def _wrapped(text: str) -> str:
+    """Lines break between members, and are indented by their depth."""
+    lines, depth = [""], 0
+    for piece in _BETWEEN_MEMBERS.split(text):
+        if lines[-1] and len(lines[-1] + piece.rstrip()) > _COLUMNS:
+            lines.append(" " * depth)
+        lines[-1] += piece
+        depth += sum(map(piece.count, "{[")) - sum(map(piece.count, "}]"))
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def _fields(body: Json, *keys: str) -> str:
-    return ",\n".join(f'"{key}": {_text(body[key])}' for key in keys if key in body)
+    return ",\n".join(_text(body[key], f'"{key}": ') for key in keys if key in body)
 
 
 def _reason(kind: str) -> Phrase | None:
@@ -138,3 +154,21 @@ def _reply_rows() -> list[Row]:
         ending(_("Cut short"), Reply("truncated", ending="length")),
         Row(_("Usage"), chat_usage, responses_usage),
     ]
+
+
+def _stream_row() -> Row:
+    from playground.simulator.chat import ChatReply
+    from playground.simulator.plan import Plan, PlannedCall
+    from playground.simulator.responses import ResponsesReply
+
+    plan = Plan(calls=(PlannedCall(_CALL.name, _CALL.arguments, call_id=_CALL.call_id),))
+    chat, responses = (
+        [parse(frame.data.decode().partition("data: ")[2]) for frame in reply.frames() if frame.is_delta][1]
+        for reply in (ChatReply(plan, Request()), ResponsesReply(plan, Request()))
+    )
+    return Row(
+        _("Stream"),
+        _fields(chat["choices"][0], "delta"),
+        _fields(responses, "type", "output_index", "delta"),
+        _("One fragment of a call's arguments, as the Simulator streams it."),
+    )

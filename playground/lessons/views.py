@@ -36,9 +36,9 @@ class _Visit:
 
     def check_runs(self) -> Session:
         session = attempts.session_for(self.progress, self.entry)
-        runs = attempts.recent_runs(session)
-        attempts.credit(self.progress, self.lesson, runs)
-        self.context["missed"] = attempts.last_run_missed(self.lesson, runs)
+        recent = attempts.recent_attempts(session)
+        attempts.credit(self.progress, self.lesson, recent)
+        self.context["missed"] = attempts.last_one_missed(self.lesson, recent)
         return session
 
     def keep_draft(self, text: str) -> None:
@@ -81,7 +81,7 @@ def _send_text(request: SignedIn, visit: _Visit) -> None:
     except InputError as error:
         visit.context["failure"] = error.message
     else:
-        attempts.credit(visit.progress, visit.lesson, [[exchange.evidence]])
+        attempts.credit(visit.progress, visit.lesson, [attempts.Attempt([[exchange.evidence]])])
         visit.context["exchange"] = exchange
     visit.context["missed"] = len(visit.progress.steps) == done_before
 

@@ -14,7 +14,7 @@ _CODE_OR_LABEL = re.compile(rf"<code.*?</code>|{LABEL.pattern}", re.DOTALL)
 
 
 def in_language(words: dict[str, str]) -> str:
-    return words.get(get_language().split("-")[0]) or words.get("en") or next(iter(words.values()))
+    return words.get((get_language() or "").split("-")[0]) or words.get("en") or next(iter(words.values()))
 
 
 def prose(words: dict[str, str]) -> SafeString:
