@@ -14,7 +14,7 @@ from servestatic import ServeStaticASGI
 from playground import limits
 from playground.runs.hub import hub
 from playground.sharing.urls import socket_patterns as shared_sockets
-from playground.workbench.urls import socket_patterns
+from playground.workbench.urls import socket_patterns as own_sockets
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -25,8 +25,9 @@ async def _refuse(scope: Message, receive: Receive, send: Send) -> None:
     await send({"type": "websocket.close"})
 
 
+socket_patterns = [*own_sockets, *shared_sockets]
 _django: Any = ASGIHandler()
-_sockets = CookieMiddleware(URLRouter([*socket_patterns, *shared_sockets, re_path("", cast(Any, _refuse))]))
+_sockets = CookieMiddleware(URLRouter([*socket_patterns, re_path("", cast(Any, _refuse))]))
 
 
 async def pages(scope: Message, receive: Receive, send: Send) -> None:

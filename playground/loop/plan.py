@@ -20,6 +20,8 @@ from playground.wire.conversation import Opaque, OutputFormat, Request, ToolChoi
 T = TypeVar("T")
 
 DEFAULT_ROUND_CAP = 8
+# Each keystroke in a schema makes a new text, so few long ones are remembered.
+_LONG_TEXT = 10_000
 # The loop could not follow the conversation if the extra body changed these behind its back.
 _OWNED_KEYS = ("model", "messages", "input", "instructions", "parallel_tool_calls", "stream")
 
@@ -148,13 +150,19 @@ def define(tool: Tool) -> ToolDefinition:
     )
 
 
-@lru_cache(maxsize=2 * limits.MOST_TOOLS)
 def parse_object(text: str) -> Json:
     """The result is shared: do not change it."""
+    return (_many_parsed if len(text) < _LONG_TEXT else _few_parsed)(text)
+
+
+def _parse_object(text: str) -> Json:
     value = jsontext.parse(text)
     if not isinstance(value, dict):
         raise InputError(_("This must be a JSON object, in braces."))
     return value
+
+
+_many_parsed, _few_parsed = lru_cache(2 * limits.MOST_TOOLS)(_parse_object), lru_cache(4)(_parse_object)
 
 
 def _extra_body(setup: Setup) -> Json:

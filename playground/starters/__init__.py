@@ -33,9 +33,9 @@ EXAMPLE_OUTPUT_SCHEMA = """{
 }"""
 
 
-def load_starter(name: str) -> tuple[Setup, str]:
+def load_starter(name: str, language: str = "en") -> tuple[Setup, str]:
     """Its setup and its message. Any other name gives a blank session."""
     if name not in STARTERS:
         return Setup(), ""
     fields = tomllib.loads(resources.files(__name__).joinpath(f"{name}.toml").read_text("utf-8"))
-    return records.convert(fields["setup"], Setup), fields["message"]
+    return records.convert(fields["setup"], Setup), fields.get(f"message_{language}", fields["message"])

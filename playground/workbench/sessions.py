@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import get_language
 from django.views.decorators.http import require_GET, require_POST
 
 from playground import records
@@ -25,12 +26,14 @@ def create_session(user: User, setup: Setup, message: str, title: str = "") -> S
 @require_GET
 def home(request: SignedIn) -> HttpResponse:
     latest = request.user.sessions.filter(kind="").order_by("-updated_at").only("pk", "owner").first()
-    return redirect(latest or create_session(request.user, *load_starter("weather")))
+    return redirect(latest or create_session(request.user, *load_starter("weather", get_language())))
 
 
 @require_POST
 def create(request: SignedIn) -> HttpResponse:
-    return redirect(create_session(request.user, *load_starter(request.POST.get("starter", ""))))
+    return redirect(
+        create_session(request.user, *load_starter(request.POST.get("starter", ""), get_language()))
+    )
 
 
 @require_POST
