@@ -6,7 +6,9 @@ from urllib.parse import urlsplit
 
 from django.http import QueryDict
 
+from playground.archive.redaction import Redactor
 from playground.loop.connection import OPENAI_URL, PUBLIC_HOSTS, origin_of
+from playground.loop.credentials import credentials_in_text
 from playground.loop.history import next_request
 from playground.loop.plan import SetupError, make_plan
 from playground.loop.setup import Setup
@@ -33,6 +35,9 @@ def code_view(setup: Setup, turns: list[Turn], base_url: str, query: QueryDict) 
         "languages": LANGUAGES,
         "endpoints": ENDPOINT_NAMES,
     }
+    # The exporter takes those of a URL or a form from the environment. In JSON, they can only be left out.
+    in_json = [setup.extra_body, *(tool.http_body for tool in setup.tools if tool.http_body_format == "json")]
+    setup = Redactor(found for text in in_json for found in credentials_in_text(text))(setup)
     try:
         plan = make_plan(setup)
     except SetupError:

@@ -1,6 +1,7 @@
-"""Find the credentials that people type into a URL, so that they can be left out of what is passed on."""
+"""Find the credentials that people type into a URL or a body, to leave them out of what is passed on."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote_plus
 
@@ -15,6 +16,8 @@ _HARMLESS_NAME = re.compile(
     r"_?(key|token)$"
 )
 _SECRET_VALUE = re.compile(r"(sk[-_]|gsk_|xai-|hf_|gh[pousr]_|github_pat_|xox[a-z]-|AIza|eyJ)[\w.-]{16,}")
+_PATH_TOKEN = re.compile(r"(?<=/)(?:bot\d+:[\w-]{20,}|[A-Za-z0-9_-]{20,})(?=[/?#]|$)")
+_JSON_PAIR = re.compile(r'"(?P<name>[^"\\\n]{1,100})"\s*:\s*"(?P<value>(?:[^"\\\n{]|\\.)+)"')
 # Shorter than this, `code=` is a country and the text before a placeholder is a prefix.
 _SHORTEST_UNLIKELY_VALUE = 16
 
@@ -28,15 +31,25 @@ class Credential:
 
 
 def split_credentials(url: str) -> list[str | Credential]:
-    """The URL in pieces, in order: text that may be shown, and the query values that may not."""
+    """The URL in pieces, in order: text that may be shown, and the values that may not."""
     pieces: list[str | Credential] = []
     shown_from = 0
+    for name, start, end in _places(url):
+        pieces += [url[shown_from:start], Credential(name, url[start:end])]
+        shown_from = end
+    return [*pieces, url[shown_from:]]
+
+
+def _places(url: str) -> Iterator[tuple[str, int, int]]:
+    """Path segments that look random, as a webhook's do, and then query values."""
+    if path := re.match(r"\s*\w+://[^/?#]*(/[^?#]*)", url):
+        tokens = (found for found in _PATH_TOKEN.finditer(url, *path.span(1)) if _looks_random(found[0]))
+        for number, token in enumerate(tokens, 1):
+            yield f"path_{number}", *token.span()
     for found in _PARAMETER.finditer(url):
         name = unquote_plus(found["name"])
         if _is_credential(name, found["value"], is_prefix=url.startswith("{{", found.end())):
-            pieces += [url[shown_from : found.start("value")], Credential(name, found["value"])]
-            shown_from = found.end()
-    return [*pieces, url[shown_from:]]
+            yield name, *found.span("value")
 
 
 def _is_credential(name: str, value: str, is_prefix: bool) -> bool:
@@ -51,15 +64,8 @@ def _is_credential(name: str, value: str, is_prefix: bool) -> bool:
     )
 
 
-_PATH_TOKEN = re.compile(r"(?<=/)(?:bot\d+:[\w-]{20,}|[A-Za-z0-9_-]{20,})(?=[/?#]|$)")
-_JSON_PAIR = re.compile(r'"(?P<name>[^"\\\n]{1,100})"\s*:\s*"(?P<value>(?:[^"\\\n{]|\\.)+)"')
-
-
 def credentials_in_url(url: str) -> list[str]:
-    """Those of the query, and path segments that look random, as a webhook's do."""
     found = [piece.value for piece in split_credentials(url) if isinstance(piece, Credential)]
-    path = re.sub(r"^\s*\w+://[^/]*", "", url).partition("?")[0]
-    found += [token for token in _PATH_TOKEN.findall(path) if _looks_random(token)]
     if login := re.match(r"\s*\w+://([^/@]+)@", url):
         found.append(login[1])
     return found

@@ -33,7 +33,7 @@ EXAMPLE_OUTPUT_SCHEMA = """{
 }"""
 
 
-def load_starter(name: str, language: str = "en") -> tuple[Setup, str]:
+def load_starter(name: str, language: str | None = None) -> tuple[Setup, str]:
     """Its setup and its message. Any other name gives a blank session."""
     if name not in STARTERS:
         return Setup(), ""

@@ -124,7 +124,7 @@ def answer(request: SignedIn, run_id: int, position: int) -> HttpResponse:
 
 @require_POST
 def play(request: SignedIn, run_id: int) -> HttpResponse:
-    post = request.POST
+    post, waiting = request.POST, get_object_or_404(Run.visible_to(request.user), pk=run_id)
     names = (post.get(f"name-{slot}", "").strip() for slot in range(PLAYED_CALLS))
     calls = tuple((name, typed(post, f"arguments-{slot}")) for slot, name in enumerate(names) if name)
     script = Script(typed(post, "text"), calls)
@@ -134,5 +134,5 @@ def play(request: SignedIn, run_id: int) -> HttpResponse:
         raise InputError(
             _("A message can have at most %(limit)s characters.", limit=f"{limits.PLAYED_CHARACTERS:,}")
         )
-    actions.play(get_object_or_404(Run.visible_to(request.user), pk=run_id), script)
+    actions.play(waiting, script)
     return HttpResponse(status=204)

@@ -41,3 +41,8 @@ def test_other_values_stay(query):
 def test_the_pieces_make_up_the_url(url):
     pieces = split_credentials(url)
     assert "".join(piece.value if isinstance(piece, Credential) else piece for piece in pieces) == url
+
+
+def test_a_random_path_segment_is_a_credential_and_words_are_not():
+    url = "https://hooks.example/current-weather-by-city-name-v2/a1B2c3D4e5F6g7H8i9J0kL?x=1"
+    assert split_credentials(url) == [url[:54], Credential("path_1", "a1B2c3D4e5F6g7H8i9J0kL"), "?x=1"]
