@@ -20,6 +20,7 @@ from playground.phrases import Phrase
 MOST_RETRIES = 5
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 120
+_WORK_SECONDS = 0.02
 
 
 def needs_a_person(tool: Tool, network: bool = True) -> bool:
@@ -57,10 +58,17 @@ class Recording:
 
 
 class Brake:
-    """A rate limit holds back every run on that provider, not only the one that met it."""
+    """A rate limit holds back every run on that provider, not only the one that met it.
 
-    def __init__(self) -> None:
+    With a fast provider, runs would also keep the interpreter busy all the time, and a server's other
+    threads would wait for it after every query. `cpu_share` makes them rest.
+    """
+
+    def __init__(self, cpu_share: float = 1) -> None:
         self._until: dict[str, float] = defaultdict(float)
+        self._cpu_share = cpu_share
+        # When the last rest ends, and the CPU time of the loop's thread when it began.
+        self._rested_at = self._cpu_at_rest = 0.0
 
     @property
     def is_on(self) -> bool:
@@ -70,6 +78,12 @@ class Brake:
         self._until[provider] = max(self._until[provider], time.monotonic() + seconds)
 
     async def wait(self, provider: str) -> None:
+        now, used = time.monotonic(), time.thread_time() - self._cpu_at_rest
+        if used > _WORK_SECONDS:
+            self._rested_at = max(now, self._rested_at + used / self._cpu_share)
+            self._cpu_at_rest += used
+        if self._rested_at > now:
+            await asyncio.sleep(self._rested_at - now)
         while (left := self._until[provider] - time.monotonic()) > 0:  # noqa: ASYNC110
             # Spread out, or all would meet the limit again together.
             await asyncio.sleep(left * random.uniform(1, 1.25))

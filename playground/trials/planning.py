@@ -8,11 +8,14 @@ from playground.loop.setup import Setup, Tool
 from playground.loop.transcript import Turn, opening_of
 from playground.measuring.cases import unknown_tools
 from playground.measuring.trial import Budget, Estimate, Runner, estimate
-from playground.measuring.unattended import Target, needs_a_person, unattended
+from playground.measuring.unattended import Brake, Target, needs_a_person, unattended
 from playground.measuring.variants import Variant, varied
 from playground.phrases import InputError, Phrase, _
 from playground.runs.preparation import Prepared, Preview, prepare
 from playground.trials.models import Trial
+
+# Of the event loop, so that pages stay quick while a trial runs against a fast provider.
+CPU_SHARE = 0.55
 
 
 def prepared_for(user: User, setup: Setup) -> Prepared:
@@ -58,7 +61,7 @@ def runner_for(trial: Trial, previews: list[Preview] | None = None) -> Runner:
     """Raises InputError."""
     targets = [target_of(preview.prepared) for preview in previews or _previews(trial)]
     budget = Budget(trial.most_dollars, trial.most_tokens, trial.dollars, trial.tokens)
-    return Runner(targets, trial.cases, trial.repeats, trial.concurrency, budget)
+    return Runner(targets, trial.cases, trial.repeats, trial.concurrency, budget, Brake(CPU_SHARE))
 
 
 @dataclass

@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from tests.person import Person, eventually
+from tests.server import command
 from tests.standin import HOLD, fails, says
 
 
@@ -145,3 +146,32 @@ def test_a_draft_that_cannot_run_says_why(owner):
     assert "Repeats: Enter a whole number" in owner.post(f"{trial}settings/", repeats="").text
     assert "changes nothing" in owner.post(f"{trial}variants/change/", expect=422, name="Same").text
     assert "another tab" in owner.post(f"{trial}cases/change/", expect=422, remove=1, index=0, was="old").text
+
+
+def test_a_members_trial_stays_within_the_team_allowance(owner, stand_in):
+    offer = {"offered": "on", "offered_models": "small", "daily_tokens": 2000, "most_output_tokens": 100}
+    key, member = owner.add_provider(stand_in.url, **offer), owner.bring_in()
+    trial = draft(member, member.new_session(provider=key, model="small", endpoint="chat"))
+    stand_in.will(*[says("Fine")] * 10)
+    member.post(f"{trial}start/", repeats=10)
+    report = ended(member, trial)
+    assert 0 < counts(report)[0] == len(stand_in.bodies) < 5
+    assert {body["max_completion_tokens"] for body in stand_in.bodies} == {100}
+    assert any("daily allowance" in run["reason"] for run in report["runs"])
+
+
+def test_the_command_runs_an_exported_session(owner):
+    file = json.dumps(owner.export(owner.new_session()))
+    done = command(
+        "trial",
+        "-",
+        "--repeat",
+        3,
+        "--expect-call",
+        "get_weather",
+        "--min-pass",
+        "100%",
+        "--json",
+        stdin=file,
+    )
+    assert (done.returncode, counts(json.loads(done.stdout))) == (0, [3, 0, 0])
