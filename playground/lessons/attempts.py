@@ -77,6 +77,7 @@ def _new_session(user: User, entry: Entry) -> Session:
     session.title = in_language(lesson.title)[:200]
     session.message = in_language(lesson.message) if lesson.message else session.message
     session.save()
+    session.runs.update(setup_json=session.setup_json, model=setup.model[:200])
     return Session.objects.get(pk=session.pk)
 
 
