@@ -4,6 +4,7 @@ import errno
 import gc
 import socket
 import threading
+import time
 import webbrowser
 from argparse import Namespace
 from collections.abc import Callable
@@ -13,11 +14,17 @@ from importlib import import_module
 import uvicorn
 from django.conf import settings
 from django.db import connection
+from django.template.loader import get_template
 
+from playground import records
 from playground.commands import installation
 from playground.config import folder
 from playground.loop.connection import from_environment
+from playground.loop.transcript import Round
 from playground.phrases import InputError, _
+
+# Importing competes with the first page for the interpreter, so that goes first.
+_FIRST_PAGE_SECONDS = 0.3
 
 
 class _Server(uvicorn.Server):
@@ -76,7 +83,14 @@ def _serve(listener: socket.socket, options: Namespace) -> None:
 
 def _warm_up() -> None:
     """The SDK takes half a second to import. The first page does not need it; the first run does."""
+    from playground.runs.markup import markdown
+
+    time.sleep(_FIRST_PAGE_SECONDS)
     import_module("playground.loop.run")
+    for name in ("turn", "run", "round", "part", "calls", "call", "round_notes", "ending"):
+        get_template(f"runs/{name}.html")
+    records.adapter(Round)
+    markdown("")
     # What is alive now stays alive, so collections need not walk it again.
     gc.freeze()
 

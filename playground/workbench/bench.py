@@ -50,7 +50,7 @@ class Bench:
             StoredRound.objects.filter(run__in=self.tree.leading_to(self.last)).count() > FIRST_DRAWN_ROUNDS
         )
 
-    @property
+    @cached_property
     def first_drawn(self) -> list[RunState]:
         if not self.is_long:
             return self.states
@@ -106,7 +106,7 @@ class Bench:
 
     @cached_property
     def last_state(self) -> RunState | None:
-        return self.tree.load([self.last])[0] if self.last else None
+        return self.first_drawn[-1] if self.last else None
 
     @cached_property
     def tools(self) -> dict[str, Tool]:

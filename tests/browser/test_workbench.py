@@ -226,3 +226,33 @@ def test_on_a_phone_the_panes_are_tabs(visit, server):
     user.role("navigation", "Panes").get_by_role("link", name="Setup").click()
     expect(user.field("Model")).to_be_visible()
     assert user.page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_another_tabs_edit_reaches_a_field_that_has_the_focus(user):
+    user.field("Instructions").fill("from A")
+    user.saved()
+    other = user.new_tab()
+    other.field("Instructions").fill("from B")
+    expect(user.field("Instructions")).to_have_value("from B")
+
+
+def test_what_is_typed_just_before_a_reload_or_just_after_enter_is_kept(user):
+    user.field("Message").fill("Weather in Oslo?")
+    user.page.reload()
+    expect(user.field("Message")).to_have_value("Weather in Oslo?")
+    expect(user.page.locator("body")).not_to_have_attribute("inert", "")
+    user.field("Message").press("End")
+    user.page.keyboard.type("\nAnd Rome?")
+    user.waits_for("Complete")
+    expect(user.page.locator(".said p")).to_have_text("Weather in Oslo?")
+    expect(user.field("Message")).to_have_value("And Rome?")
+
+
+def test_a_new_conversation_in_one_tab_leaves_the_other_alone(user):
+    user.run()
+    other = user.new_tab()
+    other.follow("New conversation")
+    other.run("Hello there")
+    user.sees("Tokyo and Paris", ".said")
+    user.follow("All runs")
+    expect(user.page.locator(".listing > li")).to_have_count(2)

@@ -5,6 +5,7 @@ import secrets
 import pytest
 
 from tests.person import Person
+from tests.server import command
 from tests.standin import Answer, says
 
 
@@ -125,3 +126,35 @@ def test_a_broken_or_newer_file_names_its_fault_and_imports_nothing(owner, chang
     change(file)
     assert said in owner.import_file(file, expect=422)
     assert file["title"] not in owner.get("/sessions/").text
+
+
+COUNT_QUERIES = """
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from playground.accounts.links import the_owner
+client = Client(SERVER_NAME="localhost")
+client.force_login(the_owner())
+for path in ("/sessions/", "/sessions/?q=weather", "{session}"):
+    client.get(path)
+    with CaptureQueriesContext(connection) as queries:
+        assert client.get(path).status_code == 200
+    print(len(queries))
+"""
+
+
+def test_the_list_a_search_and_a_session_take_as_many_queries_however_much_is_stored(start_server):
+    owner = Person(start_server())
+    session = owner.new_session()
+    owner.run(session)
+    file, counts = owner.export(session), []
+    for size in (8, 40):
+        runs = [file["runs"][0] | {"id": number, "parent": number - 1 or None} for number in range(1, size)]
+        imported = [owner.import_file(file | {"runs": runs}) for _ in range(size // 4)]
+        script = COUNT_QUERIES.format(session=imported[0])
+        counts.append(
+            command(
+                "shell", "-v0", "-c", script, PLAYGROUND_DATA_DIR=owner.server.folder / "data"
+            ).stdout.split()
+        )
+    assert (counts[0], len(counts[0])) == (counts[1], 3)
