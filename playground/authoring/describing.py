@@ -6,6 +6,7 @@ from asgiref.sync import async_to_sync
 
 from playground.loop.connection import Connection
 from playground.loop.plan import Plan
+from playground.loop.run import run_loop
 from playground.loop.setup import Setup
 from playground.loop.transcript import Turn
 from playground.phrases import InputError, _
@@ -52,8 +53,6 @@ def describe(provider: Choice, setup: Setup, wish: str) -> str:
 
 
 async def _ask(plan: Plan, connection: Connection, origin: Origin, turn: Turn) -> None:
-    from playground.loop.run import run_loop
-
     async with aclosing(run_loop(plan, connection, origin, [turn])) as events:
         async for _event in events:
             pass

@@ -9,7 +9,6 @@ import webbrowser
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
-from importlib import import_module
 
 import uvicorn
 from django.conf import settings
@@ -20,6 +19,7 @@ from playground import records
 from playground.commands import installation
 from playground.config import folder
 from playground.loop.connection import from_environment
+from playground.loop.exchange import load_sdk
 from playground.loop.transcript import Round
 from playground.phrases import InputError, _
 
@@ -82,11 +82,11 @@ def _serve(listener: socket.socket, options: Namespace) -> None:
 
 
 def _warm_up() -> None:
-    """The SDK takes half a second to import. The first page does not need it; the first run does."""
+    """What the first page does not need, and the first run does."""
     from playground.runs.markup import markdown
 
     time.sleep(_FIRST_PAGE_SECONDS)
-    import_module("playground.loop.run")
+    load_sdk()
     for name in ("turn", "run", "round", "part", "calls", "call", "round_notes", "ending"):
         get_template(f"runs/{name}.html")
     records.adapter(Round)

@@ -60,9 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     doctor = command("doctor", "check requests, curl commands, tools or schemas", files="+")
     doctor.add_argument("--fix", action="store_true", help="print each repaired document")
     doctor.add_argument("--endpoint", choices=["chat", "responses"], help="default: told from the text")
-    doctor.add_argument(
-        "--profile", choices=["openai", "azure", "fine_tuned"], help="whose strict rules"
-    )
+    doctor.add_argument("--profile", choices=["openai", "azure", "fine_tuned"], help="whose strict rules")
     convert = command("convert", "print requests in one format", files="+")
     convert.add_argument("--to", choices=["chat", "responses"], required=True)
     return parser

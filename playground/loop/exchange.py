@@ -1,18 +1,18 @@
 """One request and its reply."""
 
 import asyncio
+import threading
 import time
 from collections.abc import AsyncGenerator, Awaitable
 from dataclasses import replace
+from importlib import import_module
 from urllib.parse import urlsplit
 
 from playground import limits
-from playground.loop.client import send
 from playground.loop.connection import PUBLIC_HOSTS, Connection
 from playground.loop.events import Received
 from playground.loop.failures import explain_status
 from playground.loop.masking import SHORTEST_SECRET, Masker, mask_text, secrets_in
-from playground.loop.outbound import NetworkFault
 from playground.loop.plan import Plan
 from playground.loop.transcript import Round
 from playground.phrases import Phrase, _
@@ -25,18 +25,30 @@ STOPPED = _("Stopped before the reply was finished.")
 _LINGER_SECONDS = 0.5
 _TURN_SECONDS = 0.002
 
+_sdk_loaded = threading.Event()
+
+
+def load_sdk() -> None:
+    """It takes over half a second, which neither start-up nor the event loop can spare."""
+    import_module("playground.loop.client")
+    _sdk_loaded.set()
+
 
 async def exchange(
     connection: Connection, plan: Plan, round_: Round, body: bytes, reader: ReplyReader
 ) -> AsyncGenerator[Received, None]:
     """Sets `round_.reply` however it ends, also when cancelled."""
+    if not _sdk_loaded.is_set():
+        await asyncio.to_thread(load_sdk)
+    from playground.loop.client import send
+    from playground.loop.outbound import NetworkFault
+
     secrets = secrets_in(connection.headers) if not connection.simulator else []
     masker = Masker(secrets)
     json_output = plan.request.output is not None and plan.request.output.type != "text"
     began = rested = time.monotonic()
     cut: tuple[Outcome, Phrase] | None = ("truncated", STOPPED)
     broken: Phrase | None = None
-    retry_after = ""
 
     def read(chunk: bytes, now: float) -> Received:
         reader.feed(chunk)
@@ -51,7 +63,8 @@ async def exchange(
             ) as response:
                 round_.status = response.status_code
                 round_.request_id = mask_text(response.headers.get("x-request-id", "")[:200], secrets)
-                retry_after = response.headers.get("retry-after", "")
+                wait = response.headers.get("retry-after", "")
+                round_.retry_after = int(wait) if wait.isdecimal() and len(wait) < 7 else None
                 if not response.is_success:
                     # Error pages name the server, which may be private.
                     masker = Masker([*secrets, *_private_host(connection)])
@@ -93,7 +106,7 @@ async def exchange(
     finally:
         round_.ms = (time.monotonic() - began) * 1000
         round_.masked = masker.masked
-        round_.reply = _conclude(reader, round_, cut, broken, retry_after)
+        round_.reply = _conclude(reader, round_, cut, broken)
 
 
 def _private_host(connection: Connection) -> list[str]:
@@ -109,18 +122,14 @@ async def _linger(chunk: Awaitable[bytes | None], deadline: float) -> bytes | No
 
 
 def _conclude(
-    reader: ReplyReader,
-    round_: Round,
-    cut: tuple[Outcome, Phrase] | None,
-    broken: Phrase | None,
-    retry_after: str,
+    reader: ReplyReader, round_: Round, cut: tuple[Outcome, Phrase] | None, broken: Phrase | None
 ) -> Reply:
     reply = reader.finish()
     if cut:
         return replace(reply, outcome=cut[0], cause=cut[1], quirks=())
     if round_.status is not None and not 200 <= round_.status < 300:
         error = reply.error or reader.complaint()
-        cause = explain_status(round_.status, error, round_.origin.endpoint, retry_after)
+        cause = explain_status(round_.status, error, round_.origin.endpoint, round_.retry_after)
         return Reply("error", cause=cause, error=error)
     # A connection that breaks after the reply's ending has lost nothing but its usage.
     if broken and not reply.ending and not reply.error:

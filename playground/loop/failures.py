@@ -6,12 +6,17 @@ from playground.wire.reply import ProviderError
 
 
 def explain_status(
-    status: int, error: ProviderError | None = None, endpoint: Endpoint | None = None, retry_after: str = ""
+    status: int,
+    error: ProviderError | None = None,
+    endpoint: Endpoint | None = None,
+    retry_after: int | None = None,
 ) -> Phrase:
     return _("HTTP %(status)s. %(cause)s", status=status, cause=_cause(status, error, endpoint, retry_after))
 
 
-def _cause(status: int, error: ProviderError | None, endpoint: Endpoint | None, retry_after: str) -> Phrase:
+def _cause(
+    status: int, error: ProviderError | None, endpoint: Endpoint | None, retry_after: int | None
+) -> Phrase:
     said = f"{error.code} {error.param} {error.message}".lower() if error else ""
     if status < 400:
         return _("The server redirects elsewhere, and redirects are not followed. Use the final base URL.")
@@ -32,7 +37,7 @@ def _cause(status: int, error: ProviderError | None, endpoint: Endpoint | None, 
         )
     if status in (404, 405):
         return _("Nothing is at this address. Check the base URL; most end in /v1.")
-    if status == 429 and retry_after.isdecimal() and len(retry_after) < 7:
+    if status == 429 and retry_after is not None:
         return _(
             "Rate limit reached. The provider asks you to wait %(seconds)s seconds.", seconds=retry_after
         )

@@ -60,6 +60,8 @@ class Round:
 
     status: int | None = None
     request_id: str = ""
+    # Seconds that the provider asked us to wait.
+    retry_after: int | None = None
     # None while it is arriving.
     reply: Reply | None = None
     masked: bool = False

@@ -10,6 +10,7 @@ from playground import limits, records
 from playground.archive.format import FiledRound
 from playground.loop.execution import Decision, decide
 from playground.loop.plan import SetupError
+from playground.loop.run import run_loop
 from playground.loop.staging import Script, Staging
 from playground.loop.transcript import Turn, opening_of
 from playground.phrases import InputError, _
@@ -171,8 +172,6 @@ def _spend_fault(session: Session, prepared: Prepared) -> str:
 
 
 def _launch(prepared: Prepared, states: list[RunState], fault: str, script: Script | None = None) -> None:
-    from playground.loop.run import run_loop
-
     setup, plan = prepared.setup, prepared.plan
     if prepared.provider.is_simulator:
         plan = replace(plan, staging=Staging(setup.pace, fault, setup.play, script))
