@@ -1,11 +1,18 @@
-from contextlib import closing
+import shutil
+import subprocess
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
 
 from tests.person import Person
 from tests.server import Server
+from tests.shared import program
 from tests.standin import StandIn
+
+NODE_FOLDER = Path(__file__).parent / "node"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -44,3 +51,19 @@ def start_server(tmp_path):
 @pytest.fixture
 def owner(server):
     return Person(server)
+
+
+@pytest.fixture(scope="session")
+def node_modules():
+    program("node")
+    installed = NODE_FOLDER / "node_modules"
+    if not installed.exists():
+        # Installed aside and moved in whole, since test workers may get here together.
+        with TemporaryDirectory(dir=NODE_FOLDER) as folder:
+            for name in ("package.json", "package-lock.json"):
+                shutil.copy(NODE_FOLDER / name, folder)
+            install = [program("npm"), "ci", "--no-audit", "--no-fund"]
+            subprocess.run(install, cwd=folder, check=True, timeout=300)
+            with suppress(OSError):
+                Path(folder, "node_modules").rename(installed)
+    return installed

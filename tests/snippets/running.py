@@ -9,7 +9,6 @@ import sys
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
@@ -23,7 +22,6 @@ from playground.wire.conversation import Message
 from tests.loop.driving import QUESTION, Conversation
 from tests.server import environment
 
-NODE_FOLDER = Path(__file__).parent / "node"
 PROGRAMS = {"python": sys.executable, "node": "node", "curl": "sh"}
 NASTY = (
     '"a" \'b\' \\ \\n \\" \n\r\t""" \'\'\' `x` ${x} $(touch made) $HOME */ \u2028\u2029\x00\x7f\x85'
