@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core import signing
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
 from playground.accounts.models import Role, User
 
@@ -19,18 +20,23 @@ def the_owner() -> User:
 
 
 def link_for(user: User, once: bool) -> str:
-    """A link for `once` stops working at the user's next sign-in."""
-    claims = [user.pk, str(user.last_login)] if once else [user.pk]
-    return reverse("enter", args=[signing.dumps(claims, salt=__name__)])
+    """A link for `once` stops working at the user's next sign-in, and any link when their role changes."""
+    return reverse("enter", args=[signing.dumps([user.pk, once, _standing(user, once)], salt=__name__)])
+
+
+def _standing(user: User, once: bool) -> str:
+    return salted_hmac(__name__, f"{user.role} {user.epoch} {user.last_login if once else ''}").hexdigest()[
+        :12
+    ]
 
 
 def user_of(token: str) -> User | None:
     try:
-        user_id, *last_login = signing.loads(token, salt=__name__, max_age=LIFETIME)
+        user_id, once, standing = signing.loads(token, salt=__name__, max_age=LIFETIME)
     except signing.BadSignature:
         return None
     user = User.objects.filter(pk=user_id, is_active=True).first()
-    return user if user and last_login in ([], [str(user.last_login)]) else None
+    return user if user and standing == _standing(user, once) else None
 
 
 def public_address(request: HttpRequest) -> str:

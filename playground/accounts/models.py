@@ -26,6 +26,8 @@ class User(AbstractBaseUser):
     name_key = models.CharField(max_length=200, unique=True)
     role = models.CharField(max_length=10, choices=Role, default=Role.MEMBER)
     is_active = models.BooleanField(default=True)
+    # Counts the times that all their sign-ins and sign-in links were ended.
+    epoch = models.PositiveIntegerField(default=0)
     simulator_token = models.CharField(max_length=64, unique=True, default=new_simulator_token)
 
     objects = BaseUserManager["User"]()
@@ -36,6 +38,9 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.username
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}:{self.epoch}"
 
     @property
     def is_owner(self) -> bool:

@@ -140,6 +140,8 @@ def _check(session: SessionFile) -> None:
             raise _broken(at, _("its id is taken, or it refers to a run that does not come before it."))
         if run.beside is not None and parents[run.beside] != run.parent:
             raise _broken(at, _("it is beside a run that goes on from another point."))
+        if not 2000 <= run.created_at.year < 3000:
+            raise _broken((*at, "created_at"), _("the date is out of range."))
         parents[run.id] = run.parent
         _check_setup(run.setup, (*at, "setup"))
         for position, filed in enumerate(run.rounds):

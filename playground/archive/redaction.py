@@ -9,8 +9,13 @@ from typing import Any, TypeVar
 from urllib.parse import unquote_plus
 
 from playground.archive.format import FiledRound, SessionFile
-from playground.loop.credentials import credentials_in_text, credentials_in_url
-from playground.loop.masking import MASK, SHORTEST_SECRET, spellings
+from playground.loop.credentials import (
+    Credential,
+    credential_members,
+    credentials_in_text,
+    credentials_in_url,
+)
+from playground.loop.masking import MASK, can_be_masked, spellings
 from playground.loop.setup import REMOTE_SOURCES, Setup, Tool
 
 T = TypeVar("T")
@@ -19,35 +24,45 @@ SIMULATOR = "simulator"
 _MASK = MASK.decode()
 
 
-def typed_credentials(setup: Setup) -> set[str]:
-    found = set(credentials_in_text(setup.extra_body))
+def typed_credentials(setup: Setup) -> set[str | Credential]:
+    found: set[str | Credential] = {
+        *credentials_in_text(setup.extra_body),
+        *credential_members(setup.extra_body),
+    }
     for tool in setup.tools:
         found.update(credentials_in_url(tool.http_url), credentials_in_text(tool.http_body))
     return found
 
 
 class Redactor:
-    """Replaces known secrets wherever they stand: in a setup, a raw reply or a page."""
+    """Replaces known secrets wherever they stand: in a setup, a raw reply or a page.
 
-    def __init__(self, secrets: Iterable[str]) -> None:
-        plain = {
-            form
-            for secret in secrets
-            for form in (secret, unquote_plus(secret))
-            if len(form) >= SHORTEST_SECRET
-        }
-        forms = {form for secret in plain for form in spellings(secret)}
-        forms |= {html.escape(form, quote) for form in forms for quote in (True, False)}
-        self._forms = sorted(forms, key=len, reverse=True)
+    One that is too short or too ordinary for that is replaced only as a JSON member, beside its name.
+    """
 
-    def also(self, secrets: Iterable[str]) -> "Redactor":
-        more = Redactor(secrets)
-        more._forms = sorted({*self._forms, *more._forms}, key=len, reverse=True)
-        return more
+    def __init__(self, secrets: Iterable[str | Credential]) -> None:
+        self._secrets = set(secrets)
+        masks: dict[str, str] = {}
+        for secret in self._secrets:
+            if isinstance(secret, Credential):
+                heads = (f'"{secret.name}"{colon}"' for colon in (":", ": ", " : "))
+                masks |= {f'{head}{secret.value}"': f'{head}{_MASK}"' for head in heads}
+            elif can_be_masked(secret):
+                forms = spellings(secret) | spellings(unquote_plus(secret))
+                masks |= {html.escape(form, quote): _MASK for form in forms for quote in (True, False)}
+                masks |= dict.fromkeys(forms, _MASK)
+        self._masks = sorted(masks.items(), key=lambda pair: -len(pair[0]))
+
+    def also(self, secrets: Iterable[str | Credential]) -> "Redactor":
+        return (
+            self
+            if self._secrets.issuperset(secrets := list(secrets))
+            else Redactor([*self._secrets, *secrets])
+        )
 
     def text(self, text: str) -> str:
-        for form in self._forms:
-            text = text.replace(form, _MASK)
+        for form, mask in self._masks:
+            text = text.replace(form, mask)
         return text
 
     def data(self, data: bytes) -> bytes:
@@ -56,7 +71,7 @@ class Redactor:
     def __call__(self, value: T) -> T:
         """A copy of any record with every string in it redacted."""
         found: Any = value
-        if not self._forms:
+        if not self._masks:
             return value
         if isinstance(found, str):
             found = self.text(found)
@@ -96,6 +111,7 @@ def for_others(session: SessionFile, secrets: Iterable[str]) -> SessionFile:
             if filed.reply_base64:
                 reply = redact.data(filed.reply_bytes)
                 filed = FiledRound.of(filed.record, filed.request.encode(), reply, filed.timings)
+            filed = replace(filed, record=replace(filed.record, stored=False))
             hidden = redact(filed)
             if hidden != filed:
                 hidden.record.masked = True
@@ -115,4 +131,7 @@ def received(session: SessionFile) -> SessionFile:
     for setup in session.setups:
         setup.provider = SIMULATOR if setup.provider == SIMULATOR else ""
         setup.tools = [received_tool(tool) for tool in setup.tools]
+    # What a provider stored under the author's key cannot be chained to.
+    for filed in (filed for run in session.runs for filed in run.rounds):
+        filed.record.stored = False
     return session

@@ -67,8 +67,8 @@ def lock_data_folder() -> sqlite3.Connection:
     except sqlite3.OperationalError:
         lock.close()
         message = _(
-            "Another server is already using %(folder)s. `fc-playground link` prints a link to it; "
-            "PLAYGROUND_DATA_DIR chooses another folder.",
+            "Another server is already using %(folder)s. Stop it first. "
+            "`fc-playground link` prints a link to it; PLAYGROUND_DATA_DIR chooses another folder.",
             folder=str(folder.data_folder()),
         )
         raise InputError(message) from None

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from playground.archive.format import is_session_file, read_file
+from playground.archive.redaction import received
 from playground.loop.addresses import Network
 from playground.loop.connection import SIMULATOR_URL, Connection, environment_model, from_environment
 from playground.loop.plan import Handler, Plan, SetupError, make_plan
@@ -49,7 +50,7 @@ def _default_model(connection: Connection) -> str:
 
 def _of_session(text: str, connection: Connection, message: str | None, allow_network: bool) -> Job:
     """Sends the message that was being typed, or else the last one again."""
-    file = read_file(text)
+    file = received(read_file(text))
     setup = file.setup
     if setup.model.strip() in ("", MODEL):
         setup.model = _default_model(connection)
@@ -70,8 +71,4 @@ def _of_session(text: str, connection: Connection, message: str | None, allow_ne
         turns[-1] = Turn(turns[-1].opening)
     else:
         raise InputError(_("The session has no message. Give one with --message."))
-    # The responses that a chain would refer to were stored under someone else's key.
-    for turn in turns:
-        for round_ in turn.rounds:
-            round_.stored = False
     return replace(plan, handlers=handlers), connection.origin(setup.endpoint), turns

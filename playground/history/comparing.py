@@ -22,6 +22,11 @@ class Side:
     rounds: list[Round]
 
     @property
+    def sent(self) -> list[Round]:
+        """A branch did not send the rounds that it took over."""
+        return [round_ for round_ in self.rounds if not round_.copied]
+
+    @property
     def calls(self) -> list[CallRecord]:
         return [record for round_ in self.rounds for record in round_.calls]
 
@@ -32,14 +37,14 @@ class Side:
 
     @property
     def tokens(self) -> tuple[int, int] | None:
-        usages = [round_.reply.usage for round_ in self.rounds if round_.reply and round_.reply.usage]
+        usages = [round_.reply.usage for round_ in self.sent if round_.reply and round_.reply.usage]
         return (
             (sum(usage.input for usage in usages), sum(usage.output for usage in usages)) if usages else None
         )
 
     @property
     def cost(self) -> float | None:
-        costs = [round_.cost for round_ in self.rounds if round_.cost is not None]
+        costs = [round_.cost for round_ in self.sent if round_.cost is not None]
         return sum(costs) if costs else None
 
     @property
@@ -47,7 +52,7 @@ class Side:
         """Requests and tools; not the time spent waiting for a person."""
         return sum(
             (round_.ms or 0) + max((record.ms or 0 for record in round_.calls), default=0)
-            for round_ in self.rounds
+            for round_ in self.sent
         )
 
     @property
@@ -63,7 +68,9 @@ class Side:
 
     @property
     def calls_text(self) -> str:
-        return "\n".join(f"{record.call.name}({record.call.arguments})" for record in self.calls)
+        return "\n".join(
+            f"{record.call.name}({record.call.arguments}) {record.result}" for record in self.calls
+        )
 
 
 @require_GET

@@ -74,7 +74,10 @@ def find_runs(user: User, query: QueryDict, start: int) -> list[Hit]:
         .only(*shown)
         .annotate(opening=Left("message", 200))
     )
-    return [Hit(run, _excerpt(run.text.text, words[0]) if words else None) for run in found.order_by("-pk")]
+    return [
+        Hit(run, _excerpt(run.text.text, words[0]) if words and words[0] not in folded(run.opening) else None)
+        for run in found.order_by("-pk")
+    ]
 
 
 def _excerpt(text: str, word: str) -> tuple[str, str, str]:

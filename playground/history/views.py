@@ -12,6 +12,7 @@ from playground.accounts.signals import access_changed
 from playground.archive.format import read_file, write_file
 from playground.history.search import FILTERS, PAGE_SIZE, find_runs, sessions_of, with_last_runs
 from playground.phrases import InputError, _
+from playground.providers.models import ToolSecret
 from playground.providers.tool_secrets import copy_secret
 from playground.runs import actions
 from playground.runs.filing import from_elsewhere, from_file, to_file, to_public_file
@@ -64,8 +65,11 @@ def duplicate(request: SignedIn, session_id: int) -> HttpResponse:
     session = session_of(request, session_id)
     file = to_file(session)
     file.title = (gettext("Copy of %(title)s") % {"title": session})[:200]
-    for tool in file.setup.tools:
-        tool.http_secret = copy_secret(request.user, tool)
+    copies: dict[str, str] = {}
+    for tool in (tool for setup in file.setups for tool in setup.tools):
+        if tool.http_secret not in copies:
+            copies[tool.http_secret] = copy_secret(request.user, tool)
+        tool.http_secret = copies[tool.http_secret]
     return HttpResponse(headers={"HX-Redirect": from_file(request.user, file).get_absolute_url()})
 
 
@@ -75,7 +79,7 @@ def delete(request: SignedIn, session_id: int) -> HttpResponse:
     session.deleted_at = timezone.now()
     session.save(update_fields=["deleted_at"])
     actions.stop_running(session)
-    access_changed.send(Session)
+    access_changed.send(Session, session=session.pk)
     return HttpResponse(headers={"HX-Redirect": f"/sessions/?undo={session.pk}"})
 
 
@@ -93,8 +97,20 @@ def restore(request: SignedIn, session_id: int) -> HttpResponse:
 
 @require_POST
 def destroy(request: SignedIn, session_id: int) -> HttpResponse:
-    """With the snapshots that were made of it."""
-    _deleted(request, session_id).delete()
+    """With the snapshots that were made of it, and its tools' secret headers."""
+    session = _deleted(request, session_id)
+    setups = [
+        session.setup,
+        *(run.setup for run in session.runs.filter(setup_json__regex=r'"http_secret":"[0-9]')),
+    ]
+    named = {tool.http_secret for setup in setups for tool in setup.tools} - {""}
+    session.delete()
+    # A trial's sessions name the same secrets as the session that it was made from.
+    others = Session.everything.filter(owner=request.user)
+    unused = [
+        key for key in named if not others.filter(setup_json__contains=f'"http_secret":"{key}"').exists()
+    ]
+    ToolSecret.objects.filter(owner=request.user, pk__in=unused).delete()
     return HttpResponse(headers=_AGAIN)
 
 

@@ -90,3 +90,9 @@ def credentials_in_text(text: str) -> list[str]:
         elif pair["value"].startswith("http"):
             found += credentials_in_url(pair["value"])
     return found
+
+
+def credential_members(text: str) -> list[Credential]:
+    """The members of JSON text that hold one."""
+    pairs = (Credential(pair["name"], pair["value"]) for pair in _JSON_PAIR.finditer(text))
+    return [pair for pair in pairs if _is_credential(pair.name, pair.value, is_prefix=False)]

@@ -1,6 +1,7 @@
 """One request and its reply."""
 
 import asyncio
+import re
 import threading
 import time
 from collections.abc import AsyncGenerator, Awaitable
@@ -24,6 +25,7 @@ STOPPED = _("Stopped before the reply was finished.")
 # Some servers keep the connection open after their last event.
 _LINGER_SECONDS = 0.5
 _TURN_SECONDS = 0.002
+_ERROR = re.compile(rb'"error"(?!\s*:\s*null)')
 
 _sdk_loaded = threading.Event()
 
@@ -65,9 +67,9 @@ async def exchange(
                 round_.request_id = mask_text(response.headers.get("x-request-id", "")[:200], secrets)
                 wait = response.headers.get("retry-after", "")
                 round_.retry_after = int(wait) if wait.isdecimal() and len(wait) < 7 else None
-                if not response.is_success:
-                    # Error pages name the server, which may be private.
-                    masker = Masker([*secrets, *_private_host(connection)])
+                # Errors name the server, which may be private. Its owner may see it in an answer.
+                unmasked_host = _private_host(connection)
+                is_guarded = bool(connection.meter) or not response.is_success
                 chunks = response.aiter_bytes()
                 overrun, deadline = None, began + limits.ROUND_SECONDS
                 while not overrun:
@@ -79,6 +81,8 @@ async def exchange(
                     if chunk is None:
                         break
                     now = time.monotonic()
+                    if unmasked_host and (is_guarded or _ERROR.search(chunk)):
+                        masker.add([unmasked_host.pop()])
                     if chunk := masker.feed(chunk):
                         yield read(chunk, now)
                     if _ends_in_endless_whitespace(reader.parts, json_output):

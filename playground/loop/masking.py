@@ -12,13 +12,18 @@ _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|pass|signature|credenti
 _TOKEN_LIKE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+/=.~-]{12,}|[\w+=.~-]{20,}")
 
 
+def can_be_masked(secret: str) -> bool:
+    """A short value, or a word such as "anything" or "json_schema", would match ordinary text."""
+    return len(secret) >= SHORTEST_SECRET and not re.fullmatch(
+        r"[a-z]{,12}|[a-z]{2,9}(_[a-z]{2,9}){1,2}", secret
+    )
+
+
 def secrets_in(headers: Mapping[str, str]) -> list[str]:
-    """A label, or a placeholder key such as "anything", is a word: masking it would damage replies."""
     found = []
     for name, value in headers.items():
         bare = re.sub(r"(?i)^(bearer|basic|token) +", "", value)
-        is_word = bare.isalpha() and bare.islower() and len(bare) <= 12
-        if (_SECRET_NAME.search(name) and len(bare) >= SHORTEST_SECRET and not is_word) or (
+        if (_SECRET_NAME.search(name) and can_be_masked(bare)) or (
             _TOKEN_LIKE.fullmatch(bare) and name.lower() not in ("user-agent", "accept", "content-type")
         ):
             found.append(bare)
@@ -29,10 +34,14 @@ class Masker:
     """Holds back the end of a chunk while it could be the start of a secret."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        forms = {form.encode() for secret in secrets for form in spellings(secret)}
-        self._forms = sorted(forms, key=len, reverse=True)
+        self._forms: list[bytes] = []
         self._held = b""
         self.masked = False
+        self.add(secrets)
+
+    def add(self, secrets: Iterable[str]) -> None:
+        forms = {form.encode() for secret in secrets for form in spellings(secret)}
+        self._forms = sorted({*self._forms, *forms}, key=len, reverse=True)
 
     def feed(self, chunk: bytes) -> bytes:
         data, self._held = self._held + chunk, b""

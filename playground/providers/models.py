@@ -32,7 +32,8 @@ class Provider(models.Model):
 class DailyUse(models.Model):
     """Of an offered provider, by one member. Tokens include what running requests have reserved."""
 
-    provider = models.ForeignKey(Provider, models.CASCADE)
+    provider = models.ForeignKey(Provider, models.SET_NULL, null=True)
+    provider_name = models.CharField(max_length=100)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     day = models.DateField()
     tokens = models.BigIntegerField(default=0)

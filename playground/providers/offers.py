@@ -66,7 +66,9 @@ class Offer:
         provider = Provider.objects.filter(pk=self.provider.pk, offered=True, owner__is_active=True).first()
         if provider is None:
             raise InputError(_("This provider is no longer offered to the team."))
-        use, _created = DailyUse.objects.get_or_create(provider=provider, user=self.user, day=today())
+        use, _created = DailyUse.objects.get_or_create(
+            provider=provider, user=self.user, day=today(), defaults={"provider_name": provider.name}
+        )
         row = DailyUse.objects.filter(pk=use.pk)
         room = row.filter(tokens__lte=provider.daily_tokens - tokens)
         if not room.update(tokens=F("tokens") + tokens, requests=F("requests") + 1):

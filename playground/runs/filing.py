@@ -23,9 +23,9 @@ def to_file(session: Session, run_ids: list[int] | None = None) -> SessionFile:
     runs = (
         session.runs.order_by("pk") if run_ids is None else session.runs.filter(pk__in=run_ids).order_by("pk")
     )
-    with transaction.atomic():
-        found = list(runs)
-        rounds = filed_rounds([run.pk for run in found])
+    # Statuses are read first, so a run that reads as ended has all its rounds.
+    found = list(runs)
+    rounds = filed_rounds([run.pk for run in found])
     numbers = {run.pk: number for number, run in enumerate(found, 1)}
     filed = [
         FiledRun(
@@ -46,11 +46,13 @@ def to_file(session: Session, run_ids: list[int] | None = None) -> SessionFile:
 
 
 def filed_rounds(run_ids: list[int]) -> dict[int, list[FiledRound]]:
+    # Rounds before segments, for the same reason as in `to_file`.
+    found = list(StoredRound.objects.filter(run__in=run_ids).order_by("run", "position"))
     segments = defaultdict(list)
     for segment in Segment.objects.filter(run__in=run_ids).order_by("pk"):
         segments[segment.run_id, segment.position].append(segment)
     rounds = defaultdict(list)
-    for stored in StoredRound.objects.filter(run__in=run_ids).order_by("run", "position"):
+    for stored in found:
         own = segments[stored.run_id, stored.position]
         reply = b"".join(segment.data for segment in own)
         timings = [(length, ms) for segment in own for length, ms in json.loads(segment.timings_json)]

@@ -63,7 +63,9 @@ class Hub:
         if settings.REDIS_URL:
             self._bus = Bus(settings.REDIS_URL, self._act)
             self.spawn(self._bus.serve)
-        for job in (self._keep_watch, *self._startup):
+        if settings.SEVERAL_PROCESSES:
+            self.spawn(self._keep_watch)
+        for job in (self._keep_leases, *self._startup):
             self.spawn(job)
 
     async def close(self) -> None:
@@ -115,9 +117,9 @@ class Hub:
     def notify(self, session_id: int, notice: Json) -> None:
         self._tell_all({"kind": "notify", "session": session_id, "notice": notice})
 
-    def recheck(self, **_signal: object) -> None:
-        """Has every viewer prove again that it may watch."""
-        self._tell_all({"kind": "recheck"})
+    def recheck(self, session: int | None = None, **_signal: object) -> None:
+        """Has the session's viewers, or all, prove again that they may watch."""
+        self._tell_all({"kind": "recheck", "session": session})
 
     @contextmanager
     def watch(self, session_id: int) -> Iterator[Inbox]:
@@ -125,7 +127,7 @@ class Hub:
         going = [one.state for one in self._drivers] + [one.state for one in self._mirrors.values()]
         inbox = Inbox(started={state.run.pk: state for state in going if state.run.session_id == session_id})
         feed.inboxes.add(inbox)
-        self._nudge()
+        self._nudged.set()
         try:
             yield inbox
         finally:
@@ -146,7 +148,7 @@ class Hub:
     def _act(self, message: Json) -> None:
         kind, session_id = message["kind"], message.get("session")
         if kind == "look":
-            self._nudge()
+            self._nudged.set()
         elif kind == "stop":
             for driver in self._drivers:
                 if driver.state.run.session_id == session_id:
@@ -159,10 +161,6 @@ class Hub:
                     inbox.notice = message.get("notice", inbox.notice)
                 feed.touch()
 
-    def _nudge(self) -> None:
-        if settings.SEVERAL_PROCESSES:
-            self._nudged.set()
-
     def _feed(self, session_id: int) -> Feed:
         return self._feeds.setdefault(session_id, Feed())
 
@@ -172,26 +170,24 @@ class Hub:
             inbox.started[state.run.pk] = state
         feed.touch()
 
+    async def _keep_leases(self) -> None:
+        failed = -float("inf")
+        while True:
+            await asyncio.sleep(_BEAT_SECONDS)
+            # After an outage, others get a whole lease to renew theirs.
+            if not await _survived(self._beat(reap=time.monotonic() - failed > leases.LEASE.total_seconds())):
+                failed = time.monotonic()
+
     async def _keep_watch(self) -> None:
-        lookout = Lookout()
-        beaten, rechecked, failed = 0.0, time.monotonic(), -float("inf")
+        lookout, rechecked = Lookout(), time.monotonic()
         while True:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._nudged.wait(), _TAIL_SECONDS if self._mirrors else _BEAT_SECONDS)
             self._nudged.clear()
-            now = time.monotonic()
-            try:
-                if now - beaten >= _BEAT_SECONDS * 0.9:
-                    beaten = now
-                    # After an outage, others get a whole lease to renew theirs.
-                    await self._beat(reap=now - failed > leases.LEASE.total_seconds())
-                if settings.SEVERAL_PROCESSES:
-                    await self._tail(lookout)
-                    if now - rechecked > _RECHECK_SECONDS:
-                        rechecked = now
-                        self._act({"kind": "recheck"})
-            except (DatabaseError, InterfaceError):
-                failed = time.monotonic()
+            await _survived(self._tail(lookout))
+            if time.monotonic() - rechecked > _RECHECK_SECONDS:
+                rechecked = time.monotonic()
+                self._act({"kind": "recheck"})
             await asyncio.sleep(_TAIL_SECONDS / 4)
 
     async def _beat(self, reap: bool) -> None:
@@ -221,6 +217,18 @@ class Hub:
             if mirror.state.run.status == Status.RUNNING:
                 self._mirrors[mirror.state.run.pk] = mirror
             self._announce(mirror.state)
+
+
+async def _survived(step: Coroutine[Any, Any, None]) -> bool:
+    """One failed pass must not end a loop that every run depends on."""
+    try:
+        await step
+    except (DatabaseError, InterfaceError):
+        return False
+    except Exception:
+        logger.exception("A pass over the runs failed")
+        return False
+    return True
 
 
 hub = Hub()

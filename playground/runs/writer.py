@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from django.db import DatabaseError, InterfaceError, connection, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 
 from playground import records
 from playground.loop.transcript import Round
@@ -135,6 +135,9 @@ def _store_each(batches: list[Batch]) -> list[Batch]:
             if not batch.has_failed:
                 logger.error("Run %s could not be stored: %s", batch.run.pk, error)
             batch.has_failed = True
+            if not isinstance(error, OperationalError | InterfaceError):
+                # Trying again cannot help. Its ending alone is stored, so that the session is not stuck.
+                batch.requests, batch.records, batch.chunks, batch.text, batch.fault = {}, {}, {}, None, "bug"
         return batches
     return []
 

@@ -47,7 +47,9 @@ def prepare(request: SignedIn, session_id: int) -> HttpResponse:
 
 
 def _drop_unused_snapshots(session: Session) -> None:
-    Session.everything.filter(source=session, shown_by=None).delete()
+    """Recent ones may still be open as previews."""
+    old = timezone.now() - timedelta(hours=1)
+    Session.everything.filter(source=session, shown_by=None, updated_at__lt=old).delete()
 
 
 def _snapshot(request: SignedIn, session_id: int, snapshot_id: int) -> Session:
@@ -98,8 +100,11 @@ def create(request: SignedIn, session_id: int, snapshot_id: int) -> HttpResponse
 def revoke(request: SignedIn, link_id: int) -> HttpResponse:
     """An admin can revoke what is on the team shelf."""
     shelved = Link.objects.filter(share__on_shelf=True) if request.user.is_admin else Link.objects.none()
-    get_object_or_404(shelved | Link.objects.filter(owner=request.user), pk=link_id).delete()
-    access_changed.send(Link)
+    link = get_object_or_404(shelved | Link.objects.filter(owner=request.user), pk=link_id)
+    session_id = Share.objects.filter(pk=link.pk).values_list("session", flat=True).first()
+    link.delete()
+    if session_id:
+        access_changed.send(Link, session=session_id)
     return HttpResponse()
 
 

@@ -15,5 +15,7 @@ class LiveLinkSocket(SessionSocket):
         if share is None or (share.members_only and self.viewer() is None):
             return None
         self.expires_at = share.expires_at
-        self.redact = redactor_for(share.session)
+        if self._task is None:
+            # Only when connecting: later runs add their own typed credentials.
+            self.redact = redactor_for(share.session)
         return share.session

@@ -45,7 +45,7 @@ class Viewing:
 
     @property
     def setup(self) -> Setup:
-        """A live link shows what was run, not what is being typed."""
+        """Once something has been run, a live link shows that, not what is being typed."""
         return self.redact(
             public_setup(self.states[-1].run.setup if self.live and self.states else self.session.setup)
         )
@@ -74,7 +74,7 @@ class Viewing:
         pane = self.pane(request.GET)
         if pane and "raw" in request.GET:
             return HttpResponse(pane.download, content_type="text/plain; charset=utf-8")
-        template = "wire/pane.html" if "HX-Request" in request.headers else template
+        template = "sharing/pane.html" if "HX-Request" in request.headers else template
         response = HttpResponse(self.draw(template, request, pane=pane, wire_url=request.path, **context))
         response["X-Robots-Tag"] = "noindex"
         return response

@@ -18,7 +18,7 @@ from playground.accounts.signals import access_changed
 from playground.accounts.views import local_path
 from playground.loop.addresses import check_url, site_of
 from playground.loop.plan import number_from
-from playground.phrases import InputError, _
+from playground.phrases import InputError, Phrase, _
 from playground.providers.models import DailyUse
 from playground.providers.offers import today
 from playground.runs.actions import stop
@@ -34,6 +34,13 @@ def _roles_given_by(user: User) -> list[Role]:
     return [Role.LEARNER, Role.MEMBER, *([Role.ADMIN] if user.is_owner else [])]
 
 
+def _count(text: str, label: Phrase, most: int) -> int:
+    try:
+        return int(number_from(text, int, 1, most) or 0)
+    except InputError as error:
+        raise InputError(_("%(name)s: %(cause)s", name=label, cause=error.message)) from None
+
+
 def _person(request: SignedIn, user_id: int) -> User:
     """Someone whom this admin may manage."""
     return get_object_or_404(User, pk=user_id, role__in=_roles_given_by(request.user))
@@ -43,7 +50,7 @@ def _person(request: SignedIn, user_id: int) -> User:
 @admins_only
 def page(request: SignedIn) -> HttpResponse:
     recent = DailyUse.objects.filter(day__gt=today() - timedelta(days=30))
-    use = recent.values("user__username", "provider__name").annotate(
+    use = recent.values("user__username", "provider_name").annotate(
         today=Sum("tokens", filter=Q(day=today()), default=0), month=Sum("tokens"), sent=Sum("requests")
     )
     context = {
@@ -67,9 +74,9 @@ def invite(request: SignedIn) -> HttpResponse:
     Invite.objects.create(
         inviter=request.user,
         role=post["role"],
-        seats=number_from(post.get("seats", ""), int, 1, MOST_SEATS) or 1,
+        seats=_count(post.get("seats", ""), _("Seats"), MOST_SEATS) or 1,
         expires_at=timezone.now()
-        + timedelta(number_from(post.get("days", ""), int, 1, LONGEST_INVITE_DAYS) or 7),
+        + timedelta(_count(post.get("days", ""), _("Days valid"), LONGEST_INVITE_DAYS) or 7),
         landing=local_path(landing._replace(scheme="", netloc="").geturl()),
     )
     return HttpResponse(headers=_AGAIN)
@@ -100,7 +107,8 @@ def remove(request: SignedIn, user_id: int) -> HttpResponse:
     """Their sessions are kept, so a mistake can be undone. Their links are not."""
     person = _person(request, user_id)
     person.is_active = "restore" in request.POST
-    person.save(update_fields=["is_active"])
+    person.epoch += 1
+    person.save(update_fields=["is_active", "epoch"])
     if not person.is_active:
         Session.everything.filter(owner=person, kind="snapshot").delete()
         person.shares.all().delete()
@@ -120,6 +128,10 @@ def _end_activity(person: User) -> None:
 @admins_only
 def reset_link(request: SignedIn, user_id: int) -> HttpResponse:
     person = _person(request, user_id)
+    person.set_unusable_password()
+    person.epoch += 1
+    person.save(update_fields=["password", "epoch"])
+    access_changed.send(User)
     link = public_address(request) + link_for(person, once=True)
     return render(request, "teams/reset_link.html", {"person": person, "link": link})
 

@@ -82,7 +82,7 @@ def test_a_deleted_session_can_be_undone_and_found_by_search(user):
     user.press("Undo")
     user.page.wait_for_url("**/sessions/")
     user.field("Search").fill("ulaan")
-    user.sees("ulaan", "#found mark")
+    user.sees("Ulaanbaatar", "#found form")
 
 
 def test_a_long_conversation_is_drawn_whole_after_its_end(user, server):

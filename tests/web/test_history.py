@@ -114,6 +114,7 @@ def test_a_round_trip_and_a_duplicate_lose_nothing(owner, stand_in):
         (lambda file: file.pop("format"), "not a session file"),
         (lambda file: file["setup"].update(endpoint="other"), "/setup/endpoint"),
         (lambda file: file["setup"].update(novel=1), "/setup/novel"),
+        (lambda file: file["runs"][0].update(created_at="0001-01-01T00:00:00+09:00"), "created_at"),
         (lambda file: file["runs"][0].update(parent=1), "/runs/0"),
         (lambda file: file["runs"][0]["rounds"][0]["record"]["calls"].pop(), "/runs/0/rounds/0"),
     ],
@@ -158,3 +159,17 @@ def test_the_list_a_search_and_a_session_take_as_many_queries_however_much_is_st
             ).stdout.split()
         )
     assert (counts[0], len(counts[0])) == (counts[1], 3)
+
+
+def test_a_duplicates_secret_headers_are_its_own(owner, stand_in):
+    stand_in.will(Answer(["a"]), Answer(["b"]))
+    session = owner.new_session()
+    owner.edit_tool(session, source="http", http_url=stand_in.root, headers="X-Key: original")
+    owner.run(session, "Weather in Oslo?")
+    copy = owner.post(f"{session}duplicate/").headers["HX-Redirect"]
+    owner.post(f"/runs/{owner.run_ids(copy)[0]}/restore/")
+    owner.edit_tool(copy, headers="X-Key: copy")
+    owner.post(f"{copy}delete/")
+    owner.post(f"{copy}destroy/")
+    owner.run(session, "Weather in Lima?")
+    assert stand_in.seen[1].headers["x-key"] == "original"

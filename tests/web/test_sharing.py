@@ -139,3 +139,29 @@ def test_no_planted_secret_is_in_any_share_export_page_frame_log_or_the_database
     )
     stored = b"".join(path.read_bytes() for path in (server.folder / "data").glob("playground.*"))
     assert "PLANTED" not in own_pages + own_frames + server.log + stored.decode("latin-1")
+
+
+def test_a_credential_that_is_a_word_or_short_is_masked_in_its_place_and_nowhere_else(owner, stranger):
+    session = owner.new_session(extra_body='{"metadata": {"password": "hunter2"}}')
+    owner.edit_tool(session, http_url="https://example.com/?key=function", http_body='{"key": "get_weather"}')
+    owner.run(session)
+    link, _id = owner.share(session)
+    file = stranger.get(f"{link}?file")
+    assert "hunter2" not in file.text + stranger.get(link).text
+    [tool] = owner.export(owner.import_file(file.content))["setup"]["tools"]
+    assert (tool["name"], tool["http_url"]) == ("get_weather", "https://example.com/?key=[secret]")
+
+
+def test_a_fork_of_a_chained_conversation_goes_on(owner):
+    session, member = owner.new_session(state="chain"), owner.bring_in()
+    owner.run(session)
+    fork = member.post(f"{owner.share(session)[0]}fork/").url.path
+    member.run(fork, "And Lima?", after=member.run_ids(fork)[0])
+    assert "previous_response_id" not in member.export(fork)["runs"][1]["rounds"][0]["request"]
+
+
+def test_an_error_inside_a_stream_does_not_give_away_the_providers_address(owner, stand_in):
+    stand_in.will(Answer([f'data: {{"error": {{"message": "upstream {stand_in.url} failed"}}}}\n\n']))
+    session = owner.new_session(provider=owner.add_provider(stand_in.url))
+    owner.run(session, until="error")
+    assert "upstream http://[secret]/v1 failed" in owner.get(session).text

@@ -144,3 +144,13 @@ def test_concurrent_runs_cannot_pass_the_allowance_and_what_was_not_used_comes_b
         + member.get(f"{sessions[0]}wire/?view=code").text
     )
     assert ("2,916 tokens left" in seen, stand_in.root in seen, "teams-key" in seen) == (True, False, False)
+
+
+def test_old_cookies_and_reset_links_die_with_a_removal_or_a_new_role(owner, server):
+    member = owner.bring_in()
+    owner.post(f"/team/people/{member.id}/remove/")
+    owner.post(f"/team/people/{member.id}/remove/", restore=1)
+    assert member.get("/sessions/").url.path == "/sign-in/"
+    link = re.search(r"/enter/[^\"]+", owner.post(f"/team/people/{member.id}/reset/").text)[0]
+    owner.post(f"/team/people/{member.id}/role/", role="admin")
+    assert newcomer(server).get(link).url.path == "/sign-in/"

@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_active", models.BooleanField(default=True)),
+                ("epoch", models.PositiveIntegerField(default=0)),
                 (
                     "simulator_token",
                     models.CharField(

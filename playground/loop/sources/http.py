@@ -9,7 +9,7 @@ from playground import limits
 from playground.jsontext import Json
 from playground.loop.addresses import Network, check_url, site_of
 from playground.loop.credentials import credentials_in_text, credentials_in_url
-from playground.loop.masking import SHORTEST_SECRET, mask_text, secrets_in
+from playground.loop.masking import can_be_masked, mask_text, secrets_in
 from playground.loop.setup import Tool
 from playground.loop.sources.base import SourceError, ToolFailure
 from playground.loop.sources.template import JsonTemplate, Template
@@ -29,7 +29,7 @@ class HttpSource:
         self.method = tool.http_method
         self.has_effects = self.method != "GET"
         typed = [*credentials_in_url(tool.http_url), *credentials_in_text(tool.http_body)]
-        self._secrets = [*secrets_in(headers), *(found for found in typed if len(found) >= SHORTEST_SECRET)]
+        self._secrets = [*secrets_in(headers), *filter(can_be_masked, typed)]
         self._headers = headers
         self.body: Template | None = None
         self.content_type = _CONTENT_TYPES[tool.http_body_format]

@@ -75,6 +75,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("provider_name", models.CharField(max_length=100)),
                 ("day", models.DateField()),
                 ("tokens", models.BigIntegerField(default=0)),
                 ("requests", models.PositiveIntegerField(default=0)),
@@ -86,7 +87,9 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "provider",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="providers.provider"),
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, to="providers.provider"
+                    ),
                 ),
             ],
             options={
