@@ -4,7 +4,6 @@ The page posts the text that it last heard of, the inputs that differ from their
 actions asked for since. It posts them all again until it shows a reply, so a reply can be dropped.
 """
 
-import json
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -15,13 +14,10 @@ from playground import jsontext
 from playground.authoring.renaming import carry_rename
 from playground.authoring.row_ids import ROOT, Fields, Path, Place, RowIds, Step
 from playground.findings import Finding
-from playground.jsontext import Json
 from playground.loop.plan import parse_object
 from playground.loop.setup import NO_PARAMETERS, Tool
 from playground.phrases import InputError, Phrase, _
-from playground.schemas.outline import Edited, Node, apply_edit, outline
-from playground.schemas.outline.draft import Draft
-from playground.schemas.tree import value_at
+from playground.schemas.outline import Node, apply_edit, outline
 from playground.workbench.editing import typed
 
 ROWS_PER_PAGE = 100
@@ -77,21 +73,6 @@ def apply_form(tool: Tool, post: QueryDict) -> Outcome:
     return outcome
 
 
-def _edited(schema: Json, node: Node, action: str, value: str) -> Edited:
-    """What comes with every keystroke takes a short way, as `apply_edit` outlines the whole schema twice."""
-    if action == "name":
-        draft = Draft(schema, node.pointer)
-        at = draft.rename(value.strip())
-        return Edited(draft.schema, at)
-    if node.role != "property" or action not in ("description", *_TYPED_KEYWORDS, *node.bounds):
-        return apply_edit(schema, node.pointer, action, value)
-    alone = {"type": "object", "properties": {"field": value_at(schema, node.pointer)}}
-    changed = apply_edit(alone, "/properties/field", action, value).schema["properties"]["field"]
-    whole = json.loads(jsontext.compact(schema))
-    value_at(whole, node.pointer.rpartition("/")[0])[node.name] = changed
-    return Edited(whole, node.pointer)
-
-
 class _Editing:
     def __init__(self, tool: Tool, outcome: Outcome) -> None:
         self.tool, self.outcome, self.ids = tool, outcome, outcome.ids
@@ -139,7 +120,7 @@ class _Editing:
         try:
             if action in _TYPED_KEYWORDS and action in node.kept:
                 raise InputError(_('This "%(keyword)s" can be changed only in the JSON.', keyword=action))
-            edited = _edited(self.fields.schema, node, action, value)
+            edited = apply_edit(self.fields.schema, node.pointer, action, value)
             if jsontext.compact(edited.schema) != jsontext.compact(self.fields.schema):
                 text = jsontext.pretty(edited.schema)
                 self.fields, self.tool.parameters = fields_of(text), text

@@ -14,12 +14,8 @@ from playground.jsontext import (
 )
 from playground.phrases import InputError, _
 from playground.schemas.nullable import is_null, replaced
-from playground.schemas.outline.nodes import outline
+from playground.schemas.outline.nodes import is_within, outline
 from playground.schemas.tree import local_pointer, reference_to, unused_name, value_at, walk
-
-
-def is_within(at: str, outer: str) -> bool:
-    return at == outer or at.startswith(outer + "/")
 
 
 def _copy(value: Any) -> Any:
@@ -44,7 +40,7 @@ class Draft:
     def __init__(self, schema: Json, at: str) -> None:
         if not isinstance(schema, dict):
             raise InputError(_("The schema must be an object."))
-        root = outline(schema)
+        root = outline(schema, toward=at)
         found = next((pair for pair in [(root, root), *root.descendants()] if pair[1].pointer == at), None)
         if found is None:
             raise InputError(_("That field is no longer in the schema."))

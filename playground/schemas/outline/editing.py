@@ -12,8 +12,8 @@ from playground.jsontext import (
 )
 from playground.phrases import InputError, _
 from playground.schemas.nullable import in_union, out_of_union, replaced, with_null, without_null
-from playground.schemas.outline.draft import Draft, blank, is_within
-from playground.schemas.outline.nodes import BOUNDS, KEYWORDS, outline
+from playground.schemas.outline.draft import Draft, blank
+from playground.schemas.outline.nodes import BOUNDS, KEYWORDS, is_within, outline
 from playground.schemas.soundness import keyword_complaint
 from playground.schemas.tree import fits, reference_to
 
@@ -70,7 +70,7 @@ def apply_edit(schema: Json, at: str, action: str, value: str = "") -> Edited:
             raise InputError(_('"%(action)s" cannot be done to this field.', action=action))
     # An edit can fold a variant into its parent.
     after = at if after is None else after
-    places = [found.pointer for _parent, found in outline(edit.schema).descendants()]
+    places = [found.pointer for _parent, found in outline(edit.schema, toward=after).descendants()]
     return Edited(
         edit.schema, max((place for place in places if is_within(after, place)), key=len, default="")
     )
@@ -184,7 +184,7 @@ class _Edit(Draft):
         """`wanted` is a reference, or the name of a definition."""
         known = {"#": "#"} | {
             key: other.reference
-            for other in outline(self.schema).definitions
+            for other in outline(self.schema, toward="").definitions
             for key in (other.name, other.reference)
         }
         if wanted not in known:

@@ -75,14 +75,21 @@ class Node:
             yield from child.descendants()
 
 
-def outline(schema: Any) -> Node:
-    """Raises InputError if the schema is nested too deeply."""
+def is_within(at: str, outer: str) -> bool:
+    return at == outer or at.startswith(outer + "/")
+
+
+def outline(schema: Any, toward: str | None = None) -> Node:
+    """With `toward`, only the definitions and the nodes on the way to that pointer.
+
+    Raises InputError if the schema is nested too deeply.
+    """
     if too_deep(schema):
         raise InputError(depth_finding().message)
-    root = _node(schema, "", "root")
+    root = _node(schema, "", "root", toward)
     for keyword in DEFINITIONS:
         for name, definition in as_object(as_object(schema).get(keyword)).items():
-            root.children.append(_node(definition, pointer(keyword, name), "definition", name))
+            root.children.append(_node(definition, pointer(keyword, name), "definition", toward, name))
     return root
 
 
@@ -127,7 +134,9 @@ def _fits_the_form(keyword: str, value: Any, kind: str) -> bool:
     return True
 
 
-def _node(value: Any, at: str, role: Role, name: str = "", required: bool = False) -> Node:
+def _node(
+    value: Any, at: str, role: Role, toward: str | None, name: str = "", required: bool = False
+) -> Node:
     schema = as_object(value)
     core, core_at = _core(schema, at)
     kind = _type(core)
@@ -154,18 +163,27 @@ def _node(value: Any, at: str, role: Role, name: str = "", required: bool = Fals
         pattern=shown.get("pattern", ""),
         bounds={keyword: as_text(shown.get(keyword, "")) for keyword in bounds},
         kept=[key for key in kept if at or key not in DEFINITIONS],
-        children=_children(shown, core_at),
+        children=_children(shown, core_at, toward),
     )
 
 
-def _children(shown: Json, at: str) -> list[Node]:
+def _children(shown: Json, at: str, toward: str | None) -> list[Node]:
+    places: list[tuple[Any, str, Role, str]]
     if "properties" in shown:
-        required = set(required_of(shown))
-        return [
-            _node(inner, at + pointer("properties", name), "property", name, name in required)
+        places = [
+            (inner, at + pointer("properties", name), "property", name)
             for name, inner in shown["properties"].items()
         ]
-    if "items" in shown:
-        return [_node(shown["items"], at + "/items", "item")]
-    variants = enumerate(shown.get("anyOf", ()))
-    return [_node(inner, f"{at}/anyOf/{index}", "variant") for index, inner in variants if not is_null(inner)]
+    elif "items" in shown:
+        places = [(shown["items"], at + "/items", "item", "")]
+    else:
+        variants = enumerate(shown.get("anyOf", ()))
+        places = [
+            (inner, f"{at}/anyOf/{index}", "variant", "") for index, inner in variants if not is_null(inner)
+        ]
+    required = set(required_of(shown)) if places else set()
+    return [
+        _node(inner, place, role, toward, name, role == "property" and name in required)
+        for inner, place, role, name in places
+        if toward is None or is_within(toward, place)
+    ]
