@@ -52,6 +52,7 @@ _GOOD_CUES = {
 }
 _GOOD_CUES |= {"name": ("called",)}
 _SECOND_OPERANDS = ("b", "y", "num2", "number2", "divisor", "factor")
+_CLOSE_GAPS = ("", " ", "-", "の", "を", "が", "は", "に", "で")
 _LIMITS = {"limit", "max", "count", "top", "result", "n", "k"}
 # Ways to name an option without its word.
 _HINTS = {
@@ -90,13 +91,15 @@ def _neighbours(said: Utterance, mention: Mention) -> list[Word]:
     before = [word for word in said.words[max(at - 2, 0) : at] if not word.is_filler][-1:]
     # The word before belongs to an earlier number if one stands between.
     before = [word for word in before if not re.search(r"[\d,、]", said.text[word.end : mention.start][-40:])]
-    return before + [word for word in said.words[after : after + 1] if word.start - mention.end < 2]
+    following = said.words[after : after + 1]
+    return before + [word for word in following if said.text[mention.end : word.start] in _CLOSE_GAPS]
 
 
 def _bonus(slot: Slot, mention: Mention, said: Utterance) -> int:
     bonus = _sided(slot, mention) + (mention.cue in _GOOD_CUES.get(slot.role, ()))
+    bonus += 2 * SURE * (said.label_of(mention) == slot.name.lower())
     near = _neighbours(said, mention)
-    if any(slot.keys.intersection(word.keys) for word in near):
+    if any(slot.keys.intersection(word.keys) for word in near) or _scale(slot, mention, said):
         bonus += 3 if mention.kind in ("number", "id", "quote") else 1
     elif mention.kind == "number" and slot.role == "number":
         bonus += 2 * any(
@@ -124,6 +127,8 @@ def _bonus(slot: Slot, mention: Mention, said: Utterance) -> int:
 def _value(slot: Slot, mention: Mention, said: Utterance) -> Any:
     value = mention.value
     match slot.role, mention.kind:
+        case "id" | "phone" | "ticker", "number" if said.is_quantity(mention):
+            return None
         case "zone", "name" | "phrase":
             return zone_of(value)
         case "latitude" | "longitude", "name":
@@ -148,15 +153,16 @@ def _value(slot: Slot, mention: Mention, said: Utterance) -> Any:
         case "time", _ if "format" in slot.item:
             return f"{value}:00Z"
         case "number", _:
-            return value * _scale(slot, said.text[mention.end : mention.end + 6].lstrip(" -"))
+            return value * (_scale(slot, mention, said) or 1)
     return value
 
 
-def _scale(slot: Slot, unit: str) -> int:
-    """Turns "2 hours" into minutes for a slot that counts in minutes."""
+def _scale(slot: Slot, mention: Mention, said: Utterance) -> int:
+    """Turns "2 hours" into minutes for a slot that counts in minutes. 0 unless both are lengths of time."""
+    unit = said.text[mention.end : mention.end + 6].lstrip(" -")
     given = 3600 if unit.startswith(("hour", "時間")) else 60 if unit.startswith(("min", "分")) else 0
     wanted = 60 if "minut" in slot.keys else 1 if "second" in slot.keys else 0
-    return given // wanted if given and wanted else 1
+    return given // wanted if wanted else 0
 
 
 def _named_options(slot: Slot, said: Utterance, mentions: list[Mention]) -> list[Mention]:

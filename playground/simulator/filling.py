@@ -70,7 +70,9 @@ class Filler:
 
     def _assign(self, slots: list[Slot], sources: Sources, listed: bool) -> dict[str, list[Any]]:
         """Give each slot its best mention; then those of the same sort that are left, for further calls."""
-        borrowed = [mention for mention in sources.others if mention.kind in _SHARED_KINDS]
+        borrowed = [
+            each for each in sources.others if each.kind in _SHARED_KINDS or sources.said.is_quantity(each)
+        ]
         offers: dict[str, list[tuple[int, Mention]]] = {}
         for slot in slots:
             found = candidates(slot, sources.said, sources.own)

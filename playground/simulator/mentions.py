@@ -17,7 +17,7 @@ CURRENCIES, LANGUAGES = lexicon.codes(lexicon.CURRENCIES), lexicon.codes(lexicon
 READ_AT_EACH_END = 2000
 _SKIPPED = "\ue000"
 
-_LOOKALIKES = str.maketrans("’‘", "''", "\u200b\ufeff\r")
+_LOOKALIKES = str.maketrans("’‘−", "''-", "\u200b\ufeff\r")
 _COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _SIGNS = {
     "plus": "+",
@@ -85,6 +85,12 @@ _NAME_GAP = re.compile(rf" |\. | (?:{'|'.join(_LINKS)}) |'")
 # What follows a verb, so that "Rome and email it" is no list.
 _OBJECT = re.compile(r" (?:it|me|us|him|her|them|the|an?|my)\b")
 _REGION = re.compile(rf"(?:[A-Z]{{2}}|{lexicon.REGIONS})")
+_UNIT = re.compile(
+    r"[ -]?(?:(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|night|week|month|year|person|guest)s?\b|people\b"
+    r"|[秒分泊人名件個円%]|時間|日間|週間)",
+    re.I | re.A,
+)
+_LABEL = re.compile(r"([a-z]\w*)(?: ?[=:はが] ?| is )$", re.I | re.A)
 _OKURIGANA = re.compile(f"(?![はがをにでとのへもやか]|さん)[{HIRAGANA}]")
 
 
@@ -123,6 +129,15 @@ class Utterance:
 
     def restored(self, excerpt: str) -> str:
         return excerpt.replace(_SKIPPED, self._middle, 1)
+
+    def is_quantity(self, mention: Mention) -> bool:
+        """A number with a unit, such as 30 minutes."""
+        return mention.kind == "number" and bool(_UNIT.match(self.text, mention.end))
+
+    def label_of(self, mention: Mention) -> str:
+        """The name that it is given, as in "a = 1"."""
+        found = _LABEL.search(self.text, max(mention.start - 64, 0), mention.start)
+        return found[1].lower() if found else ""
 
     def _typed(self, found: re.Match[str], offset: int = 0) -> Iterator[Mention]:
         kind, text = found.lastgroup or "", found[0]

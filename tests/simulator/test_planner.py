@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from playground.loop.plan import make_plan
 from playground.schemas.validation import Validator
 from playground.simulator.planner import plan_reply
+from playground.starters import load_starter
 from playground.wire.conversation import (
     Call,
     Message,
@@ -92,6 +94,43 @@ def test_a_tool_waits_for_the_result_that_it_needs(message, attendees):
     (finding,), (booking,) = converse(message)[0]
     assert finding == ("find_free_slots", {"date": "2027-03-02", "duration_minutes": 30})
     assert (booking[1]["start"], booking[1]["attendees"]) == ("2027-03-02T14:00:00Z", attendees)
+
+
+def from_starter(name, language, message=None):
+    setup, own = load_starter(name, language)
+    results = {"find_free_slots": {"slots": [{"slot_id": "slot-1030", "start": "2027-03-02T10:30"}]}}
+    setup.model = "simulator"
+    return written(converse(message or own, tools=make_plan(setup).request.tools, results=results)[0])
+
+
+@pytest.mark.parametrize(
+    ("language", "message"),
+    [
+        ("en", None),
+        ("ja", None),
+        ("ja", "cが6、aが1、bが-5の二次方程式を解いて"),
+        ("ja", "ｂ＝－５，ａ＝１，ｃ＝６の二次方程式を解いて"),
+        ("en", "Solve the quadratic with b=−5,c=6,a=1"),
+    ],
+)
+def test_a_number_goes_to_the_name_that_it_is_given(language, message):
+    assert from_starter("tutor", language, message) == "solve_quadratic(1, -5, 6)"
+
+
+@pytest.mark.parametrize(
+    ("language", "message", "minutes", "title"),
+    [
+        ("en", None, 30, "Design review"),
+        ("ja", None, 30, "設計レビュー"),
+        ("en", 'Find a free slot tomorrow and book a 45-minute meeting called "Sync".', 45, "Sync"),
+        ("en", 'Book a meeting called "Sync" for 2 hours tomorrow', 120, "Sync"),
+        ("ja", "明日の空き枠を探して、「定例」という1時間の会議を予約して。", 60, "定例"),
+        ("ja", "明日の空き枠を探して、5人で「定例」という会議を予約して。", 30, "定例"),
+    ],
+)
+def test_a_quantity_is_not_taken_for_an_id(language, message, minutes, title):
+    expected = f"find_free_slots(2027-03-02, {minutes}) > book_meeting(slot-1030, {title})"
+    assert from_starter("meeting", language, message) == expected
 
 
 def test_numbers_flow_from_one_result_into_the_next_call():
