@@ -18,7 +18,7 @@ MOST_CASES = 5_000
 MOST_EXPECTED_CALLS = 100
 
 NO_CALL = "none"
-_NO_CALL_WORDS = (NO_CALL, "no call", "no tool", "(none)")
+_NO_CALL_WORDS = (NO_CALL, "no call", "no tool", "(none)", "なし")
 _YES_NO = dict.fromkeys(("", "yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _MATCHES: dict[str, Literal["contain", "equal"]] = {
     "": "contain",

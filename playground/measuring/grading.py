@@ -1,5 +1,6 @@
 """Was a run what its case expects? What the provider got wrong is never held against the model."""
 
+import re
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Literal
@@ -14,6 +15,14 @@ from playground.phrases import Phrase, _
 
 # "undecided": it stopped at a call that nothing could answer, before it had shown what was expected.
 Verdict = Literal["passed", "failed", "error", "undecided"]
+
+_TYPOGRAPHY = str.maketrans("‘’“”−", "''\"\"-")
+_LATIN = "[a-zß-öø-ɏḀ-ỿ]"
+# A place within a word or a number. A dash after either, as in A-21 or 18-21, is no minus sign.
+_INSIDE = re.compile(
+    rf"(?<={_LATIN})(?={_LATIN})|(?<=\d)(?=\.?\d|,\d{{3}}(?!\d))|(?<=\d\.)(?=\d)|(?<=\d,)(?=\d{{3}}(?!\d))"
+    rf"|(?<=-)(?<!\d-)(?<!{_LATIN}-)(?=\d)"
+)
 
 
 @dataclass(frozen=True)
@@ -155,17 +164,11 @@ def _contains(value: Any, expected: Any) -> bool:
 
 
 def _has_text(text: str, wanted: str) -> bool:
-    """Without case or spacing, and not inside a Latin word or a number: 21 is not in 210."""
-    text, wanted = (" ".join(folded(each).split()) for each in (text, wanted))
+    """Without case or spacing, and not inside a Latin word or a number: 21 is not in 210, 21.5 or -21."""
+    text, wanted = (" ".join(folded(each).translate(_TYPOGRAPHY).split()) for each in (text, wanted))
     start = text.find(wanted)
     while start != -1 and wanted:
-        end = start + len(wanted)
-        if not _joined(text[start - 1 : start], wanted[0]) and not _joined(wanted[-1], text[end : end + 1]):
+        if not _INSIDE.match(text, start) and not _INSIDE.match(text, start + len(wanted)):
             return True
         start = text.find(wanted, start + 1)
     return not wanted
-
-
-def _joined(left: str, right: str) -> bool:
-    pair = left + right
-    return len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit())

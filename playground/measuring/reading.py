@@ -39,7 +39,8 @@ def read_cases(text: str) -> list[Case]:
     """Raises InputError, naming the line."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(_("Cases can take up at most %(limit)s MB.", limit=MOST_CHARACTERS // 2**20))
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    # Files that were joined have a byte order mark each.
+    text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")
     # A Markdown fence becomes an empty line, so that the others keep their numbers.
     if text.lstrip().startswith("```"):
         text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)

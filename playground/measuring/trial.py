@@ -5,12 +5,14 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from playground import jsontext
+from playground.loop.plan import Plan
 from playground.loop.prices import price_per_million
 from playground.loop.transcript import Turn, opening_of
 from playground.measuring.cases import Case
 from playground.measuring.grading import Grade, grade
 from playground.measuring.unattended import Brake, Recording, Target, record
 from playground.phrases import InputError, _
+from playground.wire.conversation import ToolChoice
 from playground.wire.requests import write_request
 
 MOST_RUNS = 20_000
@@ -155,8 +157,18 @@ class Estimate:
     unpriced: list[str] = field(default_factory=list)
 
 
+def _likely_rounds(plan: Plan, expected: set[str], answered: set[str]) -> int:
+    """A round of calls and an answer, or one round if no call gets a result. tool_choice overrules a case."""
+    choice = plan.request.tool_choice
+    if isinstance(choice, ToolChoice):
+        if choice.mode == "none":
+            return 1
+        if choice.forces and any(map(choice.allows, answered)):
+            return plan.round_cap if plan.force_every_round else min(plan.round_cap, 2)
+    return min(plan.round_cap, 2 if expected and expected <= answered else 1)
+
+
 def estimate(runner: Runner) -> Estimate:
-    """A run is taken to be a round of calls and an answer, or one round if no call gets a result."""
     found = Estimate(runner.total)
     sizes = [
         len(case.message.encode()) + sum(len(str(item)) for item in case.preamble) for case in runner.cases
@@ -169,9 +181,10 @@ def estimate(runner: Runner) -> Estimate:
         sent = received = 0
         for case, size in zip(runner.cases, sizes, strict=True):
             names = answered if case.calls is None else {call.name for call in case.calls}
-            rounds = min(plan.round_cap, 2 if names and names <= answered else 1)
+            rounds = _likely_rounds(plan, names, answered)
             found.requests += rounds * runner.repeats
-            sent += rounds * (fixed + size) // _BYTES_PER_TOKEN + (rounds - 1) * _TOKENS_PER_REPLY
+            resent_replies = rounds * (rounds - 1) // 2
+            sent += rounds * (fixed + size) // _BYTES_PER_TOKEN + resent_replies * _TOKENS_PER_REPLY
             received += rounds * _TOKENS_PER_REPLY
         found.most_requests += (plan.round_cap if plan.handlers else 1) * len(sizes) * runner.repeats
         found.tokens += (sent + received) * runner.repeats

@@ -15,7 +15,6 @@ from playground.loop.plan import Plan
 from playground.loop.run import run_loop
 from playground.loop.setup import REMOTE_SOURCES, Setup, Tool
 from playground.loop.transcript import Ending, Round, Turn
-from playground.phrases import Phrase
 
 MOST_RETRIES = 5
 FIRST_WAIT_SECONDS = 0.5
@@ -130,7 +129,4 @@ def _wait_after(round_: Round, retries: int) -> float | None:
     reply = round_.reply
     if round_.status != 429 or reply is None or "insufficient_quota" in str(reply.error):
         return None
-    # The explanation of the status is where a round keeps the Retry-After header.
-    cause = reply.cause.values.get("cause") if reply.cause else None
-    asked = cause.values.get("seconds") if isinstance(cause, Phrase) else None
-    return min(float(str(asked)) if asked else FIRST_WAIT_SECONDS * 2.0**retries, LONGEST_WAIT_SECONDS)
+    return min(round_.retry_after or FIRST_WAIT_SECONDS * 2.0**retries, LONGEST_WAIT_SECONDS)

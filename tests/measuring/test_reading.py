@@ -36,6 +36,8 @@ LINES = [json.dumps(case.fields) for case in CASES]
         table(";", "\r\n"),
         table("\t").replace("\n", "\r"),
         "\ufeff" + table(),
+        table().replace("Thanks,none", "\ufeff" + table().partition("\n")[0] + "\nThanks,なし"),
+        "\n".join(f"\ufeff{line}" for line in LINES),
         "My cases\n\n" + table() + ",,,\n\n",
         "sep=;\n" + table(";"),
         f"```csv\n{table()}```\n",

@@ -60,6 +60,17 @@ def expecting(*cities, **more):
         ([calls(PARIS), DONE], {"tools": "none"}, "failed", "not expected"),
         ([DONE], {"tools": "none", "answer": "210  DEGREES"}, "passed", ""),
         ([DONE], {"answer": "21"}, "failed", "does not contain"),
+        *(
+            ([says(f"It is {said}.")], {"answer": "21"}, "failed", "does not contain")
+            for said in ("21.5", "3.21", "-21", "−21", "21,000")
+        ),
+        *(
+            ([says(f"It is {said}.")], {"answer": "21"}, "passed", "")
+            for said in ("21", "18-21", "21°C", "20,21")
+        ),
+        ([says("1,250 in Zürich")], {"answer": "250"}, "failed", "does not contain"),
+        ([says("1,250 in Zürich")], {"answer": "rich"}, "failed", "does not contain"),
+        ([says("It’s −4")], {"answer": "it's -4"}, "passed", ""),
         ([says("今日は晴れです")], {"answer": "晴れ"}, "passed", ""),
         ([calls(("get_weather", "{}")), DONE], {"tools": "get_weather"}, "failed", "do not fit"),
         ([calls(("get_weather", "{}")), DONE], {"tools": "get_weather", "valid": "no"}, "passed", ""),
@@ -132,6 +143,21 @@ def test_the_estimate_counts_requests_and_prices_known_models():
     guess = estimate(Runner(targets, cases, 10))
     assert (guess.runs, guess.requests, guess.most_requests, guess.unpriced) == (40, 60, 320, ["home-made"])
     assert 0.01 < guess.dollars < 0.1
+
+
+@pytest.mark.parametrize(
+    ("tools", "settings"),
+    [
+        ("get_weather", {"choice": "none"}),
+        ("none", {"choice": "required"}),
+        ("get_weather", {"choice": "required", "force_every_round": True}),
+    ],
+)
+async def test_the_estimate_follows_tool_choice(tools, settings):
+    setup = replace(weather(), **settings)
+    report = await measure(simulator(), setup, message="Weather in Oslo?", tools=tools)
+    guess = estimate(Runner([target_on(simulator(), setup)], report.cases, 1))
+    assert guess.requests == report.outcomes[0].requests
 
 
 def test_a_variant_changes_only_what_it_names():
