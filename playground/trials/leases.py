@@ -5,11 +5,12 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError, OperationalError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext
 
@@ -30,6 +31,12 @@ async def off_loop(work: Callable[P, T], *arguments: P.args, **options: P.kwargs
     """Not on the thread that sockets share: a batch of runs would keep them waiting."""
     done: T = await database_sync_to_async(work, thread_sensitive=False)(*arguments, **options)
     return done
+
+
+def _is_outage(error: Exception) -> bool:
+    """PostgreSQL cannot be reached or is shutting down. The job then ends as if the server had stopped."""
+    state = getattr(error.__cause__, "sqlstate", "")
+    return isinstance(error, OperationalError) and (state is None or state.startswith(("08", "57P")))
 
 
 class Worker(Generic[J]):
@@ -57,23 +64,29 @@ class Worker(Generic[J]):
             return
         task = asyncio.create_task(self._attempt(job))
         ending: dict[str, Any] = {"status": self.after_shutdown}
+        can_store = True
         try:
             while not (await asyncio.wait([task], timeout=TICK_SECONDS))[0]:
                 if not await self._flush():
                     ending = {"status": Stage.CANCELLED}
                     return
+            await self._flush()
             ending = task.result()
-        except DatabaseError as error:
-            # Runs that cannot be stored are not worth paying for.
-            problem = gettext("Its runs could not be stored. Check that the server’s disk has room.")
-            ending = {"status": Stage.FAILED, "problem": problem}
+        except Exception as error:
+            # Runs that cannot be stored are not worth paying for, now or each time the lease runs out.
+            can_store = False
             logger.error("%s %s could not be stored: %s", self.kind.__name__, job.pk, error)
+            if not _is_outage(error):
+                problem = gettext("Its runs could not be stored. Check that the server’s disk has room.")
+                ending = {"status": Stage.FAILED, "problem": problem}
         finally:
             task.cancel()
             await asyncio.wait([task])
-            if ending["status"] == Stage.FAILED:
+            if not can_store:
                 self.pending.clear()
-            await self._flush(**ending, holder="", lease_until=timezone.now())
+            # If the lease cannot be given up, it runs out.
+            with suppress(DatabaseError):
+                await self._flush(**ending, holder="", lease_until=timezone.now())
 
     async def _attempt(self, job: J) -> dict[str, Any]:
         if job.cancel_asked or not job.owner.is_active:

@@ -1,6 +1,8 @@
 import json
 import re
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -51,6 +53,22 @@ def test_cancel_hangs_up_and_resume_runs_what_is_missing_or_met_an_error(owner, 
     assert "Cancelled" in owner.get(trial).text
     owner.post(f"{trial}resume/")
     assert counts(ended(owner, trial)) == [3, 0, 0]
+
+
+def test_a_trial_whose_last_runs_cannot_be_stored_fails_and_is_not_sent_again(start_server, stand_in):
+    server = start_server()
+    owner = Person(server)
+    trial = draft(owner, on_stand_in(owner, stand_in))
+    with closing(sqlite3.connect(next((server.folder / "data").glob("*.sqlite3")))) as database:
+        database.execute(
+            "CREATE TRIGGER no_room BEFORE INSERT ON trials_result BEGIN SELECT RAISE(ABORT, 'full'); END"
+        )
+    stand_in.will(says("a"))
+    owner.post(f"{trial}start/", repeats=1)
+    assert ended(owner, trial)["runs"] == []
+    assert "could not be stored" in owner.get(trial).text
+    assert len(stand_in.bodies) == 1
+    server.forget_log()
 
 
 def test_a_trial_stops_at_its_limit_until_that_is_raised(owner):
