@@ -118,8 +118,12 @@ async def _post(user: User, endpoint: Endpoint, body: str) -> tuple[int, bytes]:
 def credit(progress: Progress, lesson: Lesson, attempts: list[Attempt]) -> None:
     """Mark the steps that these attempts show to be done."""
     shown = {step.key for step in lesson.steps if any(attempt.shows(step) for attempt in attempts)}
+    checked = progress.session_id
     with transaction.atomic():
         progress.refresh_from_db(from_queryset=Progress.objects.select_for_update())
+        # Starting over stops a run, whose check must not bring the cleared steps back.
+        if progress.session_id != checked:
+            return
         progress.steps = sorted(shown.union(progress.steps))
         if not progress.finished_at and all(step.key in progress.steps for step in lesson.steps):
             progress.finished_at = timezone.now()
