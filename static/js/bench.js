@@ -10,6 +10,11 @@ const reloadSetup = () => htmx.ajax("GET", setup.dataset.url, { source: setup, v
 
 const typedHere = message.form.elements.message_typed;
 
+function focusWaitingSlot() {
+  if (message.value || !document.activeElement.matches("body, #composer *, [tabindex='-1']")) return;
+  document.querySelector("#transcript .turn:last-child form textarea")?.focus({ preventScroll: true });
+}
+
 document.addEventListener("saved", ({ detail: ctx }) => {
   const sent = ctx.saves ? ctx.request.body.get("message") : null;
   // A draft is saved only while it is being typed, so an idle tab never puts back an old one.
@@ -17,6 +22,8 @@ document.addEventListener("saved", ({ detail: ctx }) => {
   if (!ctx.response.headers.has("HX-Replace-Url")) return refreshWire();
   toEnd();
   if (!ctx.request.body.get("again") && message.value.startsWith(sent)) message.value = message.value.slice(sent.length);
+  // A quick run may be waiting before this reply arrives.
+  focusWaitingSlot();
 });
 
 // What is typed after Enter belongs to the next message, even if this one waits its turn to be sent.
@@ -76,7 +83,5 @@ document.addEventListener("settled", () => {
   // What the checks say depends on the conversation.
   if (isSaved()) reloadSetup();
   else refreshWire();
-  if (!message.value && document.activeElement.matches("body, #composer *")) {
-    document.querySelector("#transcript form textarea")?.focus({ preventScroll: true });
-  }
+  focusWaitingSlot();
 });

@@ -1,6 +1,7 @@
 // What every page needs: notices for failed requests, and Enter to send.
 
 import "./copying.js";
+import "./focus.js";
 
 const notice = document.getElementById("notice");
 let noticeTimer;
