@@ -87,7 +87,7 @@ def test_axe_passes_the_pages_around_the_workbench(user, visit, server, audit):
 def test_axe_passes_the_workbench_and_the_history(user, audit):
     for section in ("Advanced", "Output", "Simulator"):
         user.unfold(section)
-    audit(user, "empty", phone=True)
+    audit(user, "empty")
     user.run()
     audit(user, "complete", phone=True)
     for view in (*VIEWS, "Code", "Setup"):
@@ -105,10 +105,13 @@ def test_axe_passes_the_workbench_and_the_history(user, audit):
     user.run("Weather in Oslo and Lima?", button="Run on both")
     expect(user.page.locator(".status.complete")).to_have_count(2)
     audit(user, "run on both")
+    wide = user.page.viewport_size
+    user.page.set_viewport_size(PHONE)
     for pane in ("Setup", "Wire"):
-        user.page.goto(f"{user.page.url.split('#')[0]}#pane-{pane.lower()}")
-        audit(user, f"{pane} pane", phone=True)
+        user.role("navigation", "Panes").get_by_role("link", name=pane).click()
+        audit(user, f"{pane} pane")
 
+    user.page.set_viewport_size(wide)
     user.follow("Sessions")
     audit(user, "sessions")
     user.field("Search").fill("typhoon")
@@ -125,6 +128,7 @@ def test_axe_passes_runs_that_wait_or_fail(user, audit):
     ask_me(user)
     user.run(until="Waiting for you")
     audit(user, "waiting", phone=True)
+    open_view(user, "Request", "#wire")
     user.press("Stop")
     user.waits_for("Stopped")
     user.unfold("Simulator")
