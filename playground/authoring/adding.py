@@ -34,6 +34,12 @@ class Candidate:
 
 def candidate_for(imported: ImportedTool, strict: bool, profile: Profile) -> Candidate:
     definition, changes, obstacles = imported.definition, [], []
+    if definition.parameters and definition.parameters.get("type") == "object":
+        # MCP and Anthropic write "no arguments" without properties, which OpenAI refuses.
+        definition = replace(
+            definition,
+            parameters=definition.parameters | {"properties": definition.parameters.get("properties", {})},
+        )
     if definition.kind == "function" and strict:
         repaired = make_strict(definition.parameters or {"type": "object"}, profile)
         obstacles = repaired.remaining

@@ -24,7 +24,3 @@ DOUBTED_ON_AZURE = LOST_BY_FINE_TUNES | {"exclusiveMinimum", "exclusiveMaximum",
 ANNOTATIONS = frozenset(
     {"title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly", "$comment"}
 )
-
-
-def refused_keywords(profile: Profile) -> frozenset[str]:
-    return REFUSED | LOST_BY_FINE_TUNES if profile == "fine_tuned" else REFUSED

@@ -6,8 +6,6 @@ import httpx2
 
 from playground.simulator.server import Simulator
 
-BASE_URL = "http://simulator/v1/"
-
 
 class _Body(httpx2.AsyncByteStream):
     def __init__(self, chunks: AsyncIterator[bytes]) -> None:

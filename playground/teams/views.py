@@ -70,7 +70,10 @@ def invite(request: SignedIn) -> HttpResponse:
     post = request.POST
     if post.get("role") not in _roles_given_by(request.user):
         raise InputError(_("Choose a role."))
-    landing = urlsplit(post.get("landing", "").strip()[:500])
+    try:
+        landing = urlsplit(post.get("landing", "").strip()[:500])
+    except ValueError:
+        raise InputError(_("The page to land on is not a valid address.")) from None
     Invite.objects.create(
         inviter=request.user,
         role=post["role"],

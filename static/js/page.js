@@ -5,6 +5,7 @@ import "./focus.js";
 
 const notice = document.getElementById("notice");
 let noticeTimer;
+let failedAction;
 
 export function tell(text) {
   notice.textContent = text;
@@ -15,11 +16,13 @@ export function tell(text) {
 notice.addEventListener("click", () => tell(""));
 
 document.addEventListener("htmx:after:request", (event) => {
-  const { response, text } = event.detail.ctx;
+  const { request, response, text } = event.detail.ctx;
   if (response.status < 400 || response.status === 409) {
-    if (notice.textContent === notice.dataset.offline) tell("");
+    // A complaint is over once the same thing has worked.
+    if (notice.textContent === notice.dataset.offline || request.action === failedAction) tell("");
     return;
   }
+  failedAction = request.action;
   const plain = response.headers.get("Content-Type")?.startsWith("text/plain");
   tell(plain ? text : response.status === 404 ? notice.dataset.gone : notice.dataset.failed);
   event.preventDefault();

@@ -2,8 +2,9 @@ import httpx2
 import pytest
 from openai import AsyncOpenAI
 
+from playground.loop.connection import SIMULATOR_URL
 from playground.simulator.server import MemoryStore, Simulator
-from playground.simulator.transport import BASE_URL, SimulatorTransport
+from playground.simulator.transport import SimulatorTransport
 
 
 @pytest.fixture
@@ -19,5 +20,5 @@ def simulator(store):
 @pytest.fixture
 async def sdk(simulator):
     http = httpx2.AsyncClient(transport=SimulatorTransport(simulator), trust_env=False)
-    async with AsyncOpenAI(api_key="none", base_url=BASE_URL, http_client=http, max_retries=0) as client:
+    async with AsyncOpenAI(api_key="none", base_url=SIMULATOR_URL, http_client=http, max_retries=0) as client:
         yield client
