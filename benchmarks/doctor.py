@@ -1,18 +1,15 @@
 """Check and convert a long request: as a function, through the page and through the command."""
 
 import json
-import tempfile
-import time
 from collections.abc import Callable
-from contextlib import closing
 from functools import partial
 from typing import Any
 
+from benchmarks.rig import Figures, median_time, ms, owner_of_a_server
 from playground.doctor.intake import examine
-from tests.server import Server, command
+from tests.server import command
 
 SIZES = ((200, 50), (2000, 500))
-REPEATS = 3
 
 
 def request_of(messages: int, tools: int) -> str:
@@ -35,16 +32,7 @@ def request_of(messages: int, tools: int) -> str:
         ]
     tool = {"type": "function", "description": "Look up an order.", "parameters": schema, "strict": True}
     listed = [tool | {"name": f"tool_{n}"} for n in range(tools)]
-    return json.dumps({"model": "gpt-4.1", "input": items, "tools": listed}, indent=2)
-
-
-def _fastest(work: Callable[[], None]) -> str:
-    times = []
-    for _repeat in range(REPEATS):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return f"{min(times) * 1000:.0f} ms"
+    return json.dumps({"model": "gpt-5.4", "input": items, "tools": listed}, indent=2)
 
 
 def _as_function(text: str) -> None:
@@ -59,28 +47,18 @@ def _through_command(text: str) -> None:
     assert command("convert", "--to", "chat", "-", stdin=text).returncode == 0
 
 
-def measure() -> list[tuple[str, str]]:
-    with tempfile.TemporaryDirectory() as folder:
-        server = Server(folder)
-        try:
-            with closing(server.client()) as client:
-                ways: dict[str, Callable[[str], None]] = {
-                    "as a function": _as_function,
-                    "through the page": partial(_through_page, client),
-                    "through the command": _through_command,
-                }
-                return [
-                    (
-                        f"Check and convert {messages:,} messages and {tools} tools, {way}",
-                        _fastest(partial(work, request_of(messages, tools))),
-                    )
-                    for messages, tools in SIZES
-                    for way, work in ways.items()
-                ]
-        finally:
-            server.stop()
-
-
-if __name__ == "__main__":
-    for label, figure in measure():
-        print(f"{label}: {figure}")
+def measure() -> Figures:
+    with owner_of_a_server() as owner:
+        ways: dict[str, Callable[[str], None]] = {
+            "as a function": _as_function,
+            "through the page": partial(_through_page, owner.http),
+            "through the command": _through_command,
+        }
+        return [
+            (
+                f"Check and convert {messages:,} messages and {tools} tools, {way}",
+                ms(median_time(partial(work, request_of(messages, tools)), 5)),
+            )
+            for messages, tools in SIZES
+            for way, work in ways.items()
+        ]

@@ -124,8 +124,3 @@ def measure() -> list[tuple[str, str]]:
                 ]
         finally:
             server.stop()
-
-
-if __name__ == "__main__":
-    for label, figure in measure():
-        print(f"{label}: {figure}")
