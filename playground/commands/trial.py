@@ -24,7 +24,7 @@ from playground.measuring import trial
 from playground.measuring.cases import Case, ExpectedCall, unknown_tools
 from playground.measuring.rates import percent
 from playground.measuring.reading import read_cases
-from playground.measuring.report import SIMULATED, Report, column_of
+from playground.measuring.report import SIMULATED, Report, Tally, column_of
 from playground.measuring.trial import Budget, Outcome, Runner, estimate
 from playground.measuring.unattended import Recording, Target, unattended
 from playground.measuring.variants import MOST_VARIANTS, Variant, variant_from, varied
@@ -182,15 +182,21 @@ async def _run(runner: Runner, report: Report) -> bool:
 
 
 def _all_reach(report: Report, least: float) -> bool:
-    """A variant with no graded run reaches nothing."""
-    reached = True
-    for total in report.totals:
-        rate = total.tally.rate
-        if rate is None or rate.value < least:
-            miss = f"passed {percent(rate.value)}, below {percent(least)}" if rate else "has no graded run"
-            say(f"fc-playground: variant {total.number} {miss}.", error=True)
-            reached = False
-    return reached
+    misses = {total.number: miss for total in report.totals if (miss := _miss(total.tally, least))}
+    for number, miss in misses.items():
+        say(f"fc-playground: variant {number} {miss}.", error=True)
+    return not misses
+
+
+def _miss(tally: Tally, least: float) -> str | None:
+    if tally.rate is None:
+        return "has no graded run"
+    if tally.rate.value < least:
+        return f"passed {percent(tally.rate.value)}, below {percent(least)}"
+    # Else one lucky run among 99 provider errors would let a build through.
+    if least and tally.graded * 2 < tally.runs:
+        return f"has only {tally.graded} of {tally.runs} runs graded"
+    return None
 
 
 def _print(report: Report) -> None:

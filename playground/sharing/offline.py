@@ -37,7 +37,7 @@ def offline_page(viewing: Viewing) -> str:
         for state in states
         for address in _addresses(state.run.pk, len(state.turn.rounds))
     ]
-    script = _joined("js/copying.js", "js/inspector.js", "js/offline.js")
+    script = _joined("js/copying.js", "js/focus.js", "js/inspector.js", "js/offline.js")
     return viewing.draw(
         "sharing/offline.html",
         None,

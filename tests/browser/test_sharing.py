@@ -48,8 +48,9 @@ def test_the_offline_file_needs_no_server(user, visit, tmp_path):
     reader.role("slider", "Events so far").fill("6")
     reader.sees("6 /", "#wire output")
     reader.follow("Code")
-    reader.follow("Node.js")
+    reader.role("link", "Node.js").press("Enter")
     reader.sees("import OpenAI", "#wire-code")
+    expect(reader.role("link", "Node.js")).to_be_focused()
 
 
 def test_a_class_watches_live_until_the_link_is_revoked(user, visit, stand_in):

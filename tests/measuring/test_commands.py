@@ -39,6 +39,13 @@ def test_a_request_is_sent_as_it_is_and_errors_are_counted_apart(stand_in, tmp_p
     assert not (tmp_path / "data").exists()
 
 
+def test_one_lucky_run_among_errors_does_not_reach_the_rate(stand_in):
+    stand_in.will(calls(("get_weather", '{"city": "Paris"}')), says("Fine."), fails(500), fails(500))
+    done = trial("--repeat", 3, "--concurrency", 1, "--min-pass", "90%", OPENAI_BASE_URL=stand_in.url)
+    assert done.returncode == 1
+    assert "has only 1 of 3 runs graded" in done.stderr
+
+
 def test_cases_and_variants_are_compared(tmp_path):
     (tmp_path / "cases.csv").write_text("message,tools\nWeather in Oslo?,get_weather\nThanks!,none\n")
     done = trial(

@@ -37,10 +37,16 @@ def test_chat_gets_one_message_for_a_turn_and_its_results_directly_after():
 
 def test_reasoning_returns_only_to_the_provider_it_came_from():
     body = responses(REASONING, call("a"), output("a"))
-    assert moved(body, RESPONSES, RESPONSES).body == body
-    elsewhere = moved(body, RESPONSES, Origin("responses", "other"))
+    home = Origin("responses", "home")
+    assert moved(body, home, home).body == body
+    elsewhere = moved(body, home, Origin("responses", "other"))
     assert REASONING not in elsewhere.body["input"]
     assert list(map(str, elsewhere.left_out)) == ["a reasoning item"]
+
+
+def test_a_pasted_request_names_no_provider_so_its_reasoning_goes_to_the_chosen_one():
+    body = responses(REASONING, call("a"), output("a"))
+    assert moved(body, RESPONSES, Origin("responses", "chosen")).body == body
 
 
 def test_in_json_mode_the_system_message_stays_a_message():
