@@ -1,4 +1,4 @@
-"""Many runs at once, and many viewers of one. Each run streams 50 deltas a second for 15 seconds."""
+"""Many runs at once, and many viewers of one. Each run streams 50 deltas a second for 20 seconds."""
 
 import asyncio
 import re
@@ -10,9 +10,9 @@ import uvloop
 from benchmarks.rig import Figures, cpu_seconds, megabytes, ms, owner_of_a_server, p95
 from tests.person import Person
 
-_DELTAS = 750
+_DELTAS = 1000
 _MODEL = f"text-{_DELTAS}-50"
-_STARTED_WITHIN, _STEADY = 4, 9
+_STARTED_WITHIN, _STEADY = 4, 10
 _STAMP = re.compile(r"@(\d+\.\d+);")
 
 
@@ -27,6 +27,14 @@ async def _watch(socket: aiohttp.ClientWebSocketResponse, delays: list[tuple[flo
         if "status complete" in frame.data:
             break
     return max(len(seen), len(_STAMP.findall(frame.data)))
+
+
+async def _browse(http: aiohttp.ClientSession, path: str, pages: list[tuple[float, float]]) -> None:
+    while True:
+        asked = time.time()
+        await (await http.get(path, raise_for_status=True)).read()
+        pages.append((asked, time.time() - asked))
+        await asyncio.sleep(0.1)
 
 
 async def _crowd(owner: Person, sessions: list[str], watched: list[str]) -> str:
@@ -44,21 +52,22 @@ async def _crowd(owner: Person, sessions: list[str], watched: list[str]) -> str:
             await asyncio.sleep(_STARTED_WITHIN * number / len(sessions))
             (await http.post(f"{session}run/", data={"message": "Go"})).raise_for_status()
 
+        pages: list[tuple[float, float]] = []
+        browsing = asyncio.create_task(_browse(http, owner.idle_session, pages))
         await asyncio.gather(*map(start, range(len(sessions)), sessions))
         await asyncio.sleep(1)
         began, cpu = time.time(), cpu_seconds(owner)
-        await asyncio.sleep(_STEADY / 2)
-        load = (cpu_seconds(owner) - cpu) / (time.time() - began)
-        pages = []
-        while time.time() < began + _STEADY:
-            asked = time.perf_counter()
-            await (await http.get(owner.idle_session)).read()
-            pages.append(time.perf_counter() - asked)
-            await asyncio.sleep(0.1)
+        await asyncio.sleep(_STEADY)
         ended, memory = time.time(), megabytes(owner)
+        load = (cpu_seconds(owner) - cpu) / (ended - began)
         lost = sum(_DELTAS - count for count in await asyncio.gather(*viewers))
-    delay = p95([delay for at, delay in delays if began <= at <= ended])
-    return f"{load:.0%} of a core, delay p95 {ms(delay)}, pages p95 {ms(p95(pages))}, {memory}, {lost} lost"
+        browsing.cancel()
+    delay, page = (p95([took for at, took in each if began <= at <= ended]) for each in (delays, pages))
+    slowest = max(took for _at, took in pages)
+    return (
+        f"{load:.0%} of a core, delay p95 {ms(delay)}, pages p95 {ms(page)} "
+        f"(slowest from first start to last end {ms(slowest)}), {memory}, {lost} lost"
+    )
 
 
 def measure() -> Figures:

@@ -73,8 +73,9 @@ async def exchange(
                 chunks = response.aiter_bytes()
                 overrun, deadline = None, began + limits.ROUND_SECONDS
                 while not overrun:
+                    asked = time.monotonic()
                     if reader.ended:
-                        deadline = min(deadline, time.monotonic() + _LINGER_SECONDS)
+                        deadline = min(deadline, asked + _LINGER_SECONDS)
                         chunk = await _linger(anext(chunks, None), deadline)
                     else:
                         chunk = await anext(chunks, None)
@@ -98,6 +99,9 @@ async def exchange(
                             "Cut off: the reply went on for over %(seconds)s seconds.",
                             seconds=limits.ROUND_SECONDS,
                         )
+                    elif now - asked > _TURN_SECONDS:
+                        # Waiting for the chunk gave the others their turn.
+                        rested = now
                     elif now - rested > _TURN_SECONDS:
                         # Data that is already buffered arrives without a pause, and would starve other runs.
                         await asyncio.sleep(0)

@@ -2,11 +2,14 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from playground.jsontext import Json
 from playground.runs.state import RunState
 
 FRAME_SECONDS = 0.04
+# Over all sessions. With more than 100 streaming, each gets fewer frames, which leaves time for pages.
+_MOST_FRAMES_A_SECOND = 2500
 
 
 @dataclass(eq=False)
@@ -23,6 +26,8 @@ class Inbox:
 
 
 class Feed:
+    _streaming: ClassVar[int] = 0
+
     def __init__(self) -> None:
         self.inboxes: set[Inbox] = set()
         self._timer: asyncio.TimerHandle | None = None
@@ -36,9 +41,12 @@ class Feed:
         for inbox in self.inboxes:
             inbox.wake.set()
         if not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(FRAME_SECONDS, self._frame)
+            Feed._streaming += 1
+            seconds = max(FRAME_SECONDS, Feed._streaming / _MOST_FRAMES_A_SECOND)
+            self._timer = asyncio.get_running_loop().call_later(seconds, self._frame)
 
     def _frame(self) -> None:
+        Feed._streaming -= 1
         due, self._due, self._timer = self._due, False, None
         if due:
             self.touch()
