@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -66,6 +67,9 @@ class Server:
     @property
     def log(self):
         return self._log.read_text()
+
+    def database(self):
+        return sqlite3.connect(self.folder / "data" / "playground.sqlite3", isolation_level=None)
 
     def forget_log(self):
         self._log.write_text("")

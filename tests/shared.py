@@ -1,4 +1,4 @@
-"""The case files, and the third-party data that may lie beside the checkout."""
+"""The case files, and the third-party data that docs/architecture.md describes."""
 
 import json
 import os
@@ -10,9 +10,11 @@ import pytest
 from jsonschema import Draft202012Validator
 
 CASES = Path(__file__).parent / "cases"
-DATA = Path(__file__).parents[2] / "shared" / "data"
+DATA = Path(os.environ.get("PLAYGROUND_TEST_DATA", ""))
 
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+needs_data = pytest.mark.skipif(
+    not os.environ.get("PLAYGROUND_TEST_DATA"), reason="PLAYGROUND_TEST_DATA is not set"
+)
 
 
 def cases(folder):

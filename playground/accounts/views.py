@@ -3,9 +3,9 @@ import time
 from django.contrib import messages
 from django.contrib.auth import login, logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import update_last_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
@@ -14,13 +14,10 @@ from playground.accounts.links import user_of
 from playground.accounts.models import SignedIn, User
 from playground.accounts.signals import access_changed
 from playground.phrases import InputError
+from playground.web import local_path, reload_page
 
 # For this long after coming in by a link, the old password is not asked for.
 _RESET_SECONDS = 3600
-
-
-def local_path(path: str) -> str:
-    return path if path.startswith("/") and url_has_allowed_host_and_scheme(path, None) else "/"
 
 
 @login_not_required
@@ -52,6 +49,9 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
     # Signing in again would change the CSRF token under the tabs that are open.
     if request.user != user or not user.is_owner:
         login(request, user)
+    else:
+        # This is what uses up a link that works once.
+        update_last_login(User, user)
     request.session["entered_at"] = time.time()
     return redirect("home" if user.is_owner or user.is_learner else "account")
 
@@ -74,15 +74,17 @@ def account(request: SignedIn) -> HttpResponse:
         if context["needs_current"]:
             credentials.check(request, user.username, post.get("current", ""))
         credentials.set_password(user, password)
+        # Sign-in links made before now end too.
+        user.epoch += 1
     credentials.set_name(user, post.get("name", ""))
-    user.save(update_fields=["username", "name_key", "password"])
+    user.save(update_fields=["username", "name_key", "password", "epoch"])
     if password:
         update_session_auth_hash(request, user)
         request.session.pop("entered_at", None)
         request.session.save()
         access_changed.send(User)
     messages.success(request, _("Saved. Other browsers are signed out.") if password else _("Saved."))
-    return HttpResponse(headers={"HX-Refresh": "true"})
+    return reload_page()
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

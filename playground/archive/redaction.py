@@ -16,11 +16,10 @@ from playground.loop.credentials import (
     credentials_in_url,
 )
 from playground.loop.masking import MASK, can_be_masked, spellings
-from playground.loop.setup import REMOTE_SOURCES, Setup, Tool
+from playground.loop.setup import REMOTE_SOURCES, SIMULATOR, Setup, Tool
 
 T = TypeVar("T")
 
-SIMULATOR = "simulator"
 _MASK = MASK.decode()
 
 

@@ -17,11 +17,13 @@ from playground.loop.adoption import tool_from
 from playground.loop.setup import Tool
 from playground.phrases import InputError
 from playground.providers.choices import choices_for, pick, profile_for
+from playground.providers.tool_secrets import forget_secret
 from playground.runs.models import Session
 from playground.schemas.importers import ImportedTool, read_paste
 from playground.schemas.repair import Change, make_strict
 from playground.schemas.strict import Profile, check_schema
-from playground.workbench.editing import changing, session_of, typed, whole_number
+from playground.web import go_to, reload_page, typed, whole_number
+from playground.workbench.editing import changing, session_of
 
 
 @dataclass(frozen=True)
@@ -107,13 +109,15 @@ def add(request: SignedIn, session_id: int) -> HttpResponse:
     with changing(request, session_id) as session:
         added = add_tools(request.user, session, tools)
     if len(added) != 1 or "library" in post:
-        return HttpResponse(headers={"HX-Redirect": session.get_absolute_url()})
-    return HttpResponse(headers={"HX-Redirect": reverse("tool", args=[session.pk, added[0].key]) + "?new"})
+        return go_to(session.get_absolute_url())
+    return go_to(reverse("tool", args=[session.pk, added[0].key]) + "?new")
 
 
 @require_POST
 def forget(request: SignedIn, tool_id: int) -> HttpResponse:
-    get_object_or_404(request.user.library, pk=tool_id).delete()
+    entry = get_object_or_404(request.user.library, pk=tool_id)
+    entry.delete()
+    forget_secret(request.user, entry.tool)
     return HttpResponse()
 
 
@@ -124,4 +128,4 @@ def offer(request: SignedIn, tool_id: int) -> HttpResponse:
     entry = get_object_or_404(entries, pk=tool_id)
     entry.on_shelf = not entry.on_shelf
     entry.save(update_fields=["on_shelf"])
-    return HttpResponse(headers={"HX-Refresh": "true"})
+    return reload_page()

@@ -30,14 +30,8 @@ from playground.runs.models import Session
 from playground.runs.state import version_of
 from playground.schemas.repair import make_strict
 from playground.schemas.strict import Profile
-from playground.workbench.editing import (
-    changing,
-    fill,
-    session_of,
-    typed,
-    unless_changed_elsewhere,
-    whole_number,
-)
+from playground.web import go_to, typed, whole_number
+from playground.workbench.editing import changing, fill, session_of, unless_changed_elsewhere
 
 
 def _tool_of(session: Session, key: str) -> Tool:
@@ -81,7 +75,7 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
             copy = add_tools(request.user, session, [deepcopy(tool)])[0]
             redirect = reverse("tool", args=[session.pk, copy.key])
     if post.get("duplicate"):
-        return HttpResponse(headers={"HX-Redirect": redirect})
+        return go_to(redirect)
     if post.get("shelve"):
         shelve(request.user, tool)
     sample = typed(post, "sample") if "sample" in post else None
@@ -163,4 +157,4 @@ def _try(review: Review, confirmed: bool) -> Literal["", "unconfirmed", "answere
 def delete(request: SignedIn, session_id: int, key: str) -> HttpResponse:
     with changing(request, session_id) as session:
         session.setup.tools.remove(_tool_of(session, key))
-    return HttpResponse(headers={"HX-Redirect": session.get_absolute_url()})
+    return go_to(session.get_absolute_url())

@@ -18,7 +18,7 @@ from playground.loop.plan import parse_object
 from playground.loop.setup import NO_PARAMETERS, Tool
 from playground.phrases import InputError, Phrase, _
 from playground.schemas.outline import Node, apply_edit, outline
-from playground.workbench.editing import typed
+from playground.web import typed
 
 ROWS_PER_PAGE = 100
 MOST_EDITS = 200

@@ -20,8 +20,9 @@ from playground.providers.choices import profile_for
 from playground.providers.tool_secrets import save_headers
 from playground.schemas.importers import ImportedTool
 from playground.schemas.strict import Profile
+from playground.web import go_to, typed
 from playground.wire.conversation import ToolDefinition
-from playground.workbench.editing import changing, session_of, typed
+from playground.workbench.editing import changing, session_of
 
 # OpenAI allows 64 characters, and a name that is taken gets a number.
 _LONGEST_NAME = 60
@@ -65,4 +66,4 @@ def add(request: SignedIn, session_id: int) -> HttpResponse:
     with changing(request, session_id) as session:
         for tool in add_tools(request.user, session, tools):
             save_headers(request.user, tool, typed(post, "headers"))
-    return HttpResponse(headers={"HX-Redirect": session.get_absolute_url()})
+    return go_to(session.get_absolute_url())

@@ -6,7 +6,7 @@ from playground import limits, records
 from playground.accounts.models import User
 from playground.loop.setup import Tool, new_key
 from playground.phrases import InputError, _
-from playground.providers.tool_secrets import copy_secret
+from playground.providers.tool_secrets import copy_secret, forget_secret
 from playground.runs.models import Session
 from playground.schemas.tree import unused_name
 
@@ -27,4 +27,8 @@ def shelve(user: User, tool: Tool) -> None:
     if not tool.name.strip():
         raise InputError(_("Give the tool a name."))
     copy = replace(tool, enabled=True, http_secret=copy_secret(user, tool))
-    user.library.update_or_create(name=tool.name.strip()[:200], defaults={"tool_json": records.dump(copy)})
+    name = tool.name.strip()[:200]
+    replaced = user.library.filter(name=name).first()
+    user.library.update_or_create(name=name, defaults={"tool_json": records.dump(copy)})
+    if replaced:
+        forget_secret(user, replaced.tool)

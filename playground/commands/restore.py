@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -21,11 +21,18 @@ def main(options: Namespace) -> int:
     with closing(installation.lock_data_folder()):
         incoming = database.with_suffix(".incoming")
         incoming.touch(mode=0o600)
-        shutil.copyfile(backup, incoming)
+        try:
+            shutil.copyfile(backup, incoming)
+        except OSError as error:
+            incoming.unlink()
+            raise InputError(
+                _("%(name)s: %(cause)s", name=str(incoming), cause=error.strerror or "")
+            ) from None
         if database.stat().st_size:
             kept = f"before-restore-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.sqlite3"
-            for part in database.parent.glob(f"{database.name}*"):
-                part.rename(part.with_name(part.name.replace(database.name, kept)))
+            for ending in ("", "-wal", "-shm"):
+                with suppress(FileNotFoundError):
+                    database.with_name(database.name + ending).rename(database.with_name(kept + ending))
             print(f"The database that was there is now {database.with_name(kept)}.")
         incoming.replace(database)
     print(f"Restored {backup}.")

@@ -1,7 +1,8 @@
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
-from django.utils.http import url_has_allowed_host_and_scheme
+
+from playground.web import local_path
 
 _REMEMBERED_SECONDS = 365 * 24 * 3600
 
@@ -14,9 +15,7 @@ def choose_language(request: HttpRequest, code: str) -> HttpResponse:
     """
     if code not in dict(settings.LANGUAGES):
         raise Http404
-    page = request.GET.get("next", "")
-    is_ours = page.startswith("/") and url_has_allowed_host_and_scheme(page, allowed_hosts=None)
-    response = HttpResponseRedirect(page if is_ours else "/")
+    response = HttpResponseRedirect(local_path(request.GET.get("next", "")))
     response.set_cookie(
         settings.LANGUAGE_COOKIE_NAME,
         code,

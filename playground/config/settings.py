@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from csp.constants import NONCE, NONE, SELF
 
 from playground import limits
-from playground.config import folder
+from playground.config import folder, logs
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds templates/ and static/ inside the package; a checkout, beside it.
@@ -30,8 +30,9 @@ SECURE_HSTS_SECONDS = 180 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 # Cookies ignore ports, so two installations on one machine need different names.
-_installation = hashlib.sha256(f"cookie{SECRET_KEY}".encode()).hexdigest()[:8]
-SESSION_COOKIE_NAME = f"playground_{_installation}"
+INSTALLATION = "playground_" + hashlib.sha256(f"cookie{SECRET_KEY}".encode()).hexdigest()[:8]
+SESSION_COOKIE_NAME = INSTALLATION
+SESSION_ENGINE = "playground.accounts.sessions"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 CSRF_USE_SESSIONS = True
 CSRF_FAILURE_VIEW = "playground.accounts.views.csrf_failure"
@@ -139,10 +140,13 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}, "none": {"class": "logging.NullHandler"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "filters": [logs.without_links]},
+        "none": {"class": "logging.NullHandler"},
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        # A warning would print the path of every 4xx, and some paths are secret links.
+        # A warning would print every 4xx.
         "django": {"level": "ERROR"},
         # The bus reports a lost Redis once, in one line.
         "channels_redis": {"level": "CRITICAL"},

@@ -13,9 +13,9 @@ from playground.diagnosis.report import Report
 from playground.doctor.intake import Examination, examine, without_keys
 from playground.phrases import InputError, _
 from playground.schemas.keywords import Profile
+from playground.web import go_to, typed
 from playground.wire.conversation import ENDPOINT_NAMES
 from playground.wire.requests import endpoint_of
-from playground.workbench.editing import typed
 
 EXAMPLE = """{
   "model": "gpt-5.4",
@@ -101,4 +101,4 @@ def open_as_session(request: SignedIn) -> HttpResponse:
     if examination.request is None or examination.endpoint is None:
         raise InputError(_("Only a request can be opened as a session."))
     session = open_request(request.user, examination.request, examination.endpoint)
-    return HttpResponse(headers={"HX-Redirect": session.get_absolute_url()})
+    return go_to(session.get_absolute_url())

@@ -12,8 +12,8 @@ from playground.loop.transcript import CallRecord, Round
 from playground.runs.labels import facts
 from playground.runs.models import Run
 from playground.runs.state import Tree
+from playground.web import whole_number
 from playground.workbench.diffs import diff
-from playground.workbench.editing import whole_number
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from django.http import QueryDict
 from playground.accounts.models import User
 from playground.folding import folded
 from playground.runs.models import Run, Session
-from playground.workbench.editing import whole_number
+from playground.web import whole_number
 
 PAGE_SIZE = 30
 FILTERS = ("q", "tool", "model", "endpoint", "outcome", "session")

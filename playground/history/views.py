@@ -1,8 +1,6 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.utils.translation import gettext
 from django.views.decorators.http import require_GET, require_POST
 
@@ -18,10 +16,9 @@ from playground.runs import actions
 from playground.runs.filing import from_elsewhere, from_file, to_file, to_public_file
 from playground.runs.models import Session, Status
 from playground.starters import STARTERS
+from playground.web import download, go_to, reload_page, whole_number
 from playground.wire.conversation import ENDPOINT_NAMES
-from playground.workbench.editing import session_of, whole_number
-
-_AGAIN = {"HX-Refresh": "true"}
+from playground.workbench.editing import session_of
 
 
 @require_GET
@@ -57,7 +54,7 @@ def pin(request: SignedIn, session_id: int) -> HttpResponse:
     session = session_of(request, session_id)
     session.pinned = not session.pinned
     session.save(update_fields=["pinned"])
-    return HttpResponse(headers=_AGAIN)
+    return reload_page()
 
 
 @require_POST
@@ -70,7 +67,7 @@ def duplicate(request: SignedIn, session_id: int) -> HttpResponse:
         if tool.http_secret not in copies:
             copies[tool.http_secret] = copy_secret(request.user, tool)
         tool.http_secret = copies[tool.http_secret]
-    return HttpResponse(headers={"HX-Redirect": from_file(request.user, file).get_absolute_url()})
+    return go_to(from_file(request.user, file).get_absolute_url())
 
 
 @require_POST
@@ -80,7 +77,7 @@ def delete(request: SignedIn, session_id: int) -> HttpResponse:
     session.save(update_fields=["deleted_at"])
     actions.stop_running(session)
     access_changed.send(Session, session=session.pk)
-    return HttpResponse(headers={"HX-Redirect": f"/sessions/?undo={session.pk}"})
+    return go_to(f"/sessions/?undo={session.pk}")
 
 
 def _deleted(request: SignedIn, session_id: int) -> Session:
@@ -92,7 +89,7 @@ def restore(request: SignedIn, session_id: int) -> HttpResponse:
     session = _deleted(request, session_id)
     session.deleted_at = None
     session.save(update_fields=["deleted_at"])
-    return HttpResponse(headers={"HX-Redirect": "/sessions/"})
+    return go_to("/sessions/")
 
 
 @require_POST
@@ -111,13 +108,7 @@ def destroy(request: SignedIn, session_id: int) -> HttpResponse:
         key for key in named if not others.filter(setup_json__contains=f'"http_secret":"{key}"').exists()
     ]
     ToolSecret.objects.filter(owner=request.user, pk__in=unused).delete()
-    return HttpResponse(headers=_AGAIN)
-
-
-def download(text: str, title: str, suffix: str, content_type: str) -> HttpResponse:
-    name = f"{slugify(title, allow_unicode=True)[:60] or 'session'}{suffix}"
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return HttpResponse(text, content_type=f"{content_type}; charset=utf-8", headers=headers)
+    return reload_page()
 
 
 @require_GET
@@ -131,4 +122,4 @@ def import_file(request: SignedIn) -> HttpResponse:
     if not (upload := request.FILES.get("file")):
         raise InputError(_("Choose a session file."))
     session = from_elsewhere(request.user, read_file(jsontext.decode(upload.read())))
-    return HttpResponse(headers={"HX-Redirect": session.get_absolute_url()})
+    return go_to(session.get_absolute_url())

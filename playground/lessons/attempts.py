@@ -18,9 +18,9 @@ from playground.lessons.evidence import Evidence, evidence_of
 from playground.lessons.lesson import Lesson, Step
 from playground.lessons.models import Progress
 from playground.lessons.wording import in_language
+from playground.loop.setup import SIMULATOR
 from playground.loop.transcript import Round
 from playground.phrases import InputError, _
-from playground.providers.choices import SIMULATOR
 from playground.providers.simulator import simulator_for
 from playground.runs import actions
 from playground.runs.models import Session, Status, StoredRound

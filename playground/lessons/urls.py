@@ -9,6 +9,6 @@ urlpatterns = [
     path("learn/<str:slug>/", views.page, name="lesson"),
     path("learn/<str:slug>/check/", views.check, name="lesson-check"),
     path("learn/<str:slug>/draft/", views.draft, name="lesson-draft"),
-    path("learn/<str:slug>/task/", views.task, name="lesson-task"),
+    path("learn/<str:slug>/task/", views.task),
     path("learn/<str:slug>/start-over/", views.start_over, name="lesson-start-over"),
 ]

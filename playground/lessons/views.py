@@ -14,8 +14,8 @@ from playground.lessons.models import Progress
 from playground.lessons.standing import Standing
 from playground.phrases import InputError
 from playground.runs.models import Session
+from playground.web import go_to, typed
 from playground.wire.conversation import ENDPOINT_NAMES
-from playground.workbench.editing import typed
 from playground.workbench.views import page_context
 
 
@@ -101,4 +101,4 @@ def task(request: SignedIn, slug: str) -> HttpResponse:
 @require_POST
 def start_over(request: SignedIn, slug: str) -> HttpResponse:
     attempts.start_over(_Visit(request, slug).progress)
-    return HttpResponse(headers={"HX-Redirect": reverse("lesson", args=[slug])})
+    return go_to(reverse("lesson", args=[slug]))

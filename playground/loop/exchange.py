@@ -14,6 +14,7 @@ from playground.loop.connection import PUBLIC_HOSTS, Connection
 from playground.loop.events import Received
 from playground.loop.failures import explain_status
 from playground.loop.masking import SHORTEST_SECRET, Masker, mask_text, secrets_in
+from playground.loop.metering import Ticket
 from playground.loop.plan import Plan
 from playground.loop.transcript import Round
 from playground.phrases import Phrase, _
@@ -37,13 +38,13 @@ def load_sdk() -> None:
 
 
 async def exchange(
-    connection: Connection, plan: Plan, round_: Round, body: bytes, reader: ReplyReader
+    connection: Connection, plan: Plan, round_: Round, body: bytes, reader: ReplyReader, ticket: Ticket | None
 ) -> AsyncGenerator[Received, None]:
     """Sets `round_.reply` however it ends, also when cancelled."""
     if not _sdk_loaded.is_set():
         await asyncio.to_thread(load_sdk)
     from playground.loop.client import send
-    from playground.loop.outbound import NetworkFault
+    from playground.loop.outbound import NetworkFault, Unreached
 
     secrets = secrets_in(connection.headers) if not connection.simulator else []
     masker = Masker(secrets)
@@ -108,6 +109,8 @@ async def exchange(
                         rested = time.monotonic()
         except NetworkFault as fault:
             broken, overrun = fault.cause, None
+            if ticket and isinstance(fault, Unreached):
+                await ticket.settle(0)
         if tail := masker.finish():
             yield read(tail, time.monotonic())
         cut = ("truncated", overrun) if overrun else None

@@ -31,6 +31,10 @@ class NetworkFault(httpx2.TransportError):
         self.cause = cause
 
 
+class Unreached(NetworkFault):
+    """Nothing was sent."""
+
+
 _ssl_context = cache(httpx2.create_ssl_context)
 
 
@@ -46,7 +50,7 @@ class _Door(httpx2.AsyncBaseTransport):
     def _session(reach: Reach) -> aiohttp.ClientSession:
         def open_socket(found: aiohttp.AddrInfoType) -> socket.socket:
             if refusal := refusal_for(str(found[4][0]), reach):
-                raise NetworkFault(refusal)
+                raise Unreached(refusal)
             return socket.socket(found[0], found[1], found[2])
 
         connector = aiohttp.TCPConnector(limit=0, ssl=_ssl_context(), socket_factory=open_socket)
@@ -85,7 +89,7 @@ class _Door(httpx2.AsyncBaseTransport):
             found = []
         for entry in found:
             if refusal := refusal_for(str(entry[4][0]), self._reach):
-                raise NetworkFault(refusal)
+                raise Unreached(refusal)
         return proxy if "://" in proxy else f"http://{proxy}"
 
     async def aclose(self) -> None:
@@ -118,7 +122,7 @@ def _explained(silence: float | None) -> Iterator[None]:
     try:
         yield
     except aiohttp.ConnectionTimeoutError:
-        raise NetworkFault(
+        raise Unreached(
             _("Timed out: no connection within %(seconds)s seconds.", seconds=limits.CONNECT_SECONDS)
         ) from None
     except aiohttp.ServerTimeoutError:
@@ -126,23 +130,23 @@ def _explained(silence: float | None) -> Iterator[None]:
             _("Timed out: the server was silent for %(seconds)s seconds.", seconds=int(silence or 0))
         ) from None
     except (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError):
-        raise NetworkFault(_("The proxy could not be reached, or refused the request.")) from None
+        raise Unreached(_("The proxy could not be reached, or refused the request.")) from None
     except aiohttp.ClientConnectorCertificateError:
-        raise NetworkFault(
+        raise Unreached(
             _("The server's certificate is not trusted. SSL_CERT_FILE can name a CA bundle.")
         ) from None
     except aiohttp.ClientSSLError:
-        raise NetworkFault(
+        raise Unreached(
             _("TLS failed. If the server speaks plain HTTP, start the URL with http://.")
         ) from None
     except (aiohttp.ClientConnectorDNSError, socket.gaierror, UnicodeError):
-        raise NetworkFault(_("The host name was not found. Check the URL and the network.")) from None
+        raise Unreached(_("The host name was not found. Check the URL and the network.")) from None
     except aiohttp.ClientConnectorError:
-        raise NetworkFault(
+        raise Unreached(
             _("Could not connect. Check that the server is running and the URL is right.")
         ) from None
     except aiohttp.InvalidURL:
-        raise NetworkFault(_("The URL is not valid.")) from None
+        raise Unreached(_("The URL is not valid.")) from None
     except (aiohttp.ClientError, aiohttp.http.HttpProcessingError):
         raise NetworkFault(_("The connection broke before the reply was whole.")) from None
 

@@ -65,7 +65,7 @@ async def run_loop(
         yield RoundStarted(round_, body, reader.parts)
         try:
             ticket = await connection.meter.admit(written.body, len(body)) if connection.meter else None
-            async with aclosing(exchange(directed, plan, round_, body, reader)) as chunks:
+            async with aclosing(exchange(directed, plan, round_, body, reader, ticket)) as chunks:
                 async for chunk in chunks:
                     yield chunk
         except InputError as refusal:

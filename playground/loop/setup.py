@@ -12,6 +12,8 @@ Choice = Literal["", "auto", "required", "none", "named", "allowed_auto", "allow
 
 # The sources that reach the network.
 REMOTE_SOURCES = ("http", "mcp")
+# The key of the one provider that everybody has.
+SIMULATOR = "simulator"
 
 NO_PARAMETERS = """{
   "type": "object",

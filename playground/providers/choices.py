@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from django.db.models import Q
 from django.utils.translation import gettext
 
-from playground.accounts.models import Role, User
+from playground.accounts.models import User
 from playground.loop.connection import (
     PUBLIC_HOSTS,
     SIMULATOR_URL,
@@ -18,15 +18,14 @@ from playground.loop.connection import (
 )
 from playground.loop.masking import secrets_in
 from playground.loop.plan import Plan
-from playground.loop.setup import Setup
+from playground.loop.setup import SIMULATOR, Setup
 from playground.phrases import InputError, _
 from playground.providers import vault
-from playground.providers.models import Provider, ToolSecret
-from playground.providers.offers import Offer
+from playground.providers.models import KnownAddress, Provider, ToolSecret
+from playground.providers.offers import OFFERED, Offer
 from playground.providers.simulator import simulator_for
 from playground.schemas.strict import Profile
 
-SIMULATOR = "simulator"
 ENVIRONMENT = "environment"
 
 
@@ -80,8 +79,7 @@ def choices_for(user: User) -> list[Choice]:
         )
     if user.is_learner:
         return choices
-    offered = Q(offered=True, owner__is_active=True, owner__role__in=(Role.OWNER, Role.ADMIN))
-    for row in Provider.objects.filter(Q(owner=user) | offered).select_related("owner"):
+    for row in Provider.objects.filter(Q(owner=user) | OFFERED).select_related("owner"):
         offer = None if row.owner_id == user.pk else Offer(row, user)
         model = (
             row.model_names[0] if offer and row.default_model not in row.model_names else row.default_model
@@ -95,11 +93,14 @@ def choices_for(user: User) -> list[Choice]:
 def secrets_of(user: User) -> set[str]:
     """Every key, secret header and private address that the user's runs may have touched."""
     found = {user.simulator_token}
+    addresses = set(KnownAddress.objects.filter(owner=user).values_list("base_url", flat=True))
     for choice in choices_for(user)[1:]:
         with suppress(InputError):
             found.update(secrets_in(choice.connect().headers))
-        if (host := urlsplit(choice.base_url).netloc) not in PUBLIC_HOSTS:
-            found |= {choice.base_url, host}
+        addresses.add(choice.base_url)
+    for address in addresses:
+        if (host := urlsplit(address).netloc) not in PUBLIC_HOSTS:
+            found |= {address, host}
     for sealed in ToolSecret.objects.filter(owner=user).values_list("sealed", flat=True):
         found.update(secrets_in(vault.readable(sealed, None)))
     return found

@@ -34,8 +34,11 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
                 del self.fields[name]
 
     def clean_base_url(self) -> str:
-        # People paste the URL of an endpoint, which is what providers' docs show.
-        url = re.sub(r"(/chat/completions|/responses|/models)?/*(?=\?|$)", "", self.cleaned_data["base_url"])
+        # People paste the URL of an endpoint, which is what providers' docs show. A base can end in /models.
+        endpoint = r"(/chat/completions|/responses|(?<=/v1)/models)?/*(?=\?|$)"
+        url: str = self.cleaned_data["base_url"]
+        if not self.instance.pk or url != self.instance.base_url:
+            url = re.sub(endpoint, "", url)
         try:
             check_url(url)
         except InputError as error:
@@ -60,7 +63,7 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
         data = self.cleaned_data
         if self.errors:
             return data
-        if data.get("offered") and not data["offered_models"].strip(", \n"):
+        if data.get("offered") and not Provider(offered_models=data["offered_models"]).model_names:
             raise forms.ValidationError({"offered_models": _("Name the models that members may use.")})
         saved = vault.readable(self.instance.sealed, data["base_url"])
         try:

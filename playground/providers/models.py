@@ -29,6 +29,21 @@ class Provider(models.Model):
         return self.offered_models.replace(",", " ").split()
 
 
+class KnownAddress(models.Model):
+    """Outlives its provider: stored runs may name it, and must go on being shared without it."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    base_url = models.TextField()
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+    @classmethod
+    def note(cls, owner_id: int, base_url: str) -> None:
+        if not cls.objects.filter(owner=owner_id, base_url=base_url).exists():
+            cls.objects.create(owner_id=owner_id, base_url=base_url)
+
+
 class DailyUse(models.Model):
     """Of an offered provider, by one member. Tokens include what running requests have reserved."""
 

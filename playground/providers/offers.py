@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from datetime import date
 
 from channels.db import database_sync_to_async
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from playground.accounts.models import User
+from playground.accounts.models import Role, User
 from playground.jsontext import Json, as_list, as_object
 from playground.phrases import InputError, _
 from playground.providers.models import DailyUse, Provider
+
+OFFERED = Q(offered=True, owner__is_active=True, owner__role__in=(Role.OWNER, Role.ADMIN))
 
 # What else exists multiplies the cost, bills outside tokens, or reads what others stored with the key.
 _ALLOWED_KEYS = frozenset(
@@ -57,15 +59,16 @@ class Offer:
         return cap
 
     async def admit(self, body: Json, size: int) -> "_Ticket":
-        # A token is at least one byte, so the body's size bounds the input.
-        ticket: _Ticket = await database_sync_to_async(self._reserve)(size + self.check(body))
+        ticket: _Ticket = await database_sync_to_async(self._reserve)(body, size)
         return ticket
 
-    def _reserve(self, tokens: int) -> "_Ticket":
+    def _reserve(self, body: Json, size: int) -> "_Ticket":
         # Read again: the offer may have changed since the run began.
-        provider = Provider.objects.filter(pk=self.provider.pk, offered=True, owner__is_active=True).first()
+        provider = Provider.objects.filter(OFFERED, pk=self.provider.pk).first()
         if provider is None:
             raise InputError(_("This provider is no longer offered to the team."))
+        # A token is at least one byte, so the body's size bounds the input.
+        tokens = size + Offer(provider, self.user).check(body)
         use, _created = DailyUse.objects.get_or_create(
             provider=provider, user=self.user, day=today(), defaults={"provider_name": provider.name}
         )

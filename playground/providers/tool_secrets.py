@@ -45,6 +45,11 @@ def save_headers(user: User, tool: Tool, text: str) -> None:
     tool.http_secret = str(row.pk or "")
 
 
+def forget_secret(user: User, tool: Tool) -> None:
+    if row := _row(user, tool):
+        row.delete()
+
+
 def copy_secret(user: User, tool: Tool) -> str:
     """A copy of a tool gets its own row, so that editing one's headers leaves the other's alone."""
     row = _row(user, tool)

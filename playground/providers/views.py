@@ -9,9 +9,10 @@ from playground.phrases import InputError
 from playground.providers import vault
 from playground.providers.choices import Choice, choices_for, pick
 from playground.providers.forms import ProviderForm
-from playground.providers.models import Provider
+from playground.providers.models import KnownAddress, Provider
 from playground.providers.presets import PRESETS
 from playground.providers.suggestions import fetch_models, recommended, suggestions_for
+from playground.web import go_to
 
 
 @require_GET
@@ -61,7 +62,8 @@ def _form(request: SignedIn, provider: Provider) -> HttpResponse:
         choice = Choice(request.user, "unsaved", provider.name, provider.base_url, "", sealed=provider.sealed)
         return render(request, "providers/outcome.html", {"form": form, **_tested(choice)})
     form.save()
-    return HttpResponse(headers={"HX-Redirect": reverse("providers")})
+    KnownAddress.note(request.user.pk, provider.base_url)
+    return go_to(reverse("providers"))
 
 
 def _tested(choice: Choice) -> dict[str, object]:
@@ -93,7 +95,7 @@ def models(request: SignedIn, key: str) -> HttpResponse:
 @require_POST
 def delete(request: SignedIn, provider_id: int) -> HttpResponse:
     get_object_or_404(request.user.providers, pk=provider_id).delete()
-    return HttpResponse(headers={"HX-Redirect": reverse("providers")})
+    return go_to(reverse("providers"))
 
 
 @require_POST

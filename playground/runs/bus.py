@@ -9,7 +9,6 @@ from typing import Any
 from playground.jsontext import Json
 from playground.runs.leases import THIS_PROCESS
 
-_GROUP = "playground"
 _CHECK_SECONDS = 2
 _MOST_WAITING = 1000
 
@@ -17,8 +16,9 @@ logger = logging.getLogger(__name__)
 
 
 class Bus:
-    def __init__(self, url: str, receive: Callable[[Json], None]) -> None:
-        self._url, self._receive = url, receive
+    def __init__(self, url: str, group: str, receive: Callable[[Json], None]) -> None:
+        """Installations that share a Redis differ in `group`: pub/sub ignores database numbers."""
+        self._url, self._group, self._receive = url, group, receive
         self._outbox: asyncio.Queue[Json] = asyncio.Queue(_MOST_WAITING)
         self._connected: bool | None = None
 
@@ -46,10 +46,13 @@ class Bus:
 
     async def _relay(self, layer: Any) -> None:
         channel = await layer.new_channel()
-        await layer.group_add(_GROUP, channel)
+        await layer.group_add(self._group, channel)
         self._connected = True
         # Whatever was said meanwhile is lost, and may have been a revocation.
         self._receive({"kind": "recheck"})
+        # An old Stop would hit a newer run.
+        self._outbox = asyncio.Queue(_MOST_WAITING)
+        self.send({"kind": "recheck"})
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._speak(layer))
             while True:
@@ -63,4 +66,4 @@ class Bus:
             message: Json = {}
             with suppress(TimeoutError):
                 message = await asyncio.wait_for(self._outbox.get(), _CHECK_SECONDS)
-            await layer.group_send(_GROUP, {**message, "from": THIS_PROCESS})
+            await layer.group_send(self._group, {**message, "from": THIS_PROCESS})

@@ -13,7 +13,7 @@ from playground.runs.feed import Feed
 from playground.runs.models import Status
 from playground.runs.searching import index_of
 from playground.runs.state import RunState
-from playground.runs.writer import Writer
+from playground.runs.writer import UNSTORABLE, Writer
 
 logger = logging.getLogger(__name__)
 
@@ -48,10 +48,10 @@ class Driver:
         except asyncio.CancelledError:
             ending = self._stop_as or Status.INTERRUPTED
         except (_NotStored, DatabaseError):
-            ending, run.fault = Status.ERROR, "storage"
+            ending, run.fault = Status.ERROR, run.fault or "storage"
         except Exception:
             logger.exception("Run %s failed", run.pk)
-            ending, run.fault = Status.ERROR, "bug"
+            ending, run.fault = Status.ERROR, run.fault or "bug"
         self._in_loop = False
         if ending == Status.WAITING and self._stop_as == Status.STOPPED:
             ending = Status.STOPPED
@@ -61,8 +61,8 @@ class Driver:
             batch.set_round(len(state.turn.rounds) - 1, state.turn.rounds[-1])
         # Shown only once it is stored, so that what the user does next finds it there.
         if not await self.writer.flush(run, patient=run.fault != "storage"):
-            run.fault = "storage"
-        run.status = ending
+            run.fault = UNSTORABLE if run.fault == UNSTORABLE else "storage"
+        run.status = Status.ERROR if run.fault == UNSTORABLE else ending
         state.drawn.clear()
         self.feed.touch(urgent=True)
 
@@ -70,6 +70,8 @@ class Driver:
         state, run, writer, feed = self.state, self.state.run, self.writer, self.feed
         position, received, silent = len(state.turn.rounds) - 1, 0, False
         async for event in events:
+            if run.fault == UNSTORABLE:
+                raise _NotStored
             state.drawn.clear()
             match event:
                 case Received():

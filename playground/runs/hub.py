@@ -61,7 +61,7 @@ class Hub:
         self._writer = Writer()
         access_changed.connect(self.recheck)
         if settings.REDIS_URL:
-            self._bus = Bus(settings.REDIS_URL, self._act)
+            self._bus = Bus(settings.REDIS_URL, settings.INSTALLATION, self._act)
             self.spawn(self._bus.serve)
         if settings.SEVERAL_PROCESSES:
             self.spawn(self._keep_watch)

@@ -13,12 +13,12 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
 from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest
 from django.utils import timezone, translation
 
 from playground.accounts.models import User
+from playground.accounts.sessions import SessionStore
 from playground.archive.redaction import Redactor, typed_credentials
 from playground.runs.feed import Inbox
 from playground.runs.hub import hub

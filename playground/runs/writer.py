@@ -13,12 +13,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db import DatabaseError, InterfaceError, InternalError, OperationalError, connection, transaction
 
 from playground import records
 from playground.loop.transcript import Round
 from playground.runs.leases import THIS_PROCESS, changed_here
-from playground.runs.models import Run, RunText, Segment, StoredRound
+from playground.runs.models import Run, RunText, Segment, Status, StoredRound
 from playground.runs.state import note_activity
 
 T = TypeVar("T")
@@ -26,6 +26,8 @@ T = TypeVar("T")
 INTERVAL_SECONDS = 0.25
 # How long a run waits for the database to come back before it gives up.
 PATIENCE_SECONDS = 15
+# The fault of a run with something that can never be stored.
+UNSTORABLE = "unstorable"
 
 logger = logging.getLogger(__name__)
 
@@ -43,11 +45,17 @@ class Batch:
     ending: str = ""
     fault: str = ""
     text: RunText | None = None
-    waiters: list[asyncio.Future[None]] = field(default_factory=list)
+    waiters: list[asyncio.Future[bool]] = field(default_factory=list)
     has_failed: bool = False
+    is_ours: bool = True
 
     def set_round(self, position: int, round_: Round) -> None:
         self.records[position] = records.dump(round_)
+
+    def keep_only_the_ending(self) -> None:
+        """So that the session is not stuck, and no round is stored after a gap."""
+        self.requests, self.records, self.chunks, self.text = {}, {}, {}, None
+        self.ending, self.fault = self.ending and Status.ERROR, UNSTORABLE
 
     def absorb(self, later: "Batch") -> None:
         self.requests |= later.requests
@@ -78,12 +86,12 @@ class Writer:
         return {batch.run.pk: batch.run for batch in (*self._writing, *self._batches.values())}
 
     async def flush(self, run: Run, patient: bool = True) -> bool:
-        """False if it could not be stored in time. It is then kept, and tried again."""
+        """False if it was not stored. What only ran out of time is kept, and tried again."""
         stored = asyncio.get_running_loop().create_future()
         self.batch(run).waiters.append(stored)
         self._hurry.set()
         done, _waiting = await asyncio.wait([stored], timeout=PATIENCE_SECONDS if patient else 1)
-        return bool(done)
+        return bool(done) and stored.result()
 
     async def in_turn(self, work: Callable[..., T], *arguments: Any) -> T:
         """Other database work, on the writer's open connection."""
@@ -111,7 +119,7 @@ class Writer:
                     self._batches[batch.run.pk] = batch
                 else:
                     for waiter in batch.waiters:
-                        waiter.set_result(None)
+                        waiter.set_result(batch.is_ours and batch.run.fault != UNSTORABLE)
             self._writing = []
 
 
@@ -135,9 +143,9 @@ def _store_each(batches: list[Batch]) -> list[Batch]:
             if not batch.has_failed:
                 logger.error("Run %s could not be stored: %s", batch.run.pk, error)
             batch.has_failed = True
-            if not isinstance(error, OperationalError | InterfaceError):
-                # Trying again cannot help. Its ending alone is stored, so that the session is not stuck.
-                batch.requests, batch.records, batch.chunks, batch.text, batch.fault = {}, {}, {}, None, "bug"
+            # A PostgreSQL that is read-only during a failover raises InternalError.
+            if not isinstance(error, OperationalError | InterfaceError | InternalError):
+                batch.run.fault = UNSTORABLE
         return batches
     return []
 
@@ -155,7 +163,11 @@ def _store(batches: list[Batch]) -> None:
         held = set(
             ours.select_for_update(no_key=connection.vendor == "postgresql").values_list("pk", flat=True)
         )
-        _write([batch for batch in batches if batch.run.pk in held])
+        for batch in batches:
+            batch.is_ours = batch.run.pk in held
+            if batch.run.fault == UNSTORABLE:
+                batch.keep_only_the_ending()
+        _write([batch for batch in batches if batch.is_ours])
 
 
 def _write(batches: list[Batch]) -> None:

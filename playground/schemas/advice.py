@@ -6,7 +6,7 @@ from typing import Any
 
 from playground.findings import Finding
 from playground.jsontext import Json, as_list, as_object, as_string, pointer
-from playground.phrases import _
+from playground.phrases import Phrase, _
 from playground.schemas.tree import children, too_deep, types_of, walk
 from playground.wire.conversation import Opaque, ToolDefinition
 
@@ -73,16 +73,20 @@ def _should_be_enum(field: Json) -> bool:
     return free and bool(_LISTS_CHOICES.search(text)) and not _GIVES_EXAMPLES.search(text)
 
 
+def too_many(count: int) -> Phrase | None:
+    message = _(
+        "There are %(count)s tools. Models choose better among fewer than %(limit)s.",
+        count=count,
+        limit=ADVISED_TOOLS,
+    )
+    return message if count >= ADVISED_TOOLS else None
+
+
 def advise_tools(tools: Sequence[ToolDefinition | Opaque]) -> list[Finding]:
     """Of two tools that look alike, the later one gets the remark."""
     findings = []
-    if len(tools) > ADVISED_TOOLS:
-        message = _(
-            "There are %(count)s tools. Models choose best among fewer than %(advised)s.",
-            count=len(tools),
-            advised=ADVISED_TOOLS,
-        )
-        findings.append(Finding("warning", pointer(ADVISED_TOOLS), message, "many-tools"))
+    if message := too_many(len(tools)):
+        findings.append(Finding("warning", pointer(ADVISED_TOOLS - 1), message, "many-tools"))
     seen: dict[tuple[str, ...], str] = {}
     for index, tool in enumerate(tools):
         if isinstance(tool, Opaque):

@@ -13,15 +13,15 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.accounts.links import public_address
 from playground.accounts.models import SignedIn
 from playground.accounts.signals import access_changed
-from playground.history.views import download
 from playground.runs.filing import from_file, to_public_file
 from playground.runs.models import Session
 from playground.runs.state import Tree
 from playground.sharing.models import Link, Share
 from playground.sharing.offline import offline_page
 from playground.sharing.viewing import Viewing
+from playground.web import download, go_to, whole_number
 from playground.workbench.bench import run_id_in
-from playground.workbench.editing import session_of, whole_number
+from playground.workbench.editing import session_of
 from playground.workbench.views import save_form
 
 _LONGEST_DAYS = 3650
@@ -43,7 +43,7 @@ def prepare(request: SignedIn, session_id: int) -> HttpResponse:
         snapshot = from_file(request.user, file, kind="snapshot")
         snapshot.source = session
         snapshot.save(update_fields=["source"])
-    return HttpResponse(headers={"HX-Redirect": reverse("share-preview", args=[session.pk, snapshot.pk])})
+    return go_to(reverse("share-preview", args=[session.pk, snapshot.pk]))
 
 
 def _drop_unused_snapshots(session: Session) -> None:

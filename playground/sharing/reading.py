@@ -9,10 +9,10 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.accounts.models import SignedIn
 from playground.archive.format import write_file
 from playground.authoring.models import LibraryTool
-from playground.history.views import download
 from playground.runs.filing import from_elsewhere
 from playground.sharing.models import Link, Share
 from playground.sharing.viewing import Viewing
+from playground.web import download
 
 MOST_ON_SHELF = 500
 

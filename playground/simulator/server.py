@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
+from playground import limits
 from playground.doctor.request import check_request
 from playground.findings import ApiRefusal
 from playground.jsontext import Json, as_list, as_object, as_string, compact, parse
@@ -22,7 +23,6 @@ from playground.wire.requests import read_request
 __all__ = ["MODEL", "Answer", "MemoryStore", "Simulator", "Store"]
 
 MODEL = "simulator"
-MOST_BODY_BYTES = 20_000_000
 
 _ENDPOINTS = {path: endpoint for endpoint, path in ENDPOINT_PATHS.items()}
 _MODEL_ENTRY = {"id": MODEL, "object": "model", "created": 0, "owned_by": "fc-playground"}
@@ -128,8 +128,8 @@ def _played(header: str, request: Request) -> Plan:
 
 
 def _read_body(data: bytes) -> Json:
-    if len(data) > MOST_BODY_BYTES:
-        raise _RefusedError(ApiRefusal(f"The body is larger than {MOST_BODY_BYTES} bytes.", status=413))
+    if len(data) > limits.UPLOAD_BYTES:
+        raise _RefusedError(ApiRefusal(f"The body is larger than {limits.UPLOAD_BYTES} bytes.", status=413))
     try:
         body = parse(data.decode())
     except UnicodeDecodeError:

@@ -15,7 +15,6 @@ from playground.accounts.links import link_for, public_address
 from playground.accounts.middleware import admins_only
 from playground.accounts.models import AllowedSite, Role, SignedIn, User
 from playground.accounts.signals import access_changed
-from playground.accounts.views import local_path
 from playground.loop.addresses import check_url, site_of
 from playground.loop.plan import number_from
 from playground.phrases import InputError, Phrase, _
@@ -24,10 +23,12 @@ from playground.providers.offers import today
 from playground.runs.actions import stop
 from playground.runs.models import Session, Status
 from playground.teams.models import Invite
+from playground.trials.models import ProviderCheck, Stage, Trial
+from playground.web import local_path, reload_page
 
 MOST_SEATS = 1000
+MOST_SITES = 200
 LONGEST_INVITE_DAYS = 365
-_AGAIN = {"HX-Refresh": "true"}
 
 
 def _roles_given_by(user: User) -> list[Role]:
@@ -82,14 +83,14 @@ def invite(request: SignedIn) -> HttpResponse:
         + timedelta(_count(post.get("days", ""), _("Days valid"), LONGEST_INVITE_DAYS) or 7),
         landing=local_path(landing._replace(scheme="", netloc="").geturl()),
     )
-    return HttpResponse(headers=_AGAIN)
+    return reload_page()
 
 
 @require_POST
 @admins_only
 def revoke_invite(request: SignedIn, invite_id: int) -> HttpResponse:
     get_object_or_404(Invite, pk=invite_id, role__in=_roles_given_by(request.user)).delete()
-    return HttpResponse(headers=_AGAIN)
+    return reload_page()
 
 
 @require_POST
@@ -101,7 +102,7 @@ def change_role(request: SignedIn, user_id: int) -> HttpResponse:
     person.role = request.POST["role"]
     person.save(update_fields=["role"])
     _end_activity(person)
-    return HttpResponse(headers=_AGAIN)
+    return reload_page()
 
 
 @require_POST
@@ -117,11 +118,13 @@ def remove(request: SignedIn, user_id: int) -> HttpResponse:
         person.shares.all().delete()
         person.invite_set.all().delete()
         _end_activity(person)
-    return HttpResponse(headers=_AGAIN)
+    return reload_page()
 
 
 def _end_activity(person: User) -> None:
-    """Runs began with the rights that the person had."""
+    """Runs and trials began with the rights that the person had."""
+    for jobs in (Trial.objects, ProviderCheck.objects):
+        jobs.filter(owner=person, status=Stage.RUNNING).update(cancel_asked=True)
     for session in Session.everything.filter(owner=person, runs__status=Status.RUNNING).distinct():
         stop(session)
     access_changed.send(User)
@@ -142,11 +145,13 @@ def reset_link(request: SignedIn, user_id: int) -> HttpResponse:
 @require_POST
 @admins_only
 def allow_sites(request: SignedIn) -> HttpResponse:
-    urls = request.POST.get("sites", "").split()[:200]
+    urls = request.POST.get("sites", "").split()
+    if len(urls) > MOST_SITES:
+        raise InputError(_("At most %(limit)s sites can be allowed.", limit=MOST_SITES))
     for url in urls:
         check_url(url)
     sites = {site_of(url)[:300] for url in urls}
     AllowedSite.objects.exclude(site__in=sites).delete()
     AllowedSite.objects.bulk_create([AllowedSite(site=site) for site in sites], ignore_conflicts=True)
     messages.success(request, gettext("Saved."))
-    return HttpResponse(headers=_AGAIN)
+    return reload_page()

@@ -29,8 +29,8 @@ from playground.runs.models import Run
 from playground.trials.leases import Worker
 from playground.trials.models import CELLS, ProviderCheck, Stage
 from playground.trials.storing import hidden_session, run_row, store_runs
+from playground.web import go_to, reload_page, typed, whole_number
 from playground.wire.conversation import ENDPOINT_NAMES
-from playground.workbench.editing import typed, whole_number
 
 _CHECKS_LISTED = 20
 
@@ -124,8 +124,7 @@ def page(request: SignedIn, key: str) -> HttpResponse:
     context: dict[str, Any] = {"provider": provider, "check": check, "most": most_requests(*ENDPOINT_NAMES)}
     if "HX-Request" in request.headers:
         running = check and check.is_running
-        refresh = HttpResponse(headers={"HX-Refresh": "true"})
-        return render(request, "trials/check_progress.html", context) if running else refresh
+        return render(request, "trials/check_progress.html", context) if running else reload_page()
     context |= {
         "checks": checks.defer("cells_json", "runs_json")[:_CHECKS_LISTED],
         "table": _table(check) if check and check.cells else None,
@@ -165,7 +164,7 @@ def start(request: SignedIn, key: str) -> HttpResponse:
             session=session,
         )
     hub.spawn(CheckWorker(check.pk).work)
-    return HttpResponse(headers={"HX-Redirect": reverse("provider-check", args=[key])})
+    return go_to(reverse("provider-check", args=[key]))
 
 
 @require_POST

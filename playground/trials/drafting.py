@@ -36,8 +36,9 @@ from playground.runs.state import Tree
 from playground.trials.models import CASES, VARIANTS, Stage, Trial
 from playground.trials.planning import Outlook, outlook_for
 from playground.trials.templatetags.trials import digest
+from playground.web import go_to, typed, whole_number
 from playground.wire.conversation import Origin, Request
-from playground.workbench.editing import session_of, typed, whole_number
+from playground.workbench.editing import session_of
 
 T = TypeVar("T")
 
@@ -52,10 +53,6 @@ _NUMBERS: dict[str, tuple[Phrase, type, int, int]] = {
 
 def trial_of(request: SignedIn, trial_id: int) -> Trial:
     return get_object_or_404(Trial, owner=request.user, pk=trial_id)
-
-
-def go_to(trial: Trial) -> HttpResponse:
-    return HttpResponse(headers={"HX-Redirect": trial.get_absolute_url()})
 
 
 @contextmanager
@@ -143,7 +140,7 @@ def case_of_run(request: SignedIn, run_id: int) -> HttpResponse:
     with editing(request, (drafts.order_by("pk").last() or _new_draft(run.session)).pk) as trial:
         if case not in trial.cases:
             trial.cases.append(case)
-    return go_to(trial)
+    return go_to(trial.get_absolute_url())
 
 
 def _position(items: list[T], query: QueryDict) -> int | None:

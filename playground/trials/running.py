@@ -11,10 +11,11 @@ from playground.accounts.models import SignedIn, User
 from playground.measuring.report import column_of
 from playground.measuring.variants import Variant
 from playground.phrases import InputError, _
-from playground.trials.drafting import editing, fill_settings, go_to, trial_of
+from playground.trials.drafting import editing, fill_settings, trial_of
 from playground.trials.models import COLUMNS, Stage, Trial
 from playground.trials.planning import runner_for
 from playground.trials.working import launch
+from playground.web import go_to
 
 MOST_RUNNING = 4
 
@@ -41,7 +42,7 @@ def start(request: SignedIn, trial_id: int) -> HttpResponse:
         trial.status, trial.planned, trial.created_at = Stage.RUNNING, runner.total, timezone.now()
         trial.columns_json = records.dump(columns, COLUMNS)
     launch(trial.pk)
-    return go_to(trial)
+    return go_to(trial.get_absolute_url())
 
 
 @require_POST
@@ -64,16 +65,16 @@ def resume(request: SignedIn, trial_id: int) -> HttpResponse:
         if ended.update(status=Stage.RUNNING, cancel_asked=False, problem="", **limits):
             trial.results.filter(verdict="error").delete()
     launch(trial.pk)
-    return go_to(trial)
+    return go_to(trial.get_absolute_url())
 
 
 @require_POST
 def copy(request: SignedIn, trial_id: int) -> HttpResponse:
     trial = trial_of(request, trial_id)
-    return go_to(Trial.objects.create(**{name: getattr(trial, name) for name in _COPIED}))
+    return go_to(Trial.objects.create(**{name: getattr(trial, name) for name in _COPIED}).get_absolute_url())
 
 
 @require_POST
 def delete(request: SignedIn, trial_id: int) -> HttpResponse:
     trial_of(request, trial_id).delete()
-    return HttpResponse(headers={"HX-Redirect": reverse("trials")})
+    return go_to(reverse("trials"))

@@ -14,7 +14,6 @@ from playground import jsontext, records
 from playground.accounts.links import public_address
 from playground.accounts.models import SignedIn
 from playground.archive.redaction import Redactor, typed_credentials
-from playground.history.views import download
 from playground.measuring.report import SIMULATED, Report
 from playground.phrases import InputError, _
 from playground.providers.choices import choices_for, secrets_of
@@ -24,7 +23,7 @@ from playground.sharing.reading import turned_away
 from playground.trials.drafting import draft_context, trial_of
 from playground.trials.models import Stage, Trial, TrialLink
 from playground.trials.plots import plots_of
-from playground.workbench.editing import whole_number
+from playground.web import download, reload_page, whole_number
 
 PER_PAGE = 50
 _SESSIONS_OFFERED = 200
@@ -59,7 +58,7 @@ def page(request: SignedIn, trial_id: int) -> HttpResponse:
 def progress(request: SignedIn, trial_id: int) -> HttpResponse:
     trial = trial_of(request, trial_id)
     if not trial.is_running:
-        return HttpResponse(headers={"HX-Refresh": "true"})
+        return reload_page()
     return render(request, "trials/progress.html", _progress(trial))
 
 

@@ -7,7 +7,8 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.accounts.models import SignedIn
 from playground.runs.models import Run
 from playground.runs.state import Tree
-from playground.workbench.editing import changing, whole_number
+from playground.web import reload_page, whole_number
+from playground.workbench.editing import changing
 
 
 @require_GET
@@ -38,4 +39,4 @@ def restore_setup(request: SignedIn, run_id: int) -> HttpResponse:
         # An imported run names no provider.
         run.setup.provider = run.setup.provider or session.setup.provider
         session.setup = run.setup
-    return HttpResponse(headers={"HX-Refresh": "true"})
+    return reload_page()

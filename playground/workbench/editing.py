@@ -13,11 +13,11 @@ from pydantic import ValidationError
 
 from playground import records
 from playground.accounts.models import SignedIn
-from playground.folding import storable
 from playground.loop.setup import Setup
 from playground.runs.hub import hub
 from playground.runs.models import Session
 from playground.runs.state import locked, version_of
+from playground.web import typed
 
 
 class Conflict(Exception):
@@ -26,15 +26,6 @@ class Conflict(Exception):
 
 def session_of(request: SignedIn, session_id: int) -> Session:
     return get_object_or_404(request.user.sessions, pk=session_id)
-
-
-def typed(post: QueryDict, name: str) -> str:
-    return storable(str(post.get(name, "")).replace("\r\n", "\n"))
-
-
-def whole_number(text: str | None) -> int:
-    """From a link or a hidden field, where anything else counts as 0."""
-    return int(text) if text and text.isdecimal() and len(text) < 19 else 0
 
 
 def fill(target: Any, post: QueryDict, prefix: str = "") -> None:

@@ -21,9 +21,10 @@ from playground.runs.models import Run, Session
 from playground.runs.playing import PLAYED_CALLS
 from playground.runs.preparation import Preview, prepare
 from playground.runs.state import Tree
+from playground.web import typed, whole_number
 from playground.wire.conversation import other_endpoint
 from playground.workbench.bench import Bench, run_id_in
-from playground.workbench.editing import session_of, typed, whole_number
+from playground.workbench.editing import session_of
 from playground.workbench.views import save_form, saved
 
 # What a button adds to the form, and "Send anyway" must add again.

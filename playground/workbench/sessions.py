@@ -13,7 +13,8 @@ from playground.loop.setup import Setup
 from playground.providers.choices import default_choice
 from playground.runs.models import Session
 from playground.starters import load_starter
-from playground.workbench.editing import session_of, typed
+from playground.web import typed
+from playground.workbench.editing import session_of
 
 
 def create_session(user: User, setup: Setup, message: str, title: str = "") -> Session:

@@ -11,8 +11,9 @@ from playground.loop.setup import Setup
 from playground.runs.models import Session
 from playground.runs.state import Tree
 from playground.starters import EXAMPLE_OUTPUT_SCHEMA
+from playground.web import typed
 from playground.workbench.bench import Bench, run_id_in
-from playground.workbench.editing import changing, fill, session_of, typed, unless_changed_elsewhere
+from playground.workbench.editing import changing, fill, session_of, unless_changed_elsewhere
 from playground.workbench.wire import pane_for
 
 

@@ -102,3 +102,12 @@ def test_a_backup_made_while_serving_restores_elsewhere_with_its_key(start_serve
     second.restart()
     restored.post(f"/providers/{provider}/test/")
     assert stand_in.seen[-1].headers["authorization"] == "Bearer sk-backed-up-1"
+
+
+def test_restore_leaves_a_backup_in_the_data_folder_where_it_is(start_server):
+    server = start_server()
+    data = server.folder / "data"
+    backup = data / "playground.sqlite3.bak"
+    command("backup", backup, PLAYGROUND_DATA_DIR=data)
+    server.stop()
+    assert (command("restore", backup, PLAYGROUND_DATA_DIR=data).returncode, backup.exists()) == (0, True)

@@ -1,7 +1,6 @@
 import json
 import re
 import signal
-import sqlite3
 from contextlib import closing
 
 import pytest
@@ -59,7 +58,7 @@ def test_a_trial_whose_last_runs_cannot_be_stored_fails_and_is_not_sent_again(st
     server = start_server()
     owner = Person(server)
     trial = draft(owner, on_stand_in(owner, stand_in))
-    with closing(sqlite3.connect(next((server.folder / "data").glob("*.sqlite3")))) as database:
+    with closing(server.database()) as database:
         database.execute(
             "CREATE TRIGGER no_room BEFORE INSERT ON trials_result BEGIN SELECT RAISE(ABORT, 'full'); END"
         )
@@ -193,3 +192,13 @@ def test_the_command_runs_an_exported_session(owner):
         stdin=file,
     )
     assert (done.returncode, counts(json.loads(done.stdout))) == (0, [3, 0, 0])
+
+
+def test_a_new_role_cancels_a_trial_that_began_with_the_old_one(owner, stand_in):
+    admin = owner.bring_in("admin")
+    trial = draft(admin, on_stand_in(admin, stand_in))
+    stand_in.will(says(HOLD))
+    admin.post(f"{trial}start/", repeats=3, concurrency=1)
+    eventually(lambda: stand_in.bodies)
+    owner.post(f"/team/people/{admin.id}/role/", role="member")
+    assert (ended(admin, trial)["runs"], len(stand_in.bodies)) == ([], 1)

@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx2
 import psutil
@@ -113,3 +113,35 @@ def test_past_the_limit_of_runs_the_next_is_refused(start_server, stand_in):
         f"already has {limits.MOST_ACTIVE_RUNS} runs"
         in owner.post(f"{sessions[-1]}run/", expect=422, **setup).text
     )
+
+
+def test_a_run_with_a_round_that_cannot_be_stored_is_not_called_complete(start_server, stand_in):
+    stand_in.will(says("Before", HOLD, " and after"))
+    server = start_server()
+    owner = Person(server)
+    session = owner.new_session(provider=owner.add_provider(stand_in.url), endpoint="chat")
+    with closing(server.database()) as database, owner.watch(session) as watching:
+        database.execute(
+            "CREATE TRIGGER refuse BEFORE INSERT ON runs_storedround BEGIN SELECT RAISE(ABORT, 'no'); END"
+        )
+        owner.start(session)
+        eventually(lambda: "could not be stored" in server.log)
+        database.execute("DROP TRIGGER refuse")
+        stand_in.released.set()
+        assert "fault in the playground" in frames_until(watching, "status error")
+    owner.wait(session, "error")
+    server.forget_log()
+
+
+def test_a_run_that_was_given_up_for_dead_calls_no_tool_with_effects(owner, server, stand_in):
+    reply = calls(("get_weather", '{"city": "Oslo"}'))
+    stand_in.will(Answer([chunk({"content": "Looking"}), HOLD, *reply.pieces]))
+    session = owner.new_session(provider=owner.add_provider(stand_in.url), endpoint="chat")
+    owner.edit_tool(session, source="http", http_url=stand_in.root, approval="")
+    with closing(server.database()) as database, owner.watch(session) as watching:
+        run_id = owner.start(session)
+        frames_until(watching, "Looking")
+        database.execute("UPDATE runs_run SET holder = '', status = 'interrupted' WHERE id = ?", [run_id])
+        stand_in.released.set()
+        frames_until(watching, "could not be stored")
+    assert len(stand_in.seen) == 1

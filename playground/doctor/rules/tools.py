@@ -27,12 +27,12 @@ from playground.doctor.vocabulary import HOSTED_TOOLS
 from playground.findings import ApiRefusal
 from playground.jsontext import Json, as_list, as_object, as_string, pointer
 from playground.phrases import _
+from playground.schemas.advice import too_many
 from playground.schemas.grammar import check_grammar
 from playground.schemas.strict import Profile
 from playground.wire.conversation import Endpoint
 
 MAX_CHAT_TOOLS = 128
-ADVISED_TOOLS = 20
 
 _RESPONSES_ONLY = ("defer_loading", "async", "allowed_callers", "output_schema")
 
@@ -63,13 +63,8 @@ def check_tools(body: Json, endpoint: Endpoint, profile: Profile) -> Findings:
         yield error(
             "too-many-tools", ("tools",), message, invalid(("tools",), complaint, "array_above_max_length")
         )
-    elif (count := sum(not as_object(tool).get("defer_loading") for tool in tools)) >= ADVISED_TOOLS:
-        message = _(
-            "There are %(count)s tools. Models choose better among fewer than %(limit)s.",
-            count=count,
-            limit=ADVISED_TOOLS,
-        )
-        yield warning("many-tools", ("tools",), message)
+    elif advice := too_many(sum(not as_object(tool).get("defer_loading") for tool in tools)):
+        yield warning("many-tools", ("tools",), advice)
     strict = any(inside(as_object(tool), "function")[0].get("strict") is True for tool in tools)
     if strict and profile != "openai" and body.get("parallel_tool_calls") is not False:
         key = "parallel_tool_calls"
