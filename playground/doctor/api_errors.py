@@ -26,6 +26,7 @@ _SDK_LINE = re.compile(r"Error(?: code)?: (?:Error code: )?[45]\d\d (?:- )?(.*)"
 _BODY_START = re.compile(r"""\{\s*["'](?:error|message)["']\s*:""")
 _CONTEXT = re.compile(r"context=\(([^()]*)\)")
 _QUOTED_PATH = re.compile(r"(?:parameter:|Invalid|type for|value for|value:) '([\w.\[\]]+)'")
+_UNRECOGNIZED = re.compile(r"arguments? supplied: (\w+)")
 _SCHEMA_OWNER = re.compile(r"Invalid schema for (function|response_format) '([^']*)'")
 
 
@@ -98,7 +99,7 @@ def _literal(text: str) -> Any:
 def _locate(error: ProviderError, meaning: Meaning, body: Any, endpoint: Endpoint) -> str | None:
     if owner := _SCHEMA_OWNER.search(error.message):
         return _in_schema(error, owner[1], owner[2], body, endpoint)
-    quoted_path = _QUOTED_PATH.search(error.message)
+    quoted_path = _QUOTED_PATH.search(error.message) or _UNRECOGNIZED.search(error.message)
     param = error.param or (quoted_path[1] if quoted_path else "")
     steps = _steps(param)
     found = [finding for finding in check_request(body, endpoint) if finding.rule in meaning.rules]

@@ -4,6 +4,7 @@ from typing import Any
 
 from playground.doctor.defaults import for_chat, for_responses
 from playground.doctor.request import check_request, repair_with
+from playground.doctor.rules.settings import NO_MODEL_ON_CHAT
 from playground.findings import Finding
 from playground.jsontext import as_object
 from playground.phrases import InputError, Phrase, _
@@ -57,7 +58,13 @@ def convert(body: Any, to: Endpoint, *, source: Endpoint | None = None, sound: b
 def _can_be_carried(fault: Finding) -> bool:
     """The caller may supply the model, and other providers take schemas that OpenAI refuses."""
     refusal = fault.refusal
-    return refusal is not None and (refusal.param == "model" or refusal.message.startswith("Invalid schema"))
+    if refusal is None:
+        return False
+    return (
+        refusal.param == "model"
+        or refusal == NO_MODEL_ON_CHAT
+        or refusal.message.startswith("Invalid schema")
+    )
 
 
 def translate(body: Any, source: Endpoint) -> Written:

@@ -89,7 +89,7 @@ MEANINGS = (
         _("Drop the reasoning items when you change key or provider."),
     ),
     Meaning(
-        ("previous response with id", "previous_response_not_found"),
+        ("previous response with id", "previous_response_not_found", "id that begins with 'resp'"),
         _("The previous response was not stored, has expired or belongs to another project."),
         _("Store the earlier response, or replay the whole history in input."),
         ("not-a-response-id",),
@@ -142,7 +142,7 @@ MEANINGS = (
         _("Rename it to max_completion_tokens."),
     ),
     Meaning(
-        ("with this model", "unsupported_value", "unsupported_parameter"),
+        ("with this model", "not supported with", "unsupported_value", "unsupported_parameter"),
         _("This model does not take the setting, or not with this value."),
         _("Leave the setting out. While a model reasons, it refuses temperature, top_p and logprobs."),
     ),
@@ -152,7 +152,7 @@ MEANINGS = (
         _NEST,
     ),
     Meaning(
-        ("missing required parameter",),
+        ("missing required parameter", "missing parameter", "provide a model", "missing_required_parameter"),
         _("A required key is missing."),
         _("Add it. If its fields are there, check that they have this endpoint's shape."),
     ),
@@ -176,9 +176,15 @@ MEANINGS = (
         _("A list is too long."),
         _("Send fewer entries. Chat Completions takes 128 tools."),
     ),
+    Meaning(
+        ("image urls are only allowed",),
+        _("Chat Completions takes images only in user messages."),
+        _("Send the image in a user message after the results, or use Responses."),
+        ("part-type",),
+    ),
     Meaning(("empty array",), _("A list is empty."), _("Leave the key out when there is nothing to list.")),
     Meaning(
-        ("invalid type",),
+        ("invalid type", "expected a string, got null"),
         _("A value has the wrong type."),
         _(
             "Give it the type that the error names. "

@@ -36,6 +36,12 @@ def name_of(part: Any) -> str:
     return as_string(inside(part, kind_of(part))[0].get("name")) or as_string(part.get("name"))
 
 
+def stands_alone(entry: Json) -> bool:
+    """A result that names its tool and no call, which Responses allows."""
+    linked = any(entry.get(key) is not None for key in ("call_id", "tool_call_id", "id"))
+    return entry.get("type") == "function_call_output" and bool(as_string(entry.get("name"))) and not linked
+
+
 def reshaped(part: Json, kind: str, endpoint: Endpoint, wrapper: str = "") -> Json:
     wrapper = wrapper or kind
     fields = without(part, "type", wrapper) | without(as_object(part.get(wrapper)), "type")

@@ -73,10 +73,10 @@ REPAIRABLE = [
         "parallel_tool_calls",
         "only allowed when 'tools'",
     ),
-    (R, {"model": "m", "messages": [USER, turn("a"), answer("a")]}, "/messages", "messages", "has moved to"),
+    (R, {"model": "m", "messages": [USER, turn("a"), answer("a")]}, "/messages", None, "has moved to"),
     (C, {"model": "m", "input": "Hi"}, "/input", "input", "Unknown parameter"),
     (C, chat(instructions="Be brief."), "/instructions", "instructions", "Unknown parameter"),
-    (R, responses(reasoning_effort="low"), "/reasoning_effort", "reasoning_effort", "has moved to"),
+    (R, responses(reasoning_effort="low"), "/reasoning_effort", None, "has moved to"),
     (C, chat(text={"format": {"type": "json_schema", **FORMAT}}), "/text", "text", "Unknown parameter"),
     (C, chat(temprature=1), "/temprature", "temprature", "Unknown parameter"),
     (C, chat(stream="true"), "/stream", "stream", "Invalid type"),
@@ -139,7 +139,7 @@ REPAIRABLE = [
     ),
     (
         C,
-        chat(turn("a"), answer("a", [{"degrees": 3}])),
+        chat(turn("a"), answer("a", {"degrees": 3})),
         "/messages/2/content",
         "messages[2].content",
         "Invalid type",
@@ -250,7 +250,7 @@ REPAIRABLE = [
         responses(model="gpt-6-astra", reasoning={"effort": "none"}),
         "/reasoning/effort",
         "reasoning.effort",
-        "with this model",
+        "with the 'gpt-6-astra' model",
     ),
 ]
 NEEDS_A_PERSON = [
@@ -284,7 +284,7 @@ NEEDS_A_PERSON = [
         responses(previous_response_id="chatcmpl-1"),
         "/previous_response_id",
         "previous_response_id",
-        "Previous response with id",
+        "begins with 'resp'",
     ),
     (
         R,
@@ -333,6 +333,22 @@ def test_a_repaired_request_is_accepted(endpoint, body):
         (R, responses(output("a"), conversation="conv_1"), []),
         (R, responses(call("a", **{"async": True})), []),
         (C, chat(model="gpt-6.2-terra"), ["tools-need-responses"]),
+        (C, chat(model="gpt-5.5"), []),
+        (
+            C,
+            {"model": "gpt-5.6-sol", "messages": [USER], "functions": [nested()["function"]]},
+            ["legacy-functions", "reasoning-with-tools"],
+        ),
+        (
+            R,
+            responses(model="gpt-5.2", tools=[flat(defer_loading=True), {"type": "tool_search"}]),
+            ["feature-refused"],
+        ),
+        (
+            R,
+            responses({"type": "function_call_output", "name": "weather", "output": ""}),
+            ["result-without-id"],
+        ),
         (C, chat(model="gpt-4o"), ["model-shutdown"]),
         (C, chat(model="ft:base:org::1"), ["strict-parallel"]),
         (C, chat(turn("a"), answer("a"), tool_choice="required"), ["forced-after-result"]),

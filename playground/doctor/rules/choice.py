@@ -6,6 +6,7 @@ from typing import Any
 from playground.doctor.edits import Path, removing, setting
 from playground.doctor.rules.faults import (
     Findings,
+    answered_with,
     check_among,
     check_type,
     closest,
@@ -79,9 +80,7 @@ def _check_mode(choice: str, kinds: dict[str, str], endpoint: Endpoint, stored: 
         repair = setting(_PATH, reshaped({"name": choice}, kinds[choice], endpoint))
         yield error("tool-choice-shape", _PATH, message, invalid_value(_PATH, choice, _MODES), repair)
     elif choice == "required" and not kinds and not stored:
-        refusal = ApiRefusal(
-            "Tool choice 'required' must be specified with 'tools' parameter.", "tool_choice"
-        )
+        refusal = _undeclared(choice, "", _PATH, kinds, endpoint)
         message = _("tool_choice requires a call, but the request has no tools.")
         yield error("option-without-tools", _PATH, message, refusal, removing(_PATH))
     else:
@@ -116,10 +115,13 @@ def _check_reference(choice: Any, path: Path, kinds: dict[str, str], endpoint: E
         if "type" not in choice:
             yield missing(path, "type")
         elif endpoint == "chat" or kind not in HOSTED_TOOLS:
-            yield from check_among((*path, "type"), choice["type"], (*KINDS, "allowed_tools"))
+            found = check_among((*path, "type"), choice["type"], (*KINDS, "allowed_tools"))
+            # Chat Completions looks for the function before it looks at the type.
+            bare = endpoint == "chat" and path == _PATH and "function" not in choice
+            yield from answered_with(missing_parameter((*path, "function")), found) if bare else found
         elif not any(known.startswith(kind) or kind.startswith(known) for known in kinds.values() if known):
             message = _("tool_choice names the %(type)s tool, which is not in tools.", type=kind)
-            yield error("unknown-choice", path, message, _undeclared(kind, endpoint))
+            yield error("unknown-choice", path, message, _undeclared(kind, kind, path, kinds, endpoint))
         return
     yield from (shape := list(check_shape("tool-choice-shape", choice, path, kind, endpoint, "name")))
     fields, at = inside(choice, kind, path)
@@ -127,11 +129,12 @@ def _check_reference(choice: Any, path: Path, kinds: dict[str, str], endpoint: E
         yield from check_type(fields, at, "name", (str,), required=True)
     if not isinstance(fields.get("name"), str):
         return
+    refusal = _undeclared(kind, name, path, kinds, endpoint)
     if name not in kinds:
         meant = closest(name, list(kinds))
         message = _("tool_choice names %(name)s, but no tool has that name.", name=quoted(name))
         repair = setting((*at, "name"), meant) if meant else None
-        yield error("unknown-choice", (*at, "name"), message, _undeclared(name, endpoint), repair)
+        yield error("unknown-choice", (*at, "name"), message, refusal, repair)
     elif kinds[name] in KINDS and kinds[name] != kind:
         message = _(
             "%(name)s is a %(actual)s tool, but tool_choice calls it %(kind)s.",
@@ -140,11 +143,17 @@ def _check_reference(choice: Any, path: Path, kinds: dict[str, str], endpoint: E
             kind=kind,
         )
         repair = setting(path, reshaped({"name": name}, kinds[name], endpoint), _("Correct the type"))
-        yield error("choice-kind", path, message, _undeclared(name, endpoint), repair)
+        yield error("choice-kind", path, message, refusal, repair)
 
 
-def _undeclared(name: str, endpoint: Endpoint) -> ApiRefusal:
+def _undeclared(kind: str, name: str, path: Path, kinds: dict[str, str], endpoint: Endpoint) -> ApiRefusal:
     if endpoint == "responses":
-        return ApiRefusal(f"Tool choice '{quoted(name)}' not found in 'tools' parameter.", "tool_choice")
-    complaint = f"Invalid value for 'function_call': no function named '{quoted(name)}' was specified."
+        # A forced tool is reported by its type, an entry of allowed_tools by its name.
+        named = quoted(kind if path == _PATH else name)
+        fault = "not found in" if kinds else "must be specified with"
+        return ApiRefusal(f"Tool choice '{named}' {fault} 'tools' parameter.", "tool_choice")
+    complaint = (
+        f"Invalid value for 'function_call': no function named '{quoted(name)}' was specified in the "
+        "'functions' parameter."
+    )
     return ApiRefusal(complaint, "function_call")

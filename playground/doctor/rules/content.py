@@ -7,12 +7,17 @@ from playground.doctor.rules.faults import (
     Findings,
     check_type,
     error,
+    invalid_length,
+    invalid_type,
     invalid_value,
     missing,
+    missing_parameter,
     not_text,
+    param,
     quoted,
     wrong_type,
 )
+from playground.findings import ApiRefusal
 from playground.jsontext import as_object
 from playground.phrases import _
 from playground.wire.content import TEXT_TYPES, part_for
@@ -30,6 +35,7 @@ _ANY_PART = (*TEXT_TYPES, *_INPUT_PARTS, "image_url", "file", "refusal")
 def check_content(content: Any, path: Path, role: str, endpoint: Endpoint) -> Findings:
     if isinstance(content, str):
         return
+    allowed = _PARTS.get((endpoint, role), ("text",) if endpoint == "chat" else _INPUT_PARTS)
     is_result = role in ("tool", "function")
     # A result that is a list of records was meant as data, not as parts.
     if not isinstance(content, list) or (
@@ -38,9 +44,8 @@ def check_content(content: Any, path: Path, role: str, endpoint: Endpoint) -> Fi
         if as_object(content).get("type") in _ANY_PART:
             yield wrong_type(path, content, (str, list))
         elif content != [] or endpoint == "chat":
-            yield not_text(path, content)
+            yield not_text(path, content, _not_parts(content, path, allowed))
         return
-    allowed = _PARTS.get((endpoint, role), ("text",) if endpoint == "chat" else _INPUT_PARTS)
     for index, part in enumerate(content):
         at = (*path, index)
         if not isinstance(part, dict):
@@ -62,8 +67,34 @@ def check_content(content: Any, path: Path, role: str, endpoint: Endpoint) -> Fi
                 "part-type",
                 (*at, "type"),
                 message,
-                invalid_value((*at, "type"), part["type"], allowed),
+                _wrong_part(part["type"], at, role, endpoint, allowed),
                 repair,
             )
         elif part["type"] in TEXT_TYPES:
             yield from check_type(part, at, "text", (str,), required=True)
+
+
+def _not_parts(content: Any, path: Path, allowed: tuple[str, ...]) -> ApiRefusal:
+    """The API reads any list as parts, and stops at the first."""
+    if not isinstance(content, list):
+        return invalid_type(path, content, (str, list))
+    if not content:
+        return invalid_length(path, content, 1)
+    if not isinstance(first := content[0], dict):
+        return invalid_type((*path, 0), first, (dict,))
+    at = (*path, 0, "type")
+    return invalid_value(at, first["type"], allowed) if "type" in first else missing_parameter(at)
+
+
+def _wrong_part(kind: Any, path: Path, role: str, endpoint: Endpoint, allowed: tuple[str, ...]) -> ApiRefusal:
+    if endpoint == "chat" and kind == "image_url":
+        complaint = (
+            f"Invalid '{param(path[:2])}'. Image URLs are only allowed for messages with role 'user', "
+            f"but this message with role '{role}' contains an image URL."
+        )
+        return ApiRefusal(complaint, param(path[:2]), "invalid_value")
+    # Responses blames the whole part if its type is one that another role may use.
+    of_another_role = (
+        endpoint == "responses" and role != "tool" and kind in (*_INPUT_PARTS, *_PARTS[endpoint, "assistant"])
+    )
+    return invalid_value(path if of_another_role else (*path, "type"), kind, allowed)

@@ -33,7 +33,7 @@ def check_deferred(body: Json, tools: list[Any]) -> Findings:
     if searches and not any(tool.get("defer_loading") for tool, _space in declared_tools(body, "responses")):
         for index in (index for index in searches if tools[index].get("execution") != "client"):
             refusal = ApiRefusal(
-                "Invalid Value: 'tools.tool_search'. tool_search requires at least one deferred tool.",
+                "Invalid Value: 'tools.tool_search'. tools.tool_search requires at least one deferred tool.",
                 "tools.tool_search",
             )
             message = _("tool_search needs at least one tool with defer_loading.")

@@ -1,11 +1,13 @@
 """Each message or item of the conversation, on its own."""
 
+from dataclasses import replace
 from typing import Any
 
 from playground.doctor.edits import Path, changing, removing, renaming, setting
 from playground.doctor.rules.content import check_content
 from playground.doctor.rules.faults import (
     Findings,
+    answered_with,
     check_among,
     check_type,
     empty_list,
@@ -30,9 +32,10 @@ from playground.doctor.shapes import (
     inside,
     kind_of,
     name_of,
+    stands_alone,
 )
 from playground.doctor.vocabulary import ITEM_KEYS, OTHER_ITEMS, ROLES
-from playground.findings import Repair
+from playground.findings import ApiRefusal, Finding, Repair
 from playground.jsontext import Json, JsonError, as_list, as_object, parse, without
 from playground.phrases import _
 from playground.wire.conversation import Endpoint
@@ -80,6 +83,11 @@ def _check_role(entry: Json, path: Path, endpoint: Endpoint) -> Findings:
         yield from check_among((*path, "role"), entry["role"], ROLES[endpoint], meant)
 
 
+def _lacks(path: Path, role: str, key: str) -> ApiRefusal:
+    complaint = f"Missing parameter '{key}': messages with role '{role}' must have a '{key}'."
+    return ApiRefusal(complaint, f"messages.[{path[1]}].{key}")
+
+
 def _check_message(entry: Json, path: Path, rewrite: Repair) -> Findings:
     role = entry.get("role")
     if "role" not in entry and entry.get("type") in (*CALL_TYPES, *RESULT_TYPES, "reasoning", *OTHER_ITEMS):
@@ -100,10 +108,10 @@ def _check_message(entry: Json, path: Path, rewrite: Repair) -> Findings:
     yield from (faults := list(_check_role(entry, path, "chat")))
     if faults:
         return
-    if role == "tool":
-        yield from _check_id(entry, path, "tool_call_id", ("call_id", "id"))
-    if role == "function":
-        yield from check_type(entry, path, "name", (str,), required=True)
+    if role in ("tool", "function"):
+        key = "tool_call_id" if role == "tool" else "name"
+        found = _check_id(entry, path, key, ("call_id", "id") if role == "tool" else ())
+        yield from answered_with(_lacks(path, role, key), found) if entry.get(key) is None else found
     if role == "assistant":
         yield from check_type(entry, path, "tool_calls", (list,))
         if entry.get("tool_calls") == []:
@@ -115,14 +123,21 @@ def _check_message(entry: Json, path: Path, rewrite: Repair) -> Findings:
     )
     if entry.get("content") is not None:
         yield from check_content(entry["content"], (*path, "content"), str(role), "chat")
-    elif role == "tool" and "output" in entry:
-        yield missing(path, "content", renaming(path, "output", "content"))
     elif not instead and role != "function":
-        yield (
-            wrong_type((*path, "content"), None, (str,), setting((*path, "content"), ""))
-            if "content" in entry
-            else missing(path, "content")
-        )
+        yield _no_content(entry, path)
+
+
+def _no_content(entry: Json, path: Path) -> Finding:
+    if entry["role"] == "tool" and "output" in entry:
+        finding = missing(path, "content", renaming(path, "output", "content"))
+    elif "content" in entry:
+        finding = wrong_type((*path, "content"), None, (str, list), setting((*path, "content"), ""))
+    else:
+        finding = missing(path, "content")
+    if entry["role"] == "developer":
+        return finding
+    complaint = "Invalid value for 'content': expected a string, got null."
+    return replace(finding, refusal=ApiRefusal(complaint, f"messages.[{path[1]}].content"))
 
 
 def _check_chat_call(call: Any, path: Path) -> Findings:
@@ -191,10 +206,13 @@ def _check_item(entry: Json, path: Path, rewrite: Repair) -> Findings:
             "foreign-item", (*path, "tool_calls"), message, unknown_parameter((*path, "tool_calls")), rewrite
         )
     elif not isinstance(kind, str) or kind not in ITEM_KEYS:
-        yield from check_among((*path, "type"), kind, (*ITEM_KEYS, *OTHER_ITEMS))
+        known = (*ITEM_KEYS, *OTHER_ITEMS)
+        yield from answered_with(invalid_value(path, kind, known), check_among((*path, "type"), kind, known))
     elif "type" not in entry and "role" not in entry and "call_id" in entry:
         meant = "function_call_output" if "output" in entry else "function_call"
-        yield missing(path, "type", setting((*path, "type"), meant))
+        # Without a type it is read as a message.
+        finding = missing(path, "type", setting((*path, "type"), meant))
+        yield replace(finding, refusal=invalid_value(path, "", ROLES["responses"]))
     else:
         faults = list(_check_known_item(entry, path, kind))
         yield from faults
@@ -210,17 +228,20 @@ def _check_known_item(entry: Json, path: Path, kind: str) -> Findings:
         if not isinstance(entry.get("summary"), list):
             yield missing(path, "summary", None if entry.get("summary") else setting((*path, "summary"), []))
         return
-    if kind != "message":
+    if stands_alone(entry):
+        yield warning("result-without-id", path, _("This result has no call_id, so it answers no call."))
+    elif kind != "message":
         yield from _check_id(entry, path, "call_id", ("tool_call_id", "id"))
     if kind in CALL_TYPES:
         yield from _check_call_fields(entry, path, "custom" if kind == "custom_tool_call" else "function")
         return
     key, role = ("content", str(entry.get("role"))) if kind == "message" else ("output", "tool")
     if kind == "message":
-        yield from _check_role(entry, path, "responses")
+        refusal = invalid_value(path, entry.get("role", ""), ROLES["responses"])
+        yield from answered_with(refusal, _check_role(entry, path, "responses"))
     if entry.get(key) is not None:
         yield from check_content(entry[key], (*path, key), role, "responses")
     elif key in entry:
-        yield wrong_type((*path, key), None, (str,), setting((*path, key), ""))
+        yield wrong_type((*path, key), None, (str, list), setting((*path, key), ""))
     else:
         yield missing(path, key, renaming(path, "content", key) if "content" in entry else None)

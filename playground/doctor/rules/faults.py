@@ -1,7 +1,8 @@
 """Findings that many rules make, each with the API's own words for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -22,6 +23,7 @@ _API_TYPES = {
     list: "an array",
     dict: "an object",
 }
+_API_ENTRIES = {"input": "input items", "stop": "strings"}
 _QUOTED_LENGTH = 80
 
 
@@ -59,13 +61,38 @@ def unknown_parameter(path: Path) -> ApiRefusal:
 
 
 def invalid_value(path: Path, value: Any, allowed: Sequence[str]) -> ApiRefusal:
-    listed = ", ".join(f"'{entry}'" for entry in allowed)
+    *others, last = (f"'{entry}'" for entry in allowed)
+    listed = ", ".join([*others, f"and {last}"]) if len(others) > 1 else " and ".join([*others, last])
     message = f"Invalid value: '{quoted(value)}'. Supported values are: {listed}."
     return ApiRefusal(message, param(path), "invalid_value")
 
 
 def invalid(path: Path, complaint: str, code: str) -> ApiRefusal:
     return ApiRefusal(f"Invalid '{param(path)}': {complaint}.", param(path), code)
+
+
+def invalid_length(path: Path, value: str | list[Any], limit: int) -> ApiRefusal:
+    """For a value that is longer than `limit`, or empty."""
+    kind, one = "string" if isinstance(value, str) else "array", _API_TYPES[type(value)]
+    if not value:
+        complaint = f"empty {kind}. Expected {one} with minimum length {limit}, but got an empty {kind}"
+        return invalid(path, f"{complaint} instead", f"empty_{kind}")
+    complaint = f"{kind} too long. Expected {one} with maximum length {limit}, but got {one} with length"
+    return invalid(path, f"{complaint} {len(value)} instead", f"{kind}_above_max_length")
+
+
+def invalid_type(path: Path, value: Any, types: Types) -> ApiRefusal:
+    name, expected = param(path), _API_TYPES[types[0]]
+    if types == (str, list):
+        expected = f"one of a string or array of {_API_ENTRIES.get(name, 'objects')}"
+    got = "a decimal number" if isinstance(value, float) else _API_TYPES.get(type(value), "null")
+    complaint = f"Invalid type for '{name}': expected {expected}, but got {got} instead."
+    return ApiRefusal(complaint, name or None, "invalid_type")
+
+
+def answered_with(refusal: ApiRefusal, findings: Iterable[Finding]) -> Findings:
+    """The same findings, where the API does not use its usual words for them."""
+    return (replace(finding, refusal=refusal) for finding in findings)
 
 
 def missing(owner: Path, key: str, repair: Repair | None = None) -> Finding:
@@ -81,16 +108,14 @@ def stray(path: Path, repair: Repair | None = None) -> Finding:
 
 
 def empty_list(rule: str, path: Path, repair: Repair | None = None) -> Finding:
-    refusal = invalid(path, "empty array. Expected an array with minimum length 1", "empty_array")
+    refusal = invalid_length(path, [], 1)
     return error(rule, path, _("%(key)s must not be an empty list.", key=path[-1]), refusal, repair)
 
 
 def wrong_type(path: Path, value: Any, types: Types, repair: Repair | None = None) -> Finding:
-    name, got = param(path), _API_TYPES.get(type(value), "null")
-    complaint = f"Invalid type for '{name}': expected {_API_TYPES[types[0]]}, but got {got} instead."
-    message = _("%(at)s must be %(type)s.", at=name or _("The request"), type=TYPE_NAMES[types[0]])
+    message = _("%(at)s must be %(type)s.", at=param(path) or _("The request"), type=TYPE_NAMES[types[0]])
     repair = repair or _retyping(path, value, types)
-    return error("wrong-type", path, message, ApiRefusal(complaint, name or None, "invalid_type"), repair)
+    return error("wrong-type", path, message, invalid_type(path, value, types), repair)
 
 
 def _retyping(path: Path, value: Any, types: Types) -> Repair | None:
@@ -112,12 +137,10 @@ def check_type(owner: Json, path: Path, key: str, types: Types, *, required: boo
         yield wrong_type((*path, key), value, types)
 
 
-def not_text(path: Path, value: Any) -> Finding:
+def not_text(path: Path, value: Any, refusal: ApiRefusal | None = None) -> Finding:
     repair = changing(path, compact, _("Write it as a JSON string"))
     message = _("%(key)s must be a string. Serialise the value as JSON first.", key=path[-1])
-    return Finding(
-        "error", pointer(*path), message, "not-a-string", repair, wrong_type(path, value, (str,)).refusal
-    )
+    return error("not-a-string", path, message, refusal or invalid_type(path, value, (str,)), repair)
 
 
 def check_among(path: Path, value: Any, allowed: Sequence[str], meant: str | None = None) -> Findings:

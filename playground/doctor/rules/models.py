@@ -5,15 +5,16 @@ from dataclasses import replace
 from playground.doctor.edits import removing, renaming, setting
 from playground.doctor.model_facts import AS_OF, ModelFacts, facts_about
 from playground.doctor.rules.faults import Findings, error, param, warning
-from playground.doctor.rules.settings import place_of, value_at
+from playground.doctor.rules.settings import place_of, unrecognized, value_at
 from playground.doctor.shapes import kind_of
 from playground.findings import ApiRefusal
 from playground.jsontext import Json, as_list, as_object, as_string
-from playground.phrases import _
+from playground.phrases import Phrase, _
 from playground.wire.conversation import Endpoint
 
 # Each with the value that asks for nothing, and is therefore accepted.
 _SAMPLING = {"temperature": 1, "top_p": 1, "logprobs": False, "top_logprobs": 0}
+_TOOL_RULES = ("tools-need-responses", "reasoning-with-tools")
 
 
 def check_model(body: Json, endpoint: Endpoint) -> Findings:
@@ -28,11 +29,13 @@ def check_model(body: Json, endpoint: Endpoint) -> Findings:
         else _check_tool_features(body, model, facts)
     )
     # Setting the effort to none, which the tools need anyway, makes sampling settings valid again.
-    if facts.reasons_at(effort) and not any(f.rule == "reasoning-with-tools" for f in refusals):
-        refusals += _check_sampling(body, model)
+    cured = _has_function_tools(body) and any(f.rule == "reasoning-with-tools" for f in refusals)
+    if facts.reasons_at(effort) and not cured:
+        refusals += _check_sampling(body, model, endpoint)
     for finding in refusals:
-        if not facts.verified:
-            message = _("Not verified for this model: %(finding)s", finding=finding.message)
+        # What is known about function tools is not known about the deprecated functions.
+        if not facts.verified or (finding.rule in _TOOL_RULES and not _has_function_tools(body)):
+            message = _unverified(finding.message)
             finding = replace(finding, severity="warning", message=message, refusal=None, repair=None)
         yield finding
     if facts.shutdown:
@@ -42,30 +45,46 @@ def check_model(body: Json, endpoint: Endpoint) -> Findings:
         yield warning("model-shutdown", ("model",), message)
 
 
+def _unverified(message: Phrase) -> Phrase:
+    return _("Not verified for this model: %(finding)s", finding=message)
+
+
 def _unsupported(name: str, advice: str = "") -> ApiRefusal:
     complaint = f"Unsupported parameter: '{name}' is not supported with this model.{advice}"
     return ApiRefusal(complaint, name, "unsupported_parameter")
 
 
-def _unsupported_value(name: str, value: object) -> ApiRefusal:
-    return ApiRefusal(
-        f"Unsupported value: '{name}' does not support {value!r} with this model.", name, "unsupported_value"
-    )
+def _unsupported_value(name: str, value: object, advice: str = "") -> ApiRefusal:
+    complaint = f"Unsupported value: '{name}' does not support {value!r} with this model.{advice}"
+    return ApiRefusal(complaint, name, "unsupported_value")
+
+
+def _sampling_refusal(key: str, value: float, endpoint: Endpoint) -> ApiRefusal:
+    if endpoint == "chat" and key == "temperature":
+        return _unsupported_value(key, value, " Only the default (1) value is supported.")
+    if endpoint == "chat":
+        return _unsupported(key)
+    if key == "top_logprobs":
+        return ApiRefusal("logprobs are not supported with reasoning models.", key, "unsupported_parameter")
+    return replace(_unsupported(key), code=None)
 
 
 def _check_effort(model: str, facts: ModelFacts, effort: str, endpoint: Endpoint) -> Findings:
     path = place_of("reasoning_effort", endpoint)
     if effort and facts.default_effort is None:
         message = _("%(model)s does not reason, so it takes no effort.", model=model)
-        yield error("effort-refused", path, message, _unsupported(param(path)), removing(path))
+        refusal = unrecognized(param(path)) if endpoint == "chat" else _unsupported(param(path))
+        yield error("effort-refused", path, message, refusal, removing(path))
     elif effort in facts.refused_efforts:
         message = _("%(model)s does not take the effort %(effort)s.", model=model, effort=effort)
-        yield error(
-            "effort-refused", path, message, _unsupported_value(param(path), effort), setting(path, "low")
-        )
+        refusal = _unsupported_value(param(path), effort)
+        if endpoint == "responses":
+            complaint = f"Unsupported value: '{effort}' is not supported with the '{model}' model."
+            refusal = replace(refusal, message=complaint)
+        yield error("effort-refused", path, message, refusal, setting(path, "low"))
 
 
-def _check_sampling(body: Json, model: str) -> Findings:
+def _check_sampling(body: Json, model: str, endpoint: Endpoint) -> Findings:
     for key, neutral in _SAMPLING.items():
         if isinstance(body.get(key), int | float) and body[key] != neutral:
             message = _("%(model)s refuses %(key)s while it reasons.", model=model, key=key)
@@ -73,24 +92,28 @@ def _check_sampling(body: Json, model: str) -> Findings:
                 "sampling-with-reasoning",
                 (key,),
                 message,
-                _unsupported_value(key, body[key]),
+                _sampling_refusal(key, body[key], endpoint),
                 removing((key,)),
             )
 
 
+def _has_function_tools(body: Json) -> bool:
+    return any(kind_of(as_object(tool)) == "function" for tool in as_list(body.get("tools")))
+
+
 def _check_chat(body: Json, model: str, facts: ModelFacts, effort: str) -> Findings:
-    if body.get("functions") or any(
-        kind_of(as_object(tool)) == "function" for tool in as_list(body.get("tools"))
-    ):
+    if body.get("functions") or _has_function_tools(body):
         complaint = (
             f"Function tools with reasoning_effort are not supported for {model} in /v1/chat/completions. "
-            "Use /v1/responses instead."
+            "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
         )
         refusal = ApiRefusal(complaint, "reasoning_effort")
         if facts.tools_on_chat == "never":
             message = _("%(model)s takes no function tools on Chat Completions. Use Responses.", model=model)
             yield error("tools-need-responses", ("model",), message, refusal)
-        elif facts.tools_on_chat == "none" and facts.reasons_at(effort):
+        elif facts.reasons_at(effort) and (
+            facts.tools_on_chat == "none" or (facts.tools_on_chat == "none or unset" and effort)
+        ):
             message = _(
                 "On Chat Completions, %(model)s takes function tools only with reasoning_effort none. "
                 "Set that, or use Responses.",
@@ -116,11 +139,17 @@ def _check_chat(body: Json, model: str, facts: ModelFacts, effort: str) -> Findi
 
 def _check_tool_features(body: Json, model: str, facts: ModelFacts) -> Findings:
     for index, tool in enumerate(map(as_object, as_list(body.get("tools")))):
-        if tool.get("type") == "tool_search" and not facts.tool_search:
+        if tool.get("type") == "tool_search" and facts.tool_search != "yes":
             message = _("tool_search needs gpt-5.4 or later, not %(model)s.", model=model)
-            refusal = ApiRefusal("Tool 'tool_search' is not supported with this model.", "tools")
-            yield error("feature-refused", ("tools", index), message, refusal)
+            if facts.tool_search == "no":
+                message = _("%(model)s refuses %(key)s.", model=model, key="tool_search")
+            if facts.tool_search == "disputed":
+                yield warning("feature-refused", ("tools", index), _unverified(message))
+            else:
+                refusal = ApiRefusal(f"Tool 'tool_search' is not supported with {model}.", "tools")
+                yield error("feature-refused", ("tools", index), message, refusal)
         if tool.get("async") and not facts.async_tools:
             path = ("tools", index, "async")
             message = _("async tools need gpt-6-astra or later, not %(model)s.", model=model)
-            yield error("feature-refused", path, message, _unsupported(param(path)), removing(path))
+            refusal = ApiRefusal(f"Async tools are not supported with {model}.", "tools", "unsupported_value")
+            yield error("feature-refused", path, message, refusal, removing(path))

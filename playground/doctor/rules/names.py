@@ -9,6 +9,7 @@ from playground.doctor.rules.faults import (
     Findings,
     error,
     invalid,
+    invalid_length,
     quoted,
 )
 from playground.doctor.shapes import name_of
@@ -38,13 +39,14 @@ def valid_name(name: str, endpoint: Endpoint) -> str:
     return _NOT_IN_A_NAME.sub("_", name)[: MAX_NAME_LENGTH[endpoint]]
 
 
-def check_name(name: str, path: Path, endpoint: Endpoint, repair: Repair | None) -> Findings:
-    limit = MAX_NAME_LENGTH[endpoint]
+def check_name(name: str, path: Path, endpoint: Endpoint, repair: Repair | None, limit: int = 0) -> Findings:
+    limit = limit or MAX_NAME_LENGTH[endpoint]
     if not name:
-        refusal = invalid(path, "empty string. Expected a string with minimum length 1", "empty_string")
+        refusal = invalid_length(path, name, 1)
         yield error("bad-name", path, _("The name must not be empty."), refusal)
     if found := _NOT_IN_A_NAME.search(name):
-        refusal = invalid(path, "string does not match pattern '^[a-zA-Z0-9_-]+$'", "invalid_value")
+        complaint = "string does not match pattern. Expected a string that matches the pattern"
+        refusal = invalid(path, f"{complaint} '^[a-zA-Z0-9_-]+$'", "invalid_value")
         message = _(
             'The name %(name)s contains "%(character)s". Only a-z, A-Z, 0-9, _ and - are allowed.',
             name=quoted(name),
@@ -52,14 +54,13 @@ def check_name(name: str, path: Path, endpoint: Endpoint, repair: Repair | None)
         )
         yield error("bad-name", path, message, refusal, repair)
     if len(name) > limit:
-        complaint = f"string too long. Expected a string with maximum length {limit}"
         message = _(
             "The name has %(length)s characters. %(endpoint)s allows %(limit)s.",
             length=len(name),
             endpoint=ENDPOINT_NAMES[endpoint],
             limit=limit,
         )
-        yield error("long-name", path, message, invalid(path, complaint, "string_above_max_length"), repair)
+        yield error("long-name", path, message, invalid_length(path, name, limit), repair)
 
 
 class Renamer:

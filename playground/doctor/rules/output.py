@@ -16,6 +16,8 @@ from playground.phrases import _
 from playground.schemas.strict import Profile
 from playground.wire.conversation import Endpoint, other_endpoint, text_of
 
+# On both endpoints, unlike the name of a tool.
+_MAX_NAME_LENGTH = 64
 # Sent to the model, and the API looks for the English word.
 _JSON_INSTRUCTION = {"role": "system", "content": "Reply with a JSON object."}
 
@@ -50,9 +52,8 @@ def _check_schema_output(output: Json, owner: Path, endpoint: Endpoint, profile:
     if fields.get("name") is None:
         yield missing(path, "name", setting((*path, "name"), "output"))
     elif isinstance(fields["name"], str):
-        yield from check_name(
-            name, (*path, "name"), endpoint, setting((*path, "name"), valid_name(name, endpoint))
-        )
+        repair = setting((*path, "name"), valid_name(name, endpoint)[:_MAX_NAME_LENGTH])
+        yield from check_name(name, (*path, "name"), endpoint, repair, _MAX_NAME_LENGTH)
     yield from check_type(fields, path, "name", (str,))
     yield from check_type(fields, path, "strict", (bool,))
     yield from check_type(fields, path, "schema", (dict,), required=endpoint == "responses")
@@ -81,9 +82,10 @@ def _check_json_word(body: Json, path: Path, endpoint: Endpoint, earlier: Sequen
         message = _('JSON mode needs the word "json" in a message. It does not count in instructions.')
     own_key = HISTORY_KEYS[endpoint]
     complaint = (
-        f"'{own_key}' must contain the word 'json' in some form, to use '{param(path)}' of type "
-        "'json_object'."
-    )
+        "'messages' must contain the word 'json' in some form, to use 'response_format'"
+        if endpoint == "chat"
+        else "Response input messages must contain the word 'json' in some form to use 'text.format'"
+    ) + " of type 'json_object'."
 
     def with_instruction(document: Json) -> Json:
         messages = entries or [{"role": "user", "content": document[key]}]

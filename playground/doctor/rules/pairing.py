@@ -6,7 +6,7 @@ from typing import Any
 
 from playground.doctor.edits import Path, changing, removing, setting
 from playground.doctor.rules.faults import Findings, error, quoted, warning
-from playground.doctor.shapes import CALL_TYPES, RESULT_TYPES, history_of, kind_of
+from playground.doctor.shapes import CALL_TYPES, RESULT_TYPES, history_of, kind_of, stands_alone
 from playground.findings import ApiRefusal, Finding
 from playground.jsontext import Json, as_list, as_object, as_string
 from playground.phrases import _
@@ -34,6 +34,7 @@ class _Result:
     id_key: str
     # The turn that it directly follows, if any.
     turn: int | None
+    custom: bool = False
 
 
 def check_pairing(body: Json, endpoint: Endpoint, earlier: Sequence[Json] | None) -> Findings:
@@ -102,6 +103,10 @@ def _is_result(entry: Any) -> bool:
     return entry.get("role") == "tool" or entry.get("type") in RESULT_TYPES or untyped
 
 
+def _is_custom(entry: Json) -> bool:
+    return kind_of(entry).startswith("custom")
+
+
 def _is_call_item(entry: Any) -> bool:
     entry = as_object(entry)
     return entry.get("type") in CALL_TYPES or (not entry.keys() & {"type", "role"} and "arguments" in entry)
@@ -110,9 +115,11 @@ def _is_call_item(entry: Any) -> bool:
 def _calls_and_results(key: str, entries: list[Any]) -> Iterator[_Call | _Result]:
     turn: int | None = None
     for index, entry in enumerate(map(as_object, entries)):
-        if _is_result(entry):
+        if stands_alone(entry):
+            turn = None
+        elif _is_result(entry):
             id_key = next((name for name in ("tool_call_id", "call_id", "id") if entry.get(name)), "")
-            yield _Result(as_string(entry.get(id_key)), index, id_key, turn)
+            yield _Result(as_string(entry.get(id_key)), index, id_key, turn, _is_custom(entry))
         elif _is_call_item(entry):
             turn = turn if turn is not None and _is_call_item(entries[index - 1]) else index
             yield _Call(as_string(entry.get("call_id") or entry.get("id")), (key, index), entry, turn)
@@ -159,9 +166,9 @@ def _check_strays(
 
 def _no_call(result: _Result, endpoint: Endpoint) -> ApiRefusal:
     if endpoint == "responses":
-        return ApiRefusal(
-            f"No tool call found for function call output with call_id {quoted(result.id)}.", "input"
-        )
+        kind = "custom tool" if result.custom else "function"
+        complaint = f"No tool call found for {kind} call output with call_id {quoted(result.id)}."
+        return ApiRefusal(complaint, "input")
     if result.turn is None:
         return _not_a_response(result.index)
     complaint = (
@@ -172,16 +179,18 @@ def _no_call(result: _Result, endpoint: Endpoint) -> ApiRefusal:
 
 
 def _not_a_response(index: int) -> ApiRefusal:
+    # The misspelling is the API's.
     complaint = (
-        "Invalid parameter: messages with role 'tool' must be a response to a preceding message with "
+        "Invalid parameter: messages with role 'tool' must be a response to a preceeding message with "
         "'tool_calls'."
     )
     return ApiRefusal(complaint, f"messages.[{index}].role")
 
 
-def _no_result(call_id: str, endpoint: Endpoint) -> ApiRefusal:
+def _no_result(call_id: str, endpoint: Endpoint, custom: bool = False) -> ApiRefusal:
     if endpoint == "responses":
-        return ApiRefusal(f"No tool output found for function call {quoted(call_id)}.", "input")
+        kind = "custom tool" if custom else "function"
+        return ApiRefusal(f"No tool output found for {kind} call {quoted(call_id)}.", "input")
     complaint = (
         "An assistant message with 'tool_calls' must be followed by tool messages responding to each "
         f"'tool_call_id'. The following tool_call_ids did not have response messages: {quoted(call_id)}"
@@ -246,7 +255,7 @@ def _misplaced(moves: dict[int, int], key: str, entries: list[Any], endpoint: En
         call_id = as_string(entry.get("tool_call_id") or entry.get("call_id"))
         if index < turn:
             message = _("This result comes before its call.")
-            refusal = _no_call(_Result(call_id, index, "", None), endpoint)
+            refusal = _no_call(_Result(call_id, index, "", None, _is_custom(entry)), endpoint)
         else:
             message = _(
                 "A result must directly follow its call, but message %(index)s stands between them.",
@@ -257,11 +266,11 @@ def _misplaced(moves: dict[int, int], key: str, entries: list[Any], endpoint: En
 
 
 def _unanswered(call: _Call, key: str, endpoint: Endpoint) -> Finding:
-    refusal = _no_result(call.id, endpoint)
+    custom = _is_custom(call.fields)
+    refusal = _no_result(call.id, endpoint, custom)
     if not call.path:
         message = _("The call %(id)s of the previous response has no result.", id=quoted(call.id))
         return error("missing-tool-result", (key,) if key else (), message, refusal)
-    custom = kind_of(call.fields).startswith("custom")
     result = {"type": RESULT_TYPES[custom], "call_id": call.id, "output": NO_RESULT}
     if key == "messages":
         result = {"role": "tool", "tool_call_id": call.id, "content": NO_RESULT}

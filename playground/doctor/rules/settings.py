@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground.doctor.edits import Path, dropped, removing, renamed, renaming, setting
+from playground.doctor.model_facts import facts_about
 from playground.doctor.rules.faults import (
     Findings,
     check_among,
@@ -14,14 +15,22 @@ from playground.doctor.rules.faults import (
     invalid,
     missing,
     param,
+    quoted,
     stray,
     unknown_parameter,
     warning,
 )
 from playground.doctor.shapes import HISTORY_KEYS, history_for, history_of, reshaped
-from playground.doctor.vocabulary import EFFORTS, MIN_OUTPUT_TOKENS, NESTED_KEYS, REQUEST_KEYS, VERBOSITIES
+from playground.doctor.vocabulary import (
+    EFFORTS,
+    MIN_OUTPUT_TOKENS,
+    NESTED_KEYS,
+    REQUEST_KEYS,
+    VERBOSITIES,
+    Types,
+)
 from playground.findings import ApiRefusal, Finding, Repair
-from playground.jsontext import Json, as_list, as_object
+from playground.jsontext import Json, as_list, as_object, as_string
 from playground.phrases import _
 from playground.wire.chat.legacy import modernised
 from playground.wire.conversation import ENDPOINT_NAMES, Endpoint, other_endpoint, text_of
@@ -51,6 +60,13 @@ _STATE = ("previous_response_id", "conversation", "prompt")
 # Where other vendors' APIs take the system prompt.
 _SYSTEM_KEYS = ("system", "system_prompt", "system_instruction", "systemInstruction")
 
+NO_MODEL_ON_CHAT = ApiRefusal("you must provide a model parameter")
+_EMPTY_MODEL = ApiRefusal("The requested model '' does not exist.", "model", "model_not_found")
+_EMPTY_INPUT = ApiRefusal(
+    """One of "input" or "previous_response_id" or 'prompt' or 'conversation' must be provided.""",
+    code="missing_required_parameter",
+)
+
 
 def place_of(chat_key: str, endpoint: Endpoint) -> Path:
     return (chat_key,) if endpoint == "chat" else dict(COUNTERPARTS)[(chat_key,)]
@@ -62,20 +78,29 @@ def value_at(body: Any, path: Path) -> Any:
     return body
 
 
+def unrecognized(key: str) -> ApiRefusal:
+    """How Chat Completions refuses a top-level key for a model that cannot reason."""
+    return ApiRefusal(f"Unrecognized request argument supplied: {key}")
+
+
 def check_settings(body: Json, endpoint: Endpoint) -> Findings:
     known = REQUEST_KEYS[endpoint]
+    facts = facts_about(as_string(body.get("model")))
+    older_wording = endpoint == "chat" and facts and facts.default_effort is None
     meant = set()
     for key, value in body.items():
         if key in known:
             yield from check_type(body, (), key, known[key])
-            yield from _check_range(key, value)
-        elif key in REQUEST_KEYS[other_endpoint(endpoint)]:
-            yield _foreign(body, key, endpoint)
+            yield from _check_range(key, value, known[key])
+            continue
+        if key in REQUEST_KEYS[other_endpoint(endpoint)]:
+            finding = _foreign(body, key, endpoint)
         elif key in _SYSTEM_KEYS and value:
-            yield _system_field(body, key, endpoint)
+            finding = _system_field(body, key, endpoint)
         else:
             meant.add(guess := closest(key, [name for name in known if name not in body]))
-            yield stray((key,), renaming((), key, guess) if guess else None)
+            finding = stray((key,), renaming((), key, guess) if guess else None)
+        yield replace(finding, refusal=unrecognized(key)) if older_wording else finding
     for key, inner_keys in NESTED_KEYS[endpoint].items():
         for inner in as_object(body.get(key)):
             if inner not in inner_keys:
@@ -87,27 +112,37 @@ def check_settings(body: Json, endpoint: Endpoint) -> Findings:
 def _check_required(body: Json, endpoint: Endpoint, meant: set[str | None]) -> Findings:
     stored_prompt = endpoint == "responses" and body.get("prompt")
     if body.get("model") in (None, "") and not stored_prompt and "model" not in meant:
-        yield missing((), "model")
+        finding = missing((), "model")
+        if endpoint == "chat" or body.get("model") == "":
+            finding = replace(finding, refusal=NO_MODEL_ON_CHAT if endpoint == "chat" else _EMPTY_MODEL)
+        yield finding
     own_key, (key, entries) = HISTORY_KEYS[endpoint], history_of(body, endpoint)
     if own_key in meant or (endpoint == "responses" and any(body.get(name) for name in _STATE)):
         return
     if body.get(key) is None:
         yield missing((), own_key)
     elif isinstance(body[key], list) and not entries:
-        yield empty_list("no-messages", (key,))
+        finding = empty_list("no-messages", (key,))
+        yield finding if endpoint == "chat" else replace(finding, refusal=_EMPTY_INPUT)
 
 
-def _check_range(key: str, value: Any) -> Findings:
+def _check_range(key: str, value: Any, types: Types) -> Findings:
     if key not in _RANGES or type(value) not in (int, float):
         return
     low, high = _RANGES[key]
-    number = "integer" if isinstance(value, int) else "decimal"
+    number = "decimal" if float in types else "integer"
     if value < low:
-        refusal = invalid((key,), f"{number} below minimum value", f"{number}_below_min_value")
+        complaint = (
+            f"{number} below minimum value. Expected a value >= {low}, but got {quoted(value)} instead"
+        )
+        refusal = invalid((key,), complaint, f"{number}_below_min_value")
         message = _("%(key)s must be at least %(limit)s.", key=key, limit=low)
         yield error("out-of-range", (key,), message, refusal, setting((key,), low))
     elif high is not None and value > high:
-        refusal = invalid((key,), f"{number} above maximum value", f"{number}_above_max_value")
+        complaint = (
+            f"{number} above maximum value. Expected a value <= {high}, but got {quoted(value)} instead"
+        )
+        refusal = invalid((key,), complaint, f"{number}_above_max_value")
         message = _("%(key)s must be at most %(limit)s.", key=key, limit=high)
         yield error("out-of-range", (key,), message, refusal, setting((key,), high))
 
@@ -155,11 +190,13 @@ def _foreign(body: Json, key: str, endpoint: Endpoint) -> Finding:
         removal = None if key in _STATE and body[key] else removing((key,))
         return replace(finding, rule="other-endpoint-only", repair=removal)
     new = ", ".join(param(move[1]) for move in moves)
-    if endpoint == "responses":
+    # Responses has no pointer for the deprecated max_tokens.
+    if endpoint == "responses" and key != "max_tokens":
         complaint = (
-            f"Unsupported parameter: '{key}'. In the Responses API, this parameter has moved to '{new}'."
+            f"Unsupported parameter: '{key}'. In the Responses API, this parameter has moved to '{new}'. "
+            "Try again with the new parameter."
         )
-        finding = replace(finding, refusal=ApiRefusal(complaint, key, "unsupported_parameter"))
+        finding = replace(finding, refusal=ApiRefusal(complaint, None, "unsupported_parameter"))
     message = _("%(key)s belongs to %(other)s. Here it is %(new)s.", key=key, other=other, new=new)
     taken = any(value_at(body, place) not in (None, value_at(body, old)) for old, place in moves)
     repair = Repair(_("Move it to %(new)s", new=new), lambda document: _moved(document, key, moves, endpoint))

@@ -2,7 +2,7 @@
 
 from playground.doctor.edits import removing, setting
 from playground.doctor.model_facts import facts_about
-from playground.doctor.rules.faults import Findings, error, param, quoted, warning
+from playground.doctor.rules.faults import Findings, error, invalid, param, quoted, warning
 from playground.doctor.shapes import CALL_TYPES, RESULT_TYPES, declared_tools, name_of
 from playground.findings import ApiRefusal
 from playground.jsontext import Json, as_list, as_object, as_string
@@ -23,7 +23,10 @@ def _check_chain(body: Json, items: list[Json]) -> Findings:
         return
     path = ("previous_response_id",)
     if body.get("conversation"):
-        complaint = "Mutually exclusive parameters: 'previous_response_id' and 'conversation'."
+        complaint = (
+            "Mutually exclusive parameters: ''. Ensure you are only providing one of: 'pre..._id' or "
+            "'conversation'."
+        )
         message = _("previous_response_id and conversation exclude each other. Keep one.")
         yield error(
             "chain-and-conversation",
@@ -32,10 +35,8 @@ def _check_chain(body: Json, items: list[Json]) -> Findings:
             ApiRefusal(complaint, None, "mutually_exclusive_parameters"),
         )
     if previous.startswith(_IDS_OF_OTHER_THINGS):
-        refusal = ApiRefusal(
-            f"Previous response with id '{quoted(previous)}' not found.",
-            param(path),
-            "previous_response_not_found",
+        refusal = invalid(
+            path, f"'{quoted(previous)}'. Expected an ID that begins with 'resp'", "invalid_value"
         )
         yield error(
             "not-a-response-id",
@@ -101,7 +102,11 @@ def _check_namespaces(body: Json, items: list[Json]) -> Findings:
         spaces = homes.get(name := name_of(item), {""})
         if item.get("type") in CALL_TYPES and not item.get("namespace") and "" not in spaces:
             path = ("input", index, "namespace")
-            refusal = ApiRefusal(f"Missing namespace for function_call '{quoted(name)}'.", param(path))
+            complaint = (
+                f"Missing namespace for function_call '{quoted(name)}'. It does not exist in the default "
+                "namespace. Round-trip the model's function_call item with its namespace field included."
+            )
+            refusal = ApiRefusal(complaint, param(path))
             message = _(
                 "%(name)s is declared in a namespace, so its call must be replayed with that namespace.",
                 name=quoted(name),

@@ -10,7 +10,7 @@ from playground.doctor.rules.faults import (
     check_among,
     check_type,
     error,
-    invalid,
+    invalid_length,
     invalid_value,
     missing,
     param,
@@ -54,15 +54,12 @@ def check_tools(body: Json, endpoint: Endpoint, profile: Profile) -> Findings:
     else:
         yield from check_deferred(body, tools)
     if endpoint == "chat" and len(tools) > MAX_CHAT_TOOLS:
-        complaint = f"array too long. Expected an array with maximum length {MAX_CHAT_TOOLS}"
         message = _(
             "There are %(count)s tools. Chat Completions allows %(limit)s.",
             count=len(tools),
             limit=MAX_CHAT_TOOLS,
         )
-        yield error(
-            "too-many-tools", ("tools",), message, invalid(("tools",), complaint, "array_above_max_length")
-        )
+        yield error("too-many-tools", ("tools",), message, invalid_length(("tools",), tools, MAX_CHAT_TOOLS))
     elif advice := too_many(sum(not as_object(tool).get("defer_loading") for tool in tools)):
         yield warning("many-tools", ("tools",), advice)
     strict = any(inside(as_object(tool), "function")[0].get("strict") is True for tool in tools)
