@@ -8,7 +8,9 @@ from playground.measuring.report import Report, Tally
 from playground.phrases import Phrase, _
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 372, 16, 176
-_MARK_WIDTH = 19
+_WIDTH = 400
+# The room that a label takes, and its distance from its point.
+_DIGIT, _COMMA, _LINE, _GAP = 7, 6, 13, 8
 
 
 @dataclass(frozen=True)
@@ -18,9 +20,25 @@ class Mark:
     y: int
     low: int
     high: int
-    # Its number moves aside where another variant's stands.
-    label_x: int
     value: str
+
+
+@dataclass(frozen=True)
+class Label:
+    """The numbers of the variants at one point. Labels give way to each other; points never move."""
+
+    text: str
+    left: int
+    right: int
+    y: int
+    point: tuple[int, int]
+
+    @property
+    def near_end(self) -> int:
+        return self.left - 1 if self.left > self.point[0] else self.right + 1
+
+    def covers(self, left: int, right: int, y: int) -> bool:
+        return left < self.right + 3 and self.left < right + 3 and abs(y - self.y) < _LINE
 
 
 @dataclass(frozen=True)
@@ -29,6 +47,7 @@ class Plot:
     ticks: list[tuple[int, str]]
     levels: list[tuple[int, str]]
     marks: list[Mark]
+    labels: list[Label]
 
 
 def plots_of(report: Report) -> list[Plot]:
@@ -60,14 +79,37 @@ def _plot(
         return unit.format(f"{value:,.0f}" if value >= 100 else f"{value:.3g}")
 
     marks: list[Mark] = []
-    for number, value in sorted(values.items(), key=lambda pair: -pair[1]):
+    for number, value in values.items():
         rate = tallies[number].rate
         assert rate is not None
-        x, y = across(value), down(rate.value)
-        label_x = min([x, *(mark.label_x - _MARK_WIDTH for mark in marks if abs(mark.y - y) < _MARK_WIDTH)])
-        marks.append(Mark(number, x, y, down(rate.low), down(rate.high), label_x, written(value)))
+        marks.append(
+            Mark(number, across(value), down(rate.value), down(rate.low), down(rate.high), written(value))
+        )
     ticks = [(across(step * index), written(step * index)) for index in range(5)]
-    return Plot(title, ticks, [(down(index / 4), f"{25 * index}%") for index in range(5)], marks)
+    return Plot(
+        title, ticks, [(down(index / 4), f"{25 * index}%") for index in range(5)], marks, _labels(marks)
+    )
+
+
+def _labels(marks: list[Mark]) -> list[Label]:
+    points: dict[tuple[int, int], list[str]] = {}
+    for mark in marks:
+        points.setdefault((mark.x, mark.y), []).append(str(mark.number))
+    labels: list[Label] = []
+    taken = [(x - 3, x + 3, y) for x, y in points]
+    for (x, y), numbers in sorted(points.items()):
+        width = _DIGIT * len("".join(numbers)) + _COMMA * (len(numbers) - 1)
+        rows = sorted(range(_TOP + (y - _TOP) % _LINE, _BOTTOM + 1, _LINE), key=lambda row: abs(row - y))
+        places = [
+            Label(", ".join(numbers), left, left + width, row, (x, y))
+            for row in rows
+            for left in (x - _GAP - width, x + _GAP)
+            if _LEFT <= left <= _WIDTH - width
+        ]
+        label = min(places, key=lambda place: sum(place.covers(*room) for room in taken))
+        labels.append(label)
+        taken.append((label.left, label.right, label.y))
+    return labels
 
 
 def _round_step(least: float) -> float:
