@@ -21,7 +21,7 @@ from playground.loop.setup import Setup
 from playground.loop.sources.base import Suggestion
 from playground.loop.sources.build import Access
 from playground.measuring import trial
-from playground.measuring.cases import Case, ExpectedCall, unknown_tools
+from playground.measuring.cases import Case, ExpectedCall, refuse_unknown_tools
 from playground.measuring.rates import percent
 from playground.measuring.reading import read_cases
 from playground.measuring.report import SIMULATED, Report, Tally, column_of
@@ -71,8 +71,7 @@ def main(options: Namespace) -> int:
         setup, body, cases = _load(text, options)
         targets = [_target(setup, body, variant, options.allow_network) for variant in variants]
         runner = Runner(targets, cases, repeats, concurrency or trial.DEFAULT_CONCURRENCY, budget)
-        for tool, number in unknown_tools(cases, set(targets[0].plan.handlers)).items():
-            say(f"fc-playground: case {number} cannot pass: no tool is named {tool}.", error=True)
+        refuse_unknown_tools(cases, targets[0].plan.handlers)
         _announce(runner)
         report = Report(name, cases, list(map(column_of, variants, targets)), repeats)
         finished = asyncio.run(_run(runner, report))

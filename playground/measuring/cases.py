@@ -1,7 +1,7 @@
 """A case is a message and what is expected of the run. A form and a file give the same fields."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -62,6 +62,9 @@ class Case:
             "answer": self.answer,
         }
 
+    def unknown_tools(self, names: Collection[str]) -> list[str]:
+        return list(dict.fromkeys(call.name for call in self.calls or () if call.name not in names))
+
 
 def case_from(fields: Mapping[str, Any], preamble: tuple[Item, ...] = ()) -> Case:
     """Raises InputError. A value is text, as in a table, or JSON."""
@@ -94,14 +97,17 @@ def case_like(message: str, preamble: tuple[Item, ...], rounds: list[Round]) -> 
     return Case(message, tuple(calls) if calls or answered else None, preamble=preamble)
 
 
-def unknown_tools(cases: list[Case], names: set[str]) -> dict[str, int]:
-    """Expected tools that are not among `names`, each with the number of its first case."""
-    unknown: dict[str, int] = {}
+def refuse_unknown_tools(cases: list[Case], names: Collection[str]) -> None:
+    """Raises InputError for the first case that cannot pass, before any money is spent on it."""
     for number, case in enumerate(cases, 1):
-        for call in case.calls or ():
-            if call.name not in names:
-                unknown.setdefault(call.name, number)
-    return unknown
+        for name in case.unknown_tools(names):
+            raise InputError(
+                _(
+                    "Case %(number)s expects %(name)s, but no tool of that name is on.",
+                    number=number,
+                    name=name,
+                )
+            )
 
 
 def _text(value: Any) -> str:

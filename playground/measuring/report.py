@@ -16,7 +16,13 @@ from playground.measuring.variants import WORDING, Variant
 from playground.phrases import Phrase, _
 from playground.wire.conversation import Endpoint
 
+BASELINE = _("Baseline")
 SIMULATED = _("The Simulator follows rules and is not a model: its rates say nothing about how a model does.")
+_CSV_HEADER = (
+    *("variant", "variant_name", "provider", "model", "endpoint", "case", "message", "after_conversation"),
+    *("expected_tools", "expected_arguments", "expected_match", "expected_valid", "expected_answer"),
+    *("repeat", "verdict", "reason", "calls", "answer", "requests", "ms", "tokens", "cost"),
+)
 
 
 @dataclass(frozen=True)
@@ -30,19 +36,28 @@ class Column:
     simulated: bool
     changes: dict[str, str]
 
+    @property
+    def is_named(self) -> bool:
+        """By a person. Otherwise a page describes it in the reader's language."""
+        return bool(self.changes) and self.name != _name_for(self.changes)
+
 
 def column_of(variant: Variant, target: Target) -> Column:
     changes = {
         key: target.provider_name if key == "provider" else text for key, text in variant.changes.items()
     }
     return Column(
-        variant.name or ", ".join(map(_in_short, changes, changes.values())) or str(_("Baseline")),
+        variant.name or _name_for(changes),
         target.provider_name,
         target.plan.request.model or "",
         target.setup.endpoint,
         target.connection.simulator is not None,
         changes,
     )
+
+
+def _name_for(changes: dict[str, str]) -> str:
+    return ", ".join(map(_in_short, changes, changes.values())) or BASELINE.english
 
 
 def _in_short(key: str, text: str) -> str:
@@ -188,7 +203,7 @@ class Report:
         """One row a run. The mark at its start makes Excel read it as UTF-8."""
         text, rows = io.StringIO(), self._rows()
         writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows([*map(list, rows[:1]), *(map(_as_cell, row.values()) for row in rows)])
+        writer.writerows([_CSV_HEADER, *([_as_cell(row[name]) for name in _CSV_HEADER] for row in rows)])
         return f"\ufeff{text.getvalue()}"
 
     def _rows(self) -> list[Json]:
@@ -202,9 +217,10 @@ class Report:
                 "endpoint": column.endpoint,
                 "case": outcome.case + 1,
                 "message": expected[outcome.case]["message"],
+                "after_conversation": bool(self.cases[outcome.case].preamble),
                 **{
                     f"expected_{name}": expected[outcome.case][name]
-                    for name in ("tools", "arguments", "answer")
+                    for name in ("tools", "arguments", "match", "valid", "answer")
                 },
                 "repeat": outcome.repeat + 1,
                 "verdict": outcome.grade.verdict,

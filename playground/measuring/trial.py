@@ -12,8 +12,16 @@ from playground.measuring.cases import Case
 from playground.measuring.grading import Grade, grade
 from playground.measuring.unattended import Brake, Recording, Target, record
 from playground.phrases import InputError, _
-from playground.wire.conversation import ToolChoice
-from playground.wire.requests import write_request
+from playground.wire.conversation import (
+    Call,
+    Item,
+    Message,
+    Request,
+    Result,
+    ToolChoice,
+    ToolDefinition,
+    text_of,
+)
 
 MOST_RUNS = 20_000
 MOST_CONCURRENCY = 64
@@ -25,7 +33,11 @@ _EXCERPT_CHARACTERS = 300
 _EXCERPT_CALLS = 10
 # For estimates only.
 _BYTES_PER_TOKEN = 4
-_TOKENS_PER_REPLY = 100
+_TOKENS_PER_ITEM = 4
+# About the means of recorded traffic.
+_TOKENS_PER_CALL, _TOKENS_PER_ANSWER = 35, 60
+# For a result that has no mock, and a reply that reports no usage.
+_TOKENS_UNKNOWN = 100
 
 # Positions of the variant, the case and the repeat.
 Slot = tuple[int, int, int]
@@ -121,7 +133,7 @@ class Runner:
 def _guessed_tokens(recording: Recording) -> int:
     """A provider that reports no usage must not slip past the limit."""
     answered = [filed for filed in recording.rounds if filed.record.status == 200]
-    return sum(len(filed.request) // _BYTES_PER_TOKEN + _TOKENS_PER_REPLY for filed in answered)
+    return sum(len(filed.request) // _BYTES_PER_TOKEN + _TOKENS_UNKNOWN for filed in answered)
 
 
 def _outcome(slot: Slot, case: Case, recording: Recording) -> Outcome:
@@ -168,25 +180,67 @@ def _likely_rounds(plan: Plan, expected: set[str], answered: set[str]) -> int:
     return min(plan.round_cap, 2 if expected and expected <= answered else 1)
 
 
+def _tokens_in(text: str) -> int:
+    return _TOKENS_PER_ITEM + len(text.encode()) // _BYTES_PER_TOKEN
+
+
+def _item_tokens(item: Item) -> int:
+    """Only what the model reads is billed: not ids, field names or encrypted reasoning."""
+    match item:
+        case Call():
+            return _tokens_in(item.name + item.arguments)
+        case Result():
+            return _tokens_in(text_of(item.output))
+        case Message(content=content) if not isinstance(content, str):
+            # The size of an image or a file says little about its tokens.
+            return _tokens_in(item.text) + _TOKENS_UNKNOWN * (len(content) - bool(item.text))
+    return _tokens_in(item.text)
+
+
+def _setup_tokens(request: Request) -> int:
+    tools = [
+        (tool.name, tool.description, tool.parameters or tool.format)
+        if isinstance(tool, ToolDefinition)
+        else tool.extra
+        for tool in request.tools
+    ]
+    schema = request.output.details if request.output else ""
+    return _tokens_in(jsontext.compact([tools, schema]) + (request.instructions or ""))
+
+
+def _round_of_calls(case: Case, results: dict[str, int]) -> tuple[int, int]:
+    """The tokens of the calls, and of their results."""
+    usual = sum(results.values()) // max(len(results), 1)
+    if not case.calls:
+        return _TOKENS_PER_CALL, usual
+    return (
+        sum(max(_TOKENS_PER_CALL, _tokens_in(jsontext.compact(call.arguments))) for call in case.calls),
+        sum(results.get(call.name, usual) for call in case.calls),
+    )
+
+
 def estimate(runner: Runner) -> Estimate:
     found = Estimate(runner.total)
-    sizes = [
-        len(case.message.encode()) + sum(len(str(item)) for item in case.preamble) for case in runner.cases
-    ]
+    openings = [sum(map(_item_tokens, opening_of(case.message, case.preamble))) for case in runner.cases]
     for target in runner.targets:
         plan, connection = target.plan, target.connection
-        body = write_request(plan.request, connection.origin(target.setup.endpoint)).body
-        fixed = len(jsontext.compact(body).encode())
+        fixed = _setup_tokens(plan.request)
         answered = {name for name, handler in plan.handlers.items() if handler.source}
+        results = dict.fromkeys(answered, _TOKENS_UNKNOWN) | {
+            tool.name.strip(): _tokens_in(tool.mock)
+            for tool in target.setup.tools
+            if tool.enabled and tool.source == "mock" and tool.mock.strip()
+        }
         sent = received = 0
-        for case, size in zip(runner.cases, sizes, strict=True):
+        for case, opening in zip(runner.cases, openings, strict=True):
             names = answered if case.calls is None else {call.name for call in case.calls}
             rounds = _likely_rounds(plan, names, answered)
             found.requests += rounds * runner.repeats
-            resent_replies = rounds * (rounds - 1) // 2
-            sent += rounds * (fixed + size) // _BYTES_PER_TOKEN + resent_replies * _TOKENS_PER_REPLY
-            received += rounds * _TOKENS_PER_REPLY
-        found.most_requests += (plan.round_cap if plan.handlers else 1) * len(sizes) * runner.repeats
+            called, returned = _round_of_calls(case, results)
+            # Each request holds all the rounds before it.
+            sent += rounds * (fixed + opening) + rounds * (rounds - 1) // 2 * (called + returned)
+            received += (rounds - 1) * called + _TOKENS_PER_ANSWER
+        found.most_requests += (plan.round_cap if plan.handlers else 1) * len(openings) * runner.repeats
         found.tokens += (sent + received) * runner.repeats
         model = plan.request.model or ""
         if prices := price_per_million(model, connection.base_url):

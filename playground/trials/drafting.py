@@ -18,6 +18,7 @@ from playground.loop.history import next_request
 from playground.loop.plan import Plan, number_from
 from playground.measuring import trial as bounds
 from playground.measuring.cases import MOST_CASES, Case, case_from, case_like
+from playground.measuring.grading import trouble_in
 from playground.measuring.reading import read_cases
 from playground.measuring.variants import (
     CHOICES,
@@ -36,6 +37,7 @@ from playground.runs.state import Tree
 from playground.trials.models import CASES, VARIANTS, Stage, Trial
 from playground.trials.planning import Outlook, outlook_for
 from playground.trials.templatetags.trials import digest
+from playground.trials.unsaved import fingerprint, refuse_to_lose
 from playground.web import go_to, typed, whole_number
 from playground.wire.conversation import Origin, Request
 from playground.workbench.editing import session_of
@@ -93,9 +95,19 @@ def draft_context(request: SignedIn, trial: Trial, page: Any = None) -> dict[str
         "cases": Paginator(list(enumerate(trial.cases)), CASES_PER_PAGE).get_page(page),
         "outlook": outlook_for(trial),
         "providers": {choice.key: choice.name for choice in providers},
-        "typed": Case("").fields,
+        "tool_names": _tool_names(trial),
+        "drawn_pasted": fingerprint("pasted", {}),
+        **_case_form(Case("")),
         **_variant_form(trial, Variant()),
     }
+
+
+def _tool_names(trial: Trial) -> list[str]:
+    return [tool.name.strip() for tool in trial.setup.tools if tool.enabled]
+
+
+def _case_form(case: Case) -> dict[str, Any]:
+    return {"typed": case.fields, "drawn_case": fingerprint("case", case.fields)}
 
 
 def _variant_form(trial: Trial, variant: Variant) -> dict[str, Any]:
@@ -103,16 +115,20 @@ def _variant_form(trial: Trial, variant: Variant) -> dict[str, Any]:
     selects: dict[str, dict[str, Any]] = {
         key: {value: VALUES[key][value] for value in values} for key, values in SETTINGS.items() if values
     }
-    names = [tool.name.strip() for tool in trial.setup.tools if tool.enabled]
+    texts = {key: variant.changes.get(key, text) for key, text in now.items()}
     return {
         "variant": variant,
-        "selects": selects | {"tool_choice": {name: name for name in (*CHOICES, *names)}},
-        "texts": [(key, variant.changes.get(key, text)) for key, text in now.items()],
+        "selects": selects | {"tool_choice": {name: name for name in (*CHOICES, *_tool_names(trial))}},
+        "texts": list(texts.items()),
+        "drawn_variant": fingerprint("variant", {"name": variant.name, **variant.changes, **texts}),
     }
 
 
-def _redraw(request: SignedIn, trial: Trial, part: str = "", page: Any = None, **more: Any) -> HttpResponse:
-    return render(request, "trials/redrawn.html", draft_context(request, trial, page) | {"part": part} | more)
+def _redraw(request: SignedIn, trial: Trial, *parts: str, page: Any = None, **more: Any) -> HttpResponse:
+    """Only these parts, so that what is typed in the others stays."""
+    return render(
+        request, "trials/redrawn.html", draft_context(request, trial, page) | {"parts": parts} | more
+    )
 
 
 def _new_draft(session: Session) -> Trial:
@@ -136,6 +152,10 @@ def case_of_run(request: SignedIn, run_id: int) -> HttpResponse:
     before = [*earlier, replace(own, opening=run.preamble, rounds=[])]
     preamble = next_request(Plan(Request()), before, Origin(run.setup.endpoint)).items
     case = case_like(run.message, preamble, own.rounds)
+    if case.calls is None and own.rounds and (trouble := trouble_in(own.rounds[-1])):
+        raise InputError(
+            _("This run failed, so it does not show which calls to expect. %(cause)s", cause=trouble)
+        )
     drafts = Trial.objects.filter(owner=request.user, session=run.session, status=Stage.DRAFT)
     with editing(request, (drafts.order_by("pk").last() or _new_draft(run.session)).pk) as trial:
         if case not in trial.cases:
@@ -143,35 +163,37 @@ def case_of_run(request: SignedIn, run_id: int) -> HttpResponse:
     return go_to(trial.get_absolute_url())
 
 
-def _position(items: list[T], query: QueryDict) -> int | None:
-    """Of the item that a form was drawn from. None for a new one."""
-    if not (was := query.get("was")):
+def _position(items: list[T], post: QueryDict) -> int | None:
+    """Of the item that a form or a button was drawn from, which may have moved up since.
+
+    None for a new one, and for an edit of one that is gone: what was typed is then added.
+    """
+    if not (was := post.get("was")):
         return None
-    index = whole_number(query.get("index"))
-    if index >= len(items) or digest(items[index]) != was:
+    for index in reversed(range(min(whole_number(post.get("index")) + 1, len(items)))):
+        if digest(items[index]) == was:
+            return index
+    if "edit" in post or "remove" in post:
         raise InputError(_("That was changed in another tab. Reload the page."))
-    return index
+    return None
 
 
 @require_GET
 def cases(request: SignedIn, trial_id: int) -> HttpResponse:
-    """A page of the list, with one case in the form if it is to be edited."""
-    trial = trial_of(request, trial_id)
-    index = _position(trial.cases, request.GET)
-    form = (
-        {} if index is None else {"typed": trial.cases[index].fields, "edited": (index, trial.cases[index])}
-    )
-    return _redraw(request, trial, "cases", request.GET.get("page"), **form)
+    """A page of the list, or else an empty form."""
+    page = request.GET.get("page")
+    return _redraw(request, trial_of(request, trial_id), "cases" if page else "case_editor", page=page)
 
 
 @require_POST
 def change_cases(request: SignedIn, trial_id: int) -> HttpResponse:
     post = request.POST
-    added = []
+    added, parts = [], ["cases"]
     if upload := request.FILES.get("file"):
         added = read_cases(jsontext.decode(upload.read()))
     elif "pasted" in post:
         added = read_cases(typed(post, "pasted"))
+        parts.append("paste")
     with editing(request, trial_id) as trial:
         index = _position(trial.cases, post)
         if added:
@@ -180,34 +202,43 @@ def change_cases(request: SignedIn, trial_id: int) -> HttpResponse:
             trial.cases.clear()
         elif index is None:
             trial.cases.append(case_from(post.dict()))
+            parts.append("case_editor")
+        elif "edit" in post:
+            refuse_to_lose(post, "case")
+            case = trial.cases[index]
+            return _redraw(request, trial, "case_editor", edited=(index, case), **_case_form(case))
         elif "remove" in post:
             del trial.cases[index]
         else:
             trial.cases[index] = case_from(post.dict(), trial.cases[index].preamble)
+            parts.append("case_editor")
     shown = len(trial.cases) - max(1, len(added)) if index is None else index
-    return _redraw(request, trial, "cases", shown // CASES_PER_PAGE + 1, added=len(added))
+    return _redraw(request, trial, *parts, page=shown // CASES_PER_PAGE + 1, added=len(added))
 
 
 @require_GET
 def variants(request: SignedIn, trial_id: int) -> HttpResponse:
-    trial = trial_of(request, trial_id)
-    if (index := _position(trial.variants, request.GET)) is None:
-        return _redraw(request, trial, "variants")
-    variant = trial.variants[index]
-    return _redraw(request, trial, "variants", edited=(index, variant), **_variant_form(trial, variant))
+    """An empty form."""
+    return _redraw(request, trial_of(request, trial_id), "variant_editor")
 
 
 @require_POST
 def change_variants(request: SignedIn, trial_id: int) -> HttpResponse:
+    post = request.POST
     with editing(request, trial_id) as trial:
-        index = _position(trial.variants, request.POST)
+        index = _position(trial.variants, post)
         if index is None:
             trial.variants.append(_posted_variant(request, trial))
-        elif "remove" in request.POST:
+        elif "edit" in post:
+            refuse_to_lose(post, "variant")
+            variant = trial.variants[index]
+            form = _variant_form(trial, variant)
+            return _redraw(request, trial, "variant_editor", edited=(index, variant), **form)
+        elif "remove" in post:
             del trial.variants[index]
         else:
             trial.variants[index] = _posted_variant(request, trial)
-    return _redraw(request, trial, "variants")
+    return _redraw(request, trial, "variants", *([] if "remove" in post else ["variant_editor"]))
 
 
 def _posted_variant(request: SignedIn, trial: Trial) -> Variant:

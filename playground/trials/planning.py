@@ -6,7 +6,7 @@ from playground.accounts.models import User
 from playground.loop.plan import SetupError
 from playground.loop.setup import Setup, Tool
 from playground.loop.transcript import Turn, opening_of
-from playground.measuring.cases import unknown_tools
+from playground.measuring.cases import refuse_unknown_tools
 from playground.measuring.trial import Budget, Estimate, Runner, estimate
 from playground.measuring.unattended import Brake, Target, needs_a_person, unattended
 from playground.measuring.variants import Variant, varied
@@ -50,10 +50,7 @@ def _previews(trial: Trial) -> list[Preview]:
                 raise InputError(refusal)
         except InputError as error:
             raise InputError(_in_variant(number, error.message)) from None
-    for name, number in unknown_tools(trial.cases, set(previews[0].prepared.plan.handlers)).items():
-        raise InputError(
-            _("Case %(number)s expects %(name)s, but no tool of that name is on.", number=number, name=name)
-        )
+    refuse_unknown_tools(trial.cases, previews[0].prepared.plan.handlers)
     return previews
 
 

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.http import HttpResponse
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.views.decorators.http import require_POST
 
 from playground import records
@@ -14,6 +14,7 @@ from playground.phrases import InputError, _
 from playground.trials.drafting import editing, fill_settings, trial_of
 from playground.trials.models import COLUMNS, Stage, Trial
 from playground.trials.planning import runner_for
+from playground.trials.unsaved import refuse_to_lose
 from playground.trials.working import launch
 from playground.web import go_to
 
@@ -35,9 +36,12 @@ def _check_room(user: User) -> None:
 @require_POST
 def start(request: SignedIn, trial_id: int) -> HttpResponse:
     with editing(request, trial_id) as trial:
+        refuse_to_lose(request.POST, "case", "pasted", "variant")
         _check_room(request.user)
         fill_settings(trial, request.POST)
-        runner = runner_for(trial)
+        # Stored names do not depend on who started it; pages translate them.
+        with translation.override("en"):
+            runner = runner_for(trial)
         columns = list(map(column_of, [Variant(), *trial.variants], runner.targets))
         trial.status, trial.planned, trial.created_at = Stage.RUNNING, runner.total, timezone.now()
         trial.columns_json = records.dump(columns, COLUMNS)

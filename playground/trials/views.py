@@ -24,6 +24,7 @@ from playground.trials.drafting import draft_context, trial_of
 from playground.trials.models import Stage, Trial, TrialLink
 from playground.trials.plots import plots_of
 from playground.web import download, reload_page, whole_number
+from playground.wire.conversation import Message
 
 PER_PAGE = 50
 _SESSIONS_OFFERED = 200
@@ -78,7 +79,8 @@ def _progress(trial: Trial) -> dict[str, Any]:
 def _public_report(trial: Trial) -> Report:
     """Without secrets, and without the conversations that cases go on from."""
     report = trial.report()
-    report.cases = [replace(case, preamble=()) for case in report.cases]
+    # An empty message keeps the fact that there was one.
+    report.cases = [replace(case, preamble=case.preamble and (Message("user", ""),)) for case in report.cases]
     return Redactor([*secrets_of(trial.owner), *typed_credentials(trial.setup)])(report)
 
 

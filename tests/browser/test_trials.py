@@ -75,3 +75,99 @@ def test_a_check_links_to_its_exchanges_and_the_workbench_notes_what_was_ignored
     expect(beside).not_to_contain_text("ignored")
     user.field("Parallel calls").select_option("off")
     expect(beside).to_contain_text("This provider ignored this when it was checked with small.")
+
+
+PASTED = "CSV, cells from a spreadsheet, or JSON Lines"
+
+
+def new_draft(user, cases):
+    user.follow("Trials")
+    user.press("New trial")
+    user.unfold("Paste cases")
+    user.field(PASTED).fill(cases)
+    user.press("Add these cases")
+    user.sees("Added")
+
+
+def test_no_button_on_a_draft_drops_what_is_typed_elsewhere(user):
+    new_draft(user, "message\n" + "Hello\n" * 26)
+    user.unfold("Write a case")
+    user.field("Message").fill("Half a case")
+    user.unfold("Paste cases")
+    user.field(PASTED).fill(CASES)
+    user.press("Add these cases")
+    user.sees("Added 2 cases.")
+    expect(user.field("Message")).to_have_value("Half a case")
+
+    user.unfold("Add a variant")
+    user.field("Tool choice").select_option("none")
+    user.press("Add the variant")
+    user.sees("Tool choice: none", "#variants .listing")
+    user.unfold("Add a variant")
+    user.field("Model").fill("half-a-model")
+    user.unfold("Paste cases")
+    user.field(PASTED).fill("half a table")
+    user.press("Previous")
+    user.sees("Page 1 of 2")
+    user.press("Remove 1")
+    user.sees("27", "#cases .row .badge")
+    user.press("Edit 1")
+    user.sees("The case that you are writing", "#notice")
+    user.press("Edit 2")
+    user.sees("The variant that you are writing", "#notice")
+    user.press("Remove 2")
+    expect(user.page.locator("#variants .listing > li")).to_have_count(1)
+    user.press("Remove all")
+    user.sees("Add a case first.")
+    file = {"name": "cases.csv", "mimeType": "text/csv", "buffer": CASES.encode()}
+    user.page.locator("[type=file]").set_input_files(file)
+    user.sees("Added 2 cases.")
+    with user.page.expect_popup():
+        user.follow("Open the session")
+
+    for label, text, form, refusal in (
+        ("Message", "Half a case", "case_editor", "The case that you are writing"),
+        (PASTED, "half a table", "paste", "The cases that you pasted"),
+        ("Model", "half-a-model", "variant_editor", "The variant that you are writing"),
+    ):
+        user.press("Start the trial")
+        user.sees(refusal, "#notice")
+        expect(user.field(label)).to_have_value(text)
+        user.page.locator(f"#draft-{form}").get_by_role("button", name="Discard").click()
+    user.press("Start the trial")
+    user.sees("20 of 20 runs")
+
+
+def test_an_edit_outlasts_the_removal_of_other_cases_and_of_its_own(user):
+    new_draft(user, 'message,answer\nOne,\nTwo,"a\nb"\nThree,')
+    messages = user.page.locator("#cases .listing .plain-line")
+    for number, message in ((2, "Two"), (3, "Three")):
+        user.press(f"Edit {number}")
+        expect(user.field("Message")).to_have_value(message)
+    user.field("Message").fill("Third")
+    user.press("Remove 1")
+    expect(messages).to_have_count(2)
+    user.press("Save the case")
+    expect(messages).to_have_text(["Two", "Third"])
+    user.press("Edit 1")
+    user.field("Message").fill("Second")
+    user.press("Remove 1")
+    expect(messages).to_have_count(1)
+    user.press("Save the case")
+    expect(messages).to_have_text(["Third", "Second"])
+
+
+def test_a_variant_is_edited_and_an_untouched_form_does_not_hold_up_the_start(user):
+    new_draft(user, CASES)
+    user.unfold("Add a variant")
+    user.field("Instructions").fill("Be brief.\nBe kind.")
+    user.press("Add the variant")
+    user.sees("Be kind.", "#variants .listing")
+    user.press("Edit 2")
+    user.field("Endpoint").select_option("chat")
+    user.press("Save the variant")
+    user.sees("Endpoint: Chat Completions", "#variants .listing")
+    user.press("Edit 2")
+    user.sees("Edit the variant")
+    user.press("Start the trial")
+    user.sees("40 of 40 runs")

@@ -75,3 +75,10 @@ def test_the_check_gives_each_verdict_with_its_exchange():
     cell = found["endpoints"]["chat"]["parallel_off"]
     assert (cell["verdict"], json.loads(cell["request"])["parallel_tool_calls"]) == ("held", False)
     assert found["requests"] == 34
+
+
+def test_a_case_that_cannot_pass_is_refused_before_anything_is_sent(stand_in):
+    done = trial("--expect-call", "get_wether", "--repeat", 1, "--json", OPENAI_BASE_URL=stand_in.url)
+    assert (done.returncode, stand_in.seen) == (2, [])
+    assert "Case 1 expects get_wether" in done.stderr
+    assert "get_wether" in json.loads(done.stdout)["error"]

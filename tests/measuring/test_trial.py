@@ -15,6 +15,7 @@ from playground.measuring.trial import Budget, Runner, estimate
 from playground.measuring.unattended import unattended
 from playground.measuring.variants import Variant, variant_from, varied
 from playground.phrases import InputError
+from playground.wire.conversation import Call, Message, Opaque, Result
 from tests.loop.driving import served_by, simulator, weather
 from tests.standin import Answer, calls, chunk, fails, says
 
@@ -158,6 +159,36 @@ async def test_the_estimate_follows_tool_choice(tools, settings):
     report = await measure(simulator(), setup, message="Weather in Oslo?", tools=tools)
     guess = estimate(Runner([target_on(simulator(), setup)], report.cases, 1))
     assert guess.requests == report.outcomes[0].requests
+
+
+@pytest.mark.parametrize("endpoint", ["chat", "responses"])
+@pytest.mark.parametrize(("message", "tools"), [("Weather in Oslo?", "get_weather"), ("Thank you!", "none")])
+async def test_the_estimate_is_a_little_above_what_is_used(endpoint, message, tools):
+    setup = weather(endpoint=endpoint)
+    report = await measure(simulator(), setup, message=message, tools=tools)
+    guess = estimate(Runner([target_on(simulator(), setup)], report.cases, 1))
+    assert 1 <= guess.tokens / report.outcomes[0].tokens < 1.7
+
+
+def test_the_estimate_counts_what_the_model_reads():
+    def tokens(setup, *preamble):
+        case = case_from({"message": "Hi", "tools": "get_weather"}, preamble)
+        return estimate(Runner([target_on(simulator(), setup)], [case], 1)).tokens
+
+    setup = weather()
+    plain = tokens(setup)
+    reasoning = Opaque("reasoning", extra={"encrypted_content": "x" * 4000})
+    earlier = Message("user", "Hi"), reasoning, Call("c" * 40, "get_weather", "{}"), Result("c" * 40, "Fine")
+    assert plain < tokens(setup, *earlier) < plain + 50
+    setup.tools[0].mock = json.dumps("x" * 4000)
+    assert tokens(setup) > plain + 900
+
+
+async def test_a_csv_without_runs_still_has_its_header():
+    report = await measure(simulator())
+    header = report.as_csv().splitlines()[0]
+    assert header.removeprefix("\ufeff").replace('"', "").split(",") == list(report.as_json(True)["runs"][0])
+    assert replace(report, outcomes=[]).as_csv().splitlines() == [header]
 
 
 def test_a_variant_changes_only_what_it_names():

@@ -202,3 +202,67 @@ def test_a_new_role_cancels_a_trial_that_began_with_the_old_one(owner, stand_in)
     eventually(lambda: stand_in.bodies)
     owner.post(f"/team/people/{admin.id}/role/", role="member")
     assert (ended(admin, trial)["runs"], len(stand_in.bodies)) == ([], 1)
+
+
+def test_a_run_that_failed_makes_no_case(owner, stand_in):
+    session = on_stand_in(owner, stand_in)
+    stand_in.will(fails(429, "Slow down."))
+    run, before = owner.run(session, until="error"), owner.get("/trials/").text.count('href="/trials/')
+    refusal = owner.post(f"/runs/{run}/case/", expect=422).text
+    assert "This run failed" in refusal
+    assert "Slow down." in refusal
+    assert owner.get("/trials/").text.count('href="/trials/') == before
+
+
+def test_a_case_is_marked_in_its_row_if_it_expects_nothing_or_an_unknown_tool(owner):
+    cases = "message,tools,answer\nA,,\nB,get_wether,\nC,get_weather,\nD,,sunny"
+    page = owner.get(draft(owner, owner.new_session(), cases)).text
+    rows = page.split('<span class="number">')[1:5]
+    assert ["no expectation" in row for row in rows] == [True, False, False, False]
+    assert ["No tool named" in row for row in rows] == [False, True, False, False]
+    assert "Did you mean get_weather?" in rows[1]
+
+
+@pytest.mark.parametrize("made_in", ["en", "ja"])
+def test_variants_are_named_in_words_and_in_the_readers_language(owner, made_in):
+    trial = draft(owner, owner.new_session(), "message,tools\nWeather in Oslo?,get_weather")
+    owner.post(f"{trial}variants/change/", provider="simulator", endpoint="chat", strict="omit")
+    owner.post(f"{trial}variants/change/", name="Mute", tool_choice="none")
+    assert "Endpoint:</span> Chat Completions" in owner.get(trial).text
+    owner.http.headers["Accept-Language"] = made_in
+    owner.post(f"{trial}start/", repeats=1)
+    assert [ended(owner, trial)["variants"][0][key] for key in ("name", "provider")] == [
+        "Baseline",
+        "Simulator",
+    ]
+    link = re.search(r"/t/[\w-]+/", owner.post(f"{trial}share/").text)[0]
+    for path in (trial, link):
+        owner.http.headers["Accept-Language"] = "en"
+        for text in (
+            "Baseline",
+            "Simulator, Chat Completions, Strict mode: Omitted",
+            "Mute",
+            "missing calls",
+        ):
+            assert text in owner.get(path).text
+        assert "</span> Omitted" in owner.get(f"{path}?case=1&variant=2").text
+        owner.http.headers["Accept-Language"] = "ja"
+        assert "基準" in owner.get(path).text
+        for query in ("", "?case=1&variant=1"):
+            assert not re.search("Baseline|Simulator", owner.get(path + query).text)
+
+
+def test_a_link_and_an_export_say_that_a_case_has_a_past_without_showing_it(owner):
+    session = owner.new_session()
+    second = owner.run(session, "Weather in Lima?", after=owner.run(session, "A quokka says hello"))
+    trial = owner.post(f"/runs/{second}/case/").headers["HX-Redirect"]
+    owner.post(f"{trial}start/", repeats=1, title="Later")
+    (run,) = ended(owner, trial)["runs"]
+    assert (run["after_conversation"], run["expected_match"], run["expected_valid"]) == (
+        True,
+        "contain",
+        "yes",
+    )
+    link = re.search(r"/t/[\w-]+/", owner.post(f"{trial}share/").text)[0]
+    assert "after an earlier conversation" in owner.get(link).text
+    assert "quokka" not in owner.get(f"{link}?export=json").text

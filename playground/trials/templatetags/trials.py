@@ -1,14 +1,17 @@
 import hashlib
+from difflib import get_close_matches
 from typing import Any
 
 from django import template
 
 from playground import jsontext
 from playground.measuring import rates
+from playground.measuring.cases import Case
+from playground.measuring.report import BASELINE, Column
 from playground.measuring.trial import Outcome
 from playground.measuring.variants import WORDING
 from playground.phrases import Phrase, _
-from playground.runs.labels import FIELDS
+from playground.runs.labels import FIELDS, VALUES
 from playground.trials.models import ProviderCheck, Stage
 from playground.workbench.bench import Bench
 
@@ -40,6 +43,39 @@ def setting_name(key: str) -> Phrase:
     if key.startswith(WORDING):
         return _("Description of %(name)s", name=key.removeprefix(WORDING))
     return FIELDS["choice" if key == "tool_choice" else key]
+
+
+@register.filter
+def setting_value(value: str, key: str) -> str | Phrase:
+    # Beside its setting's name, parallel needs only the On and Off that strict has.
+    return VALUES.get("strict" if key == "parallel" else key, {}).get(value, value)
+
+
+@register.filter
+def provider_name(column: Column) -> str | Phrase:
+    if column.simulated:
+        return _("Simulator")
+    return _("Environment") if column.provider == "Environment" else column.provider
+
+
+@register.filter
+def variant_name(column: Column) -> str | Phrase:
+    if column.is_named:
+        return column.name
+    return ", ".join(str(_change(column, key)) for key in column.changes) or BASELINE
+
+
+def _change(column: Column, key: str) -> str | Phrase:
+    if key == "instructions" or key.startswith(WORDING):
+        return setting_name(key)
+    value = provider_name(column) if key == "provider" else setting_value(column.changes[key], key)
+    return value if key in ("provider", "model", "endpoint") else f"{setting_name(key)}: {value}"
+
+
+@register.filter
+def unknown_tools(case: Case, names: list[str]) -> list[tuple[str, list[str]]]:
+    """Each with the name that was probably meant, if there is one."""
+    return [(name, get_close_matches(name[:100], names, 1)) for name in case.unknown_tools(names)]
 
 
 @register.inclusion_tag("trials/ignored.html")
