@@ -20,8 +20,8 @@ def main(options: Namespace) -> int:
             print_json(written.body)
         else:
             print(jsontext.pretty(written.body))
-        for what in written.left_out:
-            say(f"{name}: left out: {what}", error=True)
+        for remark in written.remarks:
+            say(f"{name}: {remark}", error=True)
         return 0
 
     return for_each(options.files, options.json, handle)

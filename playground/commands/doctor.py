@@ -64,11 +64,11 @@ def _fix(name: str, examination: Examination, as_json: bool) -> int:
         print_json(repaired)
     else:
         print(jsontext.pretty(repaired))
-    remaining = [finding for finding in examination.check(repaired) if finding.severity == "error"]
+    remaining = examination.check(repaired)
     for label in dict.fromkeys(
         str(finding.repair.label) for finding in examination.findings if finding.repair
     ):
         say(f"{name}: repaired: {label}", error=True)
     for finding in remaining:
         say(_line(f"{name}: not repaired", finding), error=True)
-    return 1 if remaining else 0
+    return 0 if accepted(remaining) else 1

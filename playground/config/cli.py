@@ -15,6 +15,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="fc-playground", description="Try, debug and teach function calling."
     )
+    parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
     def command(name: str, purpose: str, files: str | int = 0) -> argparse.ArgumentParser:
@@ -72,6 +73,12 @@ def main() -> int:
         from django.core.management import execute_from_command_line
 
         execute_from_command_line()
+        return 0
+    if sys.argv[1:] == ["--version"]:
+        # Importing this for argparse's own action would slow every command.
+        from importlib.metadata import version
+
+        print(f"fc-playground {version('fc-playground')}")
         return 0
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

@@ -27,7 +27,7 @@ _MOVED_IN_PART = ("/reasoning", "/text")
 
 
 def _read(body: Any, endpoint: Endpoint) -> Request:
-    """Faults stay wherever they can be read, so that the API's refusal can be reproduced."""
+    """Mixed shapes are put right. Other faults stay, so that the API's refusal can be reproduced."""
 
     def errors(document: Any, rules: frozenset[str]) -> list[Finding]:
         found = check_request(document, endpoint)
@@ -43,7 +43,7 @@ def _read(body: Any, endpoint: Endpoint) -> Request:
         return read_request(repaired, Origin(endpoint))
 
     with suppress(InputError):
-        return read_with(MIX_UPS - {"foreign-item"})
+        return read_with(MIX_UPS)
     try:
         return read_with(MIX_UPS | _RESPELLINGS)
     except InputError as error:

@@ -132,9 +132,9 @@ class Report:
 
     @property
     def conversion(self) -> tuple[str, list[Phrase]] | Phrase:
-        """The other format's text and what it leaves out, or why there is none."""
+        """The other format's text and how it differs, or why there is none."""
         written = self._written
-        return written if isinstance(written, Phrase) else (jsontext.pretty(written.body), written.left_out)
+        return written if isinstance(written, Phrase) else (jsontext.pretty(written.body), written.remarks)
 
     @property
     def other(self) -> Endpoint:

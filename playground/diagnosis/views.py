@@ -1,5 +1,6 @@
 """Nothing pasted here is stored, unless it is opened as a session; a key never is."""
 
+import json
 from typing import get_args
 
 from django.http import HttpResponse
@@ -57,6 +58,9 @@ def check(request: SignedIn) -> HttpResponse:
         text = jsontext.decode(upload.read())
     elif post.get("example"):
         text = EXAMPLE
+    elif "previous" in post:
+        text = typed(post, "previous")
+    is_replaced = text != pasted or "repair" in post
     error_text = typed(post, "error")
     context: dict[str, object] = {"converting": post.get("convert")}
     try:
@@ -79,6 +83,9 @@ def check(request: SignedIn) -> HttpResponse:
     text, clean_error = without_keys(text), without_keys(error_text, seen_in=text)
     context |= {
         "text": text,
+        # Undoing swaps the two texts, so what was typed since is not lost either.
+        "undo": is_replaced and pasted.strip() and json.dumps({"previous": without_keys(pasted)}),
+        "undone": "previous" in post,
         "refill": text != pasted,
         "error": clean_error,
         "refill_error": clean_error != error_text,

@@ -1,5 +1,6 @@
 """Convert a request to the other format, keeping its meaning or saying what could not be carried."""
 
+from dataclasses import replace
 from typing import Any
 
 from playground.doctor.defaults import for_chat, for_responses
@@ -42,17 +43,12 @@ def convert(body: Any, to: Endpoint, *, source: Endpoint | None = None, sound: b
             raise _cannot_convert(faults[0]) from None
         raise
     uncured = _BROKEN_HISTORY | {fault.rule for fault in remaining}
+    carried = []
     for fault in (fault for fault in faults if fault.rule in uncured):
         if not _can_be_carried(fault):
             raise _cannot_convert(fault)
-        written.left_out.append(
-            _(
-                "a repair of %(at)s, which OpenAI would refuse in either format. %(cause)s",
-                at=fault.at or _("the request"),
-                cause=fault.message,
-            )
-        )
-    return written
+        carried.append(_still_wrong(fault))
+    return replace(written, notes=(*written.notes, *carried))
 
 
 def _can_be_carried(fault: Finding) -> bool:
@@ -90,18 +86,22 @@ def _translate(body: Any, source: Endpoint, faulty_rules: set[str]) -> tuple[Wri
         return new
 
     fitted = repair_with(new_errors, written.body)
-    return Written(fitted, [*written.left_out, *notes, *changes.values()]), errors
+    return Written(fitted, written.left_out, (*notes, *changes.values())), errors
 
 
 def _change(error: Finding) -> Phrase:
-    if error.repair:
-        return _(
-            "what this endpoint refuses at %(at)s. %(cause)s Changed: %(repair)s.",
-            at=error.at,
-            cause=error.message,
-            repair=error.repair.label,
-        )
-    return _("what the request needs to be accepted. %(cause)s", cause=error.message)
+    if not error.repair:
+        return _still_wrong(error)
+    return _(
+        "Changed at %(at)s: %(repair)s. %(cause)s",
+        at=error.at,
+        cause=error.message,
+        repair=error.repair.label,
+    )
+
+
+def _still_wrong(fault: Finding) -> Phrase:
+    return _("Still to be repaired at %(at)s: %(cause)s", at=fault.at or _("the top"), cause=fault.message)
 
 
 def _errors(body: Any, endpoint: Endpoint) -> list[Finding]:

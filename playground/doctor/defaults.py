@@ -45,8 +45,8 @@ def _as_responses_reads_it(tool: Tool, notes: list[Phrase]) -> Tool:
     if closed != tool.parameters:
         notes.append(
             _(
-                "the open schema of %(name)s; it is closed and every field is required, as Responses "
-                "does when strict is omitted",
+                "Changed: the schema of %(name)s is closed and every field is required, which is what "
+                "Responses does when strict is omitted.",
                 name=tool.name,
             )
         )
@@ -75,10 +75,10 @@ def _with_every_tool(request: Request, notes: list[Phrase]) -> Request:
         if isinstance(tool, ToolDefinition):
             first = found.setdefault((namespace, tool.name), tool)
             if write_definition(first) != write_definition(tool):
-                notes.append(_("a second, different tool named %(name)s", name=tool.name))
+                notes.append(_("Left out: a second, different tool named %(name)s.", name=tool.name))
         elif tool.label == "namespace":
             name = as_string(tool.extra.get("name"))
-            notes.append(_("the namespace %(name)s; its tools are carried", name=name))
+            notes.append(_("Left out: the namespace %(name)s. Its tools are carried.", name=name))
             take_from(tool.extra, name)
         else:
             hosted.append(tool)

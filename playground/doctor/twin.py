@@ -12,7 +12,7 @@ from playground.doctor.rules.settings import COUNTERPARTS
 from playground.doctor.shapes import CALL_TYPES, RESULT_TYPES, inside, kind_of, name_of
 from playground.jsontext import Json, as_list, as_object, as_string
 from playground.phrases import InputError, Phrase, _
-from playground.wire.conversation import Endpoint, Written, other_endpoint, text_of
+from playground.wire.conversation import Endpoint, Written, omission, other_endpoint, text_of
 from playground.wire.reply import Reply
 
 __all__ = ["Line", "Row", "Twin", "twin_reply", "twin_request"]
@@ -41,7 +41,7 @@ class Row:
 @dataclass(frozen=True)
 class Twin:
     rows: list[Row]
-    left_out: list[Phrase]
+    remarks: list[Phrase]
 
 
 def twin_request(body: Json, sent: Endpoint, translation: Written | None = None) -> Twin:
@@ -51,12 +51,14 @@ def twin_request(body: Json, sent: Endpoint, translation: Written | None = None)
         written = translation or translate(body, sent)
         sides[other_endpoint(sent)] = segments_of(_Labeller().request(written.body))
     except InputError as error:
-        return Twin(_rows(sides, set()), [_("the whole request. %(cause)s", cause=error.message)])
+        return Twin(
+            _rows(sides, set()), [_("The request cannot be translated. %(cause)s", cause=error.message)]
+        )
     functions = [tool for tool in map(as_object, as_list(body.get("tools"))) if kind_of(tool) == "function"]
     strict_omitted = {
         name_of(tool) for tool in functions if inside(tool, "function")[0].get("strict") is None
     }
-    return Twin(_rows(sides, strict_omitted), written.left_out)
+    return Twin(_rows(sides, strict_omitted), written.remarks)
 
 
 def twin_reply(reply: Reply, sent: Endpoint) -> Twin:
@@ -80,7 +82,10 @@ def twin_reply(reply: Reply, sent: Endpoint) -> Twin:
             {key: Part(Subject(kinds[key]), value) if key in kinds else value for key, value in body.items()}
         )
 
-    return Twin(_rows({"chat": segments(chat), "responses": segments(responses)}, set()), left_out)
+    return Twin(
+        _rows({"chat": segments(chat), "responses": segments(responses)}, set()),
+        list(map(omission, left_out)),
+    )
 
 
 def _rows(sides: dict[Endpoint, list[Segment]], strict_omitted: set[str]) -> list[Row]:

@@ -37,7 +37,9 @@ def sessions_of(user: User, query: QueryDict) -> QuerySet[Session]:
 
 def with_last_runs(sessions: list[Session]) -> list[tuple[Session, Run | None, int]]:
     tallies = (
-        Run.objects.filter(session__in=sessions).values("session").annotate(count=Count("pk"), last=Max("pk"))
+        Run.objects.filter(session__in=sessions)
+        .values("session")
+        .annotate(count=Count("pk"), last=Max("pk", filter=Q(beside=None)))
     )
     counts = {row["last"]: row["count"] for row in tallies}
     shown = ("session", "status", "provider_name", "model", "endpoint")

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from django.http import QueryDict
 
 from playground.archive.redaction import Redactor
-from playground.loop.connection import OPENAI_URL, PUBLIC_HOSTS, origin_of
+from playground.loop.connection import PUBLIC_HOSTS, origin_of
 from playground.loop.credentials import credentials_in_text
 from playground.loop.history import next_request
 from playground.loop.plan import SetupError, make_plan
@@ -44,7 +44,7 @@ def code_view(setup: Setup, turns: list[Turn], base_url: str, query: QueryDict) 
         return choices
     origin = origin_of(base_url, endpoint)
     request = next_request(plan, turns, origin)
-    shown_url = base_url if base_url != OPENAI_URL and urlsplit(base_url).netloc in PUBLIC_HOSTS else None
+    shown_url = base_url if urlsplit(base_url).netloc in PUBLIC_HOSTS else None
     return choices | {
         "snippet": export(
             language, setup=setup, plan=plan, request=request, origin=origin, base_url=shown_url

@@ -17,11 +17,12 @@ from playground.inspector.code import code_view
 from playground.inspector.timeline import timeline
 from playground.inspector.waterfall import Lane, waterfall
 from playground.jsontext import Json, JsonError
+from playground.loop.connection import OPENAI_URL, origin_of
 from playground.loop.setup import Setup
 from playground.loop.transcript import Round, Turn, opening_of
 from playground.phrases import Phrase, _
 from playground.runs.models import Session, StoredRound
-from playground.runs.preparation import Preview
+from playground.runs.preparation import RESULT_TO_COME, Preview
 from playground.runs.state import RunState, Tree, raw_reply, timed_chunks
 from playground.wire.conversation import Endpoint
 
@@ -108,12 +109,21 @@ class NextPane(Pane):
     def request_twin(self) -> Twin:
         return twin_request(self.preview.written.body, self.endpoint)
 
+    @property
+    def gap(self) -> Phrase | None:
+        """What the request still lacks."""
+        last = self.preview.turns[-1]
+        if last.rounds and any(call.result == RESULT_TO_COME for call in last.rounds[-1].calls):
+            return _("Each “%(mark)s” stands for a result that is still to come.", mark=RESULT_TO_COME)
+        return _("The empty message stands for the one you type.") if last.opening == opening_of("") else None
+
     @cached_property
     def code(self) -> dict[str, Any]:
-        turns = self.preview.turns
+        *earlier, last = self.preview.turns
         # With nothing typed, the program sends the last message again.
-        if len(turns) > 1 and turns[-1].opening == opening_of(""):
-            turns = [*turns[:-2], Turn(turns[-2].opening)]
+        if earlier and last.opening == opening_of(""):
+            last = earlier.pop()
+        turns = [*earlier, Turn(last.opening)]
         return code_view(self.setup, turns, self.preview.prepared.provider.base_url, self.query)
 
 
@@ -152,6 +162,10 @@ class RoundPane(Pane):
         return twin_request(json.loads(bytes(self.stored.request)), self.endpoint)
 
     @property
+    def is_stream(self) -> bool:
+        return self.data.lstrip().startswith((b"data:", b"event:", b":"))
+
+    @property
     def reply_twin(self) -> Twin | None:
         reply = self.round.reply
         return twin_reply(reply, self.endpoint) if reply and reply.items else None
@@ -168,7 +182,10 @@ class RoundPane(Pane):
     def code(self) -> dict[str, Any]:
         turns = [state.turn for state in self.tree.load(self.tree.leading_to(self.stored.run_id))]
         turns[-1] = Turn(turns[-1].opening)
-        return code_view(self.setup, self._redact(turns), self._base_url, self.query)
+        # A reader is told of no provider, but the round itself shows whether it went to OpenAI.
+        to_openai = self.round.origin == origin_of(OPENAI_URL, self.endpoint)
+        base_url = OPENAI_URL if to_openai else self._base_url
+        return code_view(self.setup, self._redact(turns), base_url, self.query)
 
 
 def stored_round(session: Session, query: QueryDict) -> StoredRound | None:

@@ -38,9 +38,7 @@ def _cause(
     if status in (404, 405):
         return _("Nothing is at this address. Check the base URL; most end in /v1.")
     if status == 429 and retry_after is not None:
-        return _(
-            "Rate limit reached. The provider asks you to wait %(seconds)s seconds.", seconds=retry_after
-        )
+        return _("Rate limit reached. The provider asks you to wait %(seconds)s s.", seconds=retry_after)
     if status == 429:
         return _("Rate limit reached. Wait a moment, then retry.")
     if status in (408, 504):

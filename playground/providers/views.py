@@ -20,6 +20,7 @@ def index(request: SignedIn) -> HttpResponse:
     address = public_address(request)
     context = {
         "choices": choices_for(request.user)[1:],
+        "offered": [str(provider.pk) for provider in request.user.providers.filter(offered=True)],
         "presets": PRESETS,
         "simulator_url": f"{address}/simulator/v1/",
     }

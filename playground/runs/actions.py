@@ -20,7 +20,7 @@ from playground.runs.leases import changed_here
 from playground.runs.models import PREAMBLE, RETRIABLE, Run, Session, Status
 from playground.runs.preparation import Prepared, prepare
 from playground.runs.searching import index_of
-from playground.runs.state import RunState, Tree, locked, note_activity, title_from, version_of
+from playground.runs.state import RunState, Tree, beginnings_of, locked, note_activity, title_from, version_of
 from playground.simulator.faults import FAULTS
 from playground.wire.conversation import Item
 
@@ -82,11 +82,11 @@ def start(
             session.save(update_fields=["title"])
         note_activity(session.pk)
         fault = _spend_fault(session, setups[0])
-        sibling_ids = sorted(siblings.values_list("pk", flat=True))
+        beginnings = beginnings_of(siblings)
     if abandoned:
         hub.redraw(session.pk)
     for prepared, run in zip(setups, runs, strict=True):
-        _launch(prepared, [*earlier, RunState(run, opening.turn, sibling_ids)], fault)
+        _launch(prepared, [*earlier, RunState(run, opening.turn, beginnings)], fault)
 
 
 def retry(run: Run) -> None:

@@ -17,6 +17,8 @@ from playground.providers.tool_secrets import access_for
 from playground.wire.conversation import Origin, Request, Written
 from playground.wire.requests import write_request
 
+RESULT_TO_COME = "…"
+
 
 @dataclass(frozen=True)
 class Prepared:

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
+from django.db.models.functions import Left
 from django.utils import timezone
 from django.utils.text import Truncator
 
@@ -23,8 +24,8 @@ from playground.wire.reply import Part
 class RunState:
     run: Run
     turn: Turn
-    # The runs that go on from the same point, this one among them.
-    siblings: list[int]
+    # The runs that go on from the same point, this one among them, each with how its message begins.
+    siblings: dict[int, str]
     companion: "RunState | None" = None
     # Fragments that viewers share. Whoever changes the run clears them.
     drawn: dict[object, str] = field(default_factory=dict)
@@ -43,6 +44,11 @@ def version_of(part: Setup | Tool) -> str:
 
 def title_from(message: str) -> str:
     return Truncator(" ".join(message[:200].split())).chars(60)
+
+
+def beginnings_of(runs: QuerySet[Run]) -> dict[int, str]:
+    """The second run of a pair is reached through the first, so it is left out."""
+    return dict(runs.filter(beside=None).order_by("pk").values_list("pk", Left("message", 80)))
 
 
 @contextmanager
@@ -93,9 +99,19 @@ class Tree:
         stored = StoredRound.objects.filter(run__in=wanted).order_by("run", "position")
         for run_id, record in stored.values_list("run", "record_json"):
             rounds[run_id].append(records.load(record, Round))
+        forks = (self.children[self.parents[run_id]] for run_id in wanted if run_id in self.parents)
+        beginnings = beginnings_of(
+            Run.objects.filter(pk__in={pk for fork in forks if fork[1:] for pk in fork})
+        )
         states = {
             run.pk: RunState(
-                run, Turn(opening_of(run.message, run.preamble), rounds[run.pk]), self.children[run.parent_id]
+                run,
+                Turn(opening_of(run.message, run.preamble), rounds[run.pk]),
+                {
+                    pk: beginnings.get(pk, "")
+                    for pk in self.children[run.parent_id]
+                    if pk in beginnings or pk == run.pk
+                },
             )
             for run in Run.objects.filter(pk__in=wanted).defer("setup_json")
         }

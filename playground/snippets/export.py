@@ -22,7 +22,7 @@ _WRITERS = {"python": write_python, "node": write_node, "curl": write_curl}
 def export(
     language: Language, *, setup: Setup, plan: Plan, request: Request, origin: Origin, base_url: str | None
 ) -> Snippet:
-    """`plan` is made from `setup`. `base_url` is the default where OPENAI_BASE_URL is not set."""
+    """`plan` is made from `setup`. With no `base_url`, the program needs OPENAI_BASE_URL to be set."""
     if base_url and any(isinstance(piece, Credential) for piece in split_credentials(base_url)):
         base_url = None
     body = write_request(request, origin).body

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from playground.jsontext import Json
+from playground.loop.connection import OPENAI_URL
 from playground.loop.plan import Plan
 from playground.loop.setup import Setup, Tool
 from playground.wire.conversation import Origin, Request, ToolChoice
@@ -34,6 +35,11 @@ class Job:
         return [tool for tool in self.setup.tools if tool.enabled]
 
     @property
+    def variables(self) -> dict[str, str]:
+        """Those that say where to send, each with an example."""
+        return {**({} if self.base_url else {"OPENAI_BASE_URL": "..."}), "OPENAI_API_KEY": "..."}
+
+    @property
     def relaxed_choice(self) -> Json | str | None:
         """The tool_choice of later rounds, where it is not that of the first."""
         choice = self.request.tool_choice
@@ -52,8 +58,11 @@ class Job:
             "chained": self.plan.chained and self.body.get("store") is not False,
             "relaxed": self.relaxed_choice,
             "tools": self.tools,
+            "base_url": self.base_url not in (None, OPENAI_URL),
+            # Left to itself, the SDK would send another provider's key to OpenAI.
+            "needs_base_url": self.base_url is None,
             # Another provider's model may send reasoning and signatures that it wants back.
-            "compatible": self.base_url or not _OPENAI_MODEL.match(self.request.model or ""),
+            "compatible": self.base_url != OPENAI_URL or not _OPENAI_MODEL.match(self.request.model or ""),
             "custom": any(tool.kind == "custom" for tool in self.tools),
             "json_output": self.request.output and self.request.output.type != "text",
         }

@@ -66,8 +66,6 @@ class Script(ABC):
             self.features.add("restricted")
             if isinstance(choice, ToolChoice) and choice.mode == "named" and job.relaxed_choice:
                 self.features.add("freed")
-        if job.base_url:
-            self.features.add("base_url")
         if job.setup.timeout.strip():
             self.features.add("timeout")
         slots = {
@@ -95,7 +93,7 @@ class Script(ABC):
     @property
     def environment(self) -> str:
         return " ".join(
-            f"{name}={example}" for name, example in {"OPENAI_API_KEY": "...", **self.variables}.items()
+            f"{name}={example}" for name, example in (self.job.variables | self.variables).items()
         )
 
     def helper(self, name: str, *arguments: str) -> str:

@@ -167,6 +167,16 @@ class Luggage:
 class Written:
     body: Json
     left_out: list[Phrase]
+    # Whole sentences, on what was changed and what is still wrong.
+    notes: tuple[Phrase, ...] = ()
+
+    @property
+    def remarks(self) -> list[Phrase]:
+        return [*map(omission, self.left_out), *self.notes]
+
+
+def omission(what: Phrase) -> Phrase:
+    return _("Left out: %(what)s.", what=what)
 
 
 def text_of(content: Any) -> str:

@@ -11,7 +11,7 @@ from playground.loop.transcript import Turn, opening_of
 from playground.phrases import Phrase, _
 from playground.providers.choices import Choice, choices_for
 from playground.runs.models import Session, Status, StoredRound
-from playground.runs.preparation import Prepared, Preview, prepare
+from playground.runs.preparation import RESULT_TO_COME, Prepared, Preview, prepare
 from playground.runs.state import RunState, Tree, version_of
 from playground.schemas.advice import advise_tools
 from playground.wire.conversation import ToolDefinition
@@ -65,13 +65,11 @@ class Bench:
     @cached_property
     def preview(self) -> Preview | None:
         turns = [*(state.turn for state in self.states), self._turn]
-        # With nothing typed, what would be sent is the history that was opened.
-        if (
-            self._turn == Turn(opening_of(""))
-            and self.states
-            and self.states[-1].run.status == Status.IMPORTED
-        ):
-            turns.pop()
+        if self._turn == Turn(opening_of("")) and self.states:
+            # With nothing typed, what is sent next is the history that was opened, or the run's next round.
+            last = self.states[-1]
+            if last.run.status == Status.IMPORTED or last.run.is_active:
+                turns[-2:] = [_with_results_to_come(last.turn)]
         return Preview(self.prepared, turns) if self.prepared else None
 
     @property
@@ -135,6 +133,20 @@ class Bench:
         """Settings that are in force are not left folded away."""
         names = ("state", "round_cap", "max_tokens", "effort", "temperature", "timeout", "extra_body")
         return any(getattr(self.setup, name) != getattr(Setup(), name) for name in names)
+
+
+def _with_results_to_come(turn: Turn) -> Turn:
+    rounds = [
+        replace(
+            round_,
+            calls=[
+                call if call.state == "done" else replace(call, state="done", result=RESULT_TO_COME)
+                for call in round_.calls
+            ],
+        )
+        for round_ in turn.rounds[-1:]
+    ]
+    return replace(turn, rounds=[*turn.rounds[:-1], *rounds])
 
 
 def _definitions(setup: Setup) -> list[ToolDefinition]:

@@ -15,8 +15,8 @@ from playground.wire.conversation import Origin
 from playground.wire.requests import read_request
 
 MOST_SHOWN = 8
-# The setup pane says these beside their settings.
-_SAID_ELSEWHERE = ("strict-parallel", "strict-omitted")
+# The setup pane and the editor say these beside their settings.
+_SAID_ELSEWHERE = ("strict-parallel", "strict-omitted", "keyword-disputed")
 
 
 @dataclass(frozen=True)

@@ -416,7 +416,7 @@ def test_a_post_asks_first_and_its_secret_header_is_sent_but_never_shown(editor,
     assert stand_in.seen == []
     editor.role("textbox", "Arguments of call 1, get_weather").fill('{"city": "Kyoto"}')
     editor.role("radio", "Deny").last.check()
-    editor.press("Send results")
+    editor.press("Run the approved calls")
     editor.waits_for("Complete")
     assert [(seen.path, seen.headers["x-key"]) for seen in stand_in.seen] == [
         ("/book/Kyoto", "planted-header-1")

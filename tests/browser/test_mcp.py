@@ -45,7 +45,7 @@ def test_tools_are_picked_from_a_server_tried_and_run(user, mcp):
     user.follow(re.compile("Back to the conversation"))
     user.run("What's the weather in Tokyo?", until="Waiting for you")
     assert mcp.calls == []
-    user.press("Send results")
+    user.press("Run the approved calls")
     user.waits_for("Complete")
     user.sees("hazy", ".answer")
     assert [(name, arguments["city"]) for name, arguments in mcp.calls] == [("weather.get", "Tokyo")]

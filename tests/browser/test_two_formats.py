@@ -138,7 +138,6 @@ def open_as_session(user, body):
         chat(answer("orphan")),
         responses(output("orphan")),
         chat(turn("a", "b"), answer("a")),
-        responses({"role": "tool", "tool_call_id": "a", "content": "sunny"}),
     ],
 )
 def test_a_faulty_request_opens_with_its_fault_so_that_the_refusal_can_be_reproduced(user, body):
@@ -148,6 +147,46 @@ def test_a_faulty_request_opens_with_its_fault_so_that_the_refusal_can_be_reprod
     user.run(button="Send anyway", until="Failed")
     sent = user.sent()
     assert {key: sent[key] for key in body} == body
+
+
+def test_the_doctors_example_can_be_undone_opens_as_a_session_that_runs_and_is_there_after_back(user):
+    user.follow("Doctor")
+    text = user.field("Text to check")
+    text.fill('{"mine": 1}')
+    expect(user.page.locator("#findings")).not_to_be_empty()
+    user.press("Try an example")
+    user.sees("Responses has no role tool", "#findings")
+    user.press("Undo")
+    expect(text).to_have_value('{"mine": 1}')
+    user.press("Redo")
+    user.sees("Responses has no role tool", "#findings")
+    user.press("Convert to Chat Completions")
+    user.sees("Still to be repaired at /tools/0/parameters: ", "#converted ul")
+    user.press("Open as session")
+    user.press("Make the schema strict")
+    user.run(button="Send this history")
+    user.page.go_back()
+    user.sees("Responses has no role tool", "#findings")
+
+
+def test_while_a_run_waits_the_next_request_is_the_one_that_its_results_complete(user):
+    user.follow("get_weather")
+    user.role("radio", "Ask me").check()
+    user.follow(re.compile("Back to the conversation"))
+    user.run(until="Waiting for you")
+    user.sees('"output": "…"', "#wire")
+    user.field("Message").fill("Never mind")
+    user.sees("this call was not executed", "#wire")
+
+
+def test_the_conversation_can_go_on_from_the_other_side_of_a_pair(user):
+    user.run(button="Run on both")
+    expect(user.page.locator(".status.complete")).to_have_count(2)
+    expect(user.page.locator(".versions")).to_have_count(0)
+    user.follow("Go on from this side")
+    expect(user.page.locator(".round.responses")).to_have_count(0)
+    user.run("And Oslo?")
+    expect(user.page.locator(".turn").first.locator(".round.chat")).to_have_count(2)
 
 
 def test_opening_keeps_a_system_field_and_refuses_what_it_cannot_read(user):

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from tests.server import command
+from tests.server import ROOT, command
 from tests.shared import cases
 from tests.standin import calls, fails, says
 
@@ -112,3 +112,8 @@ def test_the_data_folder_is_private_and_serves_one_server(server):
     assert (done.returncode, "Another server" in done.stderr) == (2, True)
     link = command("link", "--port", server.port, PLAYGROUND_DATA_DIR=data).stdout.strip()
     assert "/sessions/" in str(server.client(signed_in=False).get(link).url)
+
+
+def test_the_version_is_the_changelogs_newest():
+    version = command("--version").stdout.split()[1]
+    assert (ROOT / "CHANGELOG.md").read_text("utf-8").split("## ")[1].startswith(version)

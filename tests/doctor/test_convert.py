@@ -58,7 +58,7 @@ def meaning(body, endpoint):
 
 
 def left_out(written):
-    return " | ".join(map(str, written.left_out))
+    return " | ".join(map(str, written.remarks))
 
 
 @needs_data
@@ -68,7 +68,7 @@ def test_all_real_traffic_converts_to_valid_requests_that_mean_the_same():
         to = other_endpoint(source)
         written = convert(body, to)
         # Another provider took a strict schema that OpenAI would not. It is carried as it is.
-        carried_fault = exchange["host"] != "api.openai.com" and "in either format" in left_out(written)
+        carried_fault = exchange["host"] != "api.openai.com" and "Still to be repaired" in left_out(written)
         assert accepted(check_request(written.body, to)) or carried_fault, line
         assert wire_faults(REQUEST_SCHEMAS[to], written.body) == [], line
         before, after = meaning(body, source), meaning(written.body, to)
@@ -111,7 +111,7 @@ def test_there_and_back_keeps_the_meaning(body):
     there = convert(body, "responses")
     back = convert(there.body, "chat")
     assert meaning(body, "chat") == meaning(there.body, "responses") == meaning(back.body, "chat")
-    assert there.left_out == back.left_out == []
+    assert there.remarks == back.remarks == []
     assert convert(back.body, "responses").body == there.body
 
 
@@ -127,7 +127,7 @@ def test_omitted_strict_is_spelled_out_as_each_endpoint_reads_it():
     tools = [flat("a", strict=None, parameters=OPEN_SCHEMA), flat("b", strict=None, parameters=free)]
     written = convert(responses(tools=tools), "chat")
     assert written.body["tools"] == [nested("a"), nested("b", strict=False, parameters=free)]
-    assert "the open schema of a" in left_out(written)
+    assert "the schema of a is closed" in left_out(written)
 
 
 def test_the_deprecated_functions_and_max_tokens_are_carried():

@@ -42,7 +42,7 @@ def test_what_one_format_lacks_has_a_row_with_one_side():
     )
     twin = twin_request(body, "responses")
     assert [str(row.topic) for row in twin.rows if not row.chat] == ["Reasoning", "State"]
-    assert len(twin.left_out) == 2
+    assert len(twin.remarks) == 2
 
 
 @needs_data

@@ -225,7 +225,7 @@ async def test_every_stream_case_leads_to_a_valid_next_request(stand_in, case):
     [
         (fails(401), "did not accept the key"),
         (fails(404, "The model `m` does not exist"), "no such model"),
-        (fails(429, **{"retry-after": "7"}), "wait 7 seconds"),
+        (fails(429, **{"retry-after": "7"}), "wait 7 s."),
         (fails(503), "failed on its side"),
         (fails(307, location="/elsewhere"), "redirects"),
         (Answer(["<html>Sign in</html>"], headers={"content-type": "text/html"}), "web page"),

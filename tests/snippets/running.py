@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from playground.loop.connection import Connection, origin_of
+from playground.loop.connection import OPENAI_URL, Connection, origin_of
 from playground.loop.history import next_request
 from playground.loop.plan import make_plan
 from playground.loop.transcript import Turn
@@ -29,7 +29,7 @@ NASTY = (
 )
 
 
-def snippet_of(language, setup, message=QUESTION, *, earlier=(), url="", base_url=None):
+def snippet_of(language, setup, message=QUESTION, *, earlier=(), url="", base_url=OPENAI_URL):
     plan, origin = make_plan(setup), origin_of(url, setup.endpoint)
     request = next_request(plan, [*earlier, Turn((Message("user", message),))], origin)
     return export(language, setup=setup, plan=plan, request=request, origin=origin, base_url=base_url)
@@ -78,7 +78,7 @@ class Bench:
         self._server.shutdown()
         self._server.server_close()
 
-    def run(self, setup, message=QUESTION, *, earlier=(), typed="", base_url=None, **variables):
+    def run(self, setup, message=QUESTION, *, earlier=(), typed="", base_url=OPENAI_URL, **variables):
         self.snippet = snippet_of(
             self.language, setup, message, earlier=earlier, url=self.url, base_url=base_url
         )

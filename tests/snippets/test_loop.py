@@ -150,6 +150,15 @@ def test_the_environment_overrides_the_base_url(bench, stand_in):
     assert stand_in.seen == []
 
 
+def test_a_program_for_an_unnamed_provider_stops_unless_told_where_to_send(bench):
+    assert bench.run(weather(), base_url=None).returncode == 0
+    assert "OPENAI_BASE_URL=... OPENAI_API_KEY=... " in bench.snippet.usage
+    assert "api.openai.com" not in bench.snippet.code
+    # With no key either, nothing is sent even if the guard fails.
+    done = bench.run(weather(), base_url=None, OPENAI_BASE_URL="", OPENAI_API_KEY="")
+    assert (done.returncode != 0, "OPENAI_BASE_URL" in done.stderr) == (True, True)
+
+
 def test_only_keys_that_the_sdk_has_are_passed_by_name():
     client = openai.OpenAI(api_key="unused")
     for endpoint, create in (

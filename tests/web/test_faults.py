@@ -145,3 +145,10 @@ def test_a_run_that_was_given_up_for_dead_calls_no_tool_with_effects(owner, serv
         stand_in.released.set()
         frames_until(watching, "could not be stored")
     assert len(stand_in.seen) == 1
+
+
+def test_endless_whitespace_is_counted_and_not_drawn(owner):
+    session = owner.new_session(fault="endless-whitespace")
+    owner.run(session, until="truncated")
+    page = owner.get(session).text
+    assert ("whitespace characters follow" in page, "\n   " * 50 in page) == (True, False)

@@ -36,3 +36,15 @@ def test_an_address_stays_out_of_exports_after_its_provider_is_gone(owner, stand
     owner.run(session)
     owner.post(f"/providers/{provider}/delete/")
     assert (host in owner.get(session).text, host in owner.get(f"{session}export/").text) == (True, False)
+
+
+def test_an_offer_must_leave_room_for_one_reply(owner, stand_in):
+    offer = {"offered": "on", "offered_models": "small", "daily_tokens": 3000, "most_output_tokens": 4096}
+    answer = owner.post("/providers/add/custom/", name="x", base_url=stand_in.url, **offer)
+    assert "Make the daily allowance larger" in answer.text
+
+
+def test_code_for_a_private_provider_asks_for_its_address(owner, stand_in):
+    session = owner.new_session(provider=owner.add_provider(stand_in.url))
+    page = owner.get(f"{session}wire/?view=code&language=curl").text
+    assert ("OPENAI_BASE_URL=..." in page, "api.openai.com" in page) == (True, False)

@@ -1,8 +1,12 @@
 """Filters that every template has."""
 
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
+from django.utils import timezone
+from django.utils.timesince import timesince, timeuntil
+from django.utils.translation import gettext
 
 from playground import jsontext
 from playground.loop.execution import waiting_positions
@@ -75,6 +79,31 @@ def is_waiting(round_: Round) -> bool:
 
 
 @register.filter
+def blank_tail(text: str) -> str:
+    """How much whitespace a text ends in, if it is more than a model writes on purpose."""
+    count = len(text) - len(text.rstrip())
+    return f"{count:,}" if count > 20 else ""
+
+
+@register.filter
+def only_approves(round_: Round) -> bool:
+    return all(round_.calls[slot].state == "confirming" for slot in waiting_positions(round_))
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    if timezone.now() - moment < timedelta(minutes=1):
+        return gettext("just now")
+    return gettext("%(time)s ago") % {"time": timesince(moment, depth=1)}
+
+
+@register.filter
+def time_left(moment: datetime) -> str:
+    # The minute makes a new link for 7 days read 7 days, and not 6.
+    return timeuntil(moment + timedelta(minutes=1), depth=1)
+
+
+@register.filter
 def answerer(name: str) -> str:
     return str(labels.ANSWERERS.get(name, name))
 
@@ -87,5 +116,6 @@ def facts(part: Any) -> list[tuple[Any, str]]:
 @register.filter
 def rival(state: RunState) -> int:
     """The run to compare with: the one before it from the same point, or else the one after."""
-    position = state.siblings.index(state.run.pk)
-    return state.siblings[position - 1 if position else 1]
+    siblings = list(state.siblings)
+    position = siblings.index(state.run.pk)
+    return siblings[position - 1 if position else 1]

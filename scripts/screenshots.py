@@ -1,0 +1,54 @@
+"""Takes the pictures in docs/images again, from a new server in Chromium.
+
+    scripts/uv run python -m scripts.screenshots
+"""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+
+from playwright.sync_api import sync_playwright
+
+from tests.browser.user import User
+from tests.server import ROOT, Server
+
+
+def scenes(user: User) -> Iterator[str]:
+    user.start("Weather")
+    user.run()
+    user.page.locator(".round").last.get_by_role("link", name="Both formats").click()
+    user.sees("received, assembled", "#wire")
+    user.page.locator(".call").first.hover()
+    yield "workbench"
+    user.page.locator(".round").first.get_by_role("link", name="Stream").click()
+    user.follow("Fill the window")
+    user.role("slider", "Events so far").fill("7")
+    yield "inspector"
+    user.start("Recent orders")
+    user.page.locator(".tools a").first.click()
+    user.page.wait_for_selector(".cm-editor")
+    yield "editor"
+    user.go("/doctor/")
+    user.press("Try an example")
+    user.role("button", re.compile("^Repair all")).wait_for()
+    yield "doctor"
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        server = Server(folder)
+        try:
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+            )
+            page = browser.new_page(viewport={"width": 1400, "height": 860})
+            page.goto(server.link)
+            for name in scenes(User(page)):
+                page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png", animations="disabled")
+        finally:
+            server.stop()
+
+
+if __name__ == "__main__":
+    main()
