@@ -1,4 +1,4 @@
-"""Prints the speed figures: all of them, or those of the parts named as arguments."""
+"""Prints the figures of docs/performance.md: all of them, or those of the parts named as arguments."""
 
 import sys
 from importlib import import_module

@@ -12,7 +12,7 @@ from tests.person import Person
 
 _DELTAS = 1000
 _MODEL = f"text-{_DELTAS}-50"
-_STARTED_WITHIN, _STEADY = 4, 10
+_STARTED_WITHIN, _WITHOUT_PAGES, _WITH_PAGES = 4, 3, 8
 _STAMP = re.compile(r"@(\d+\.\d+);")
 
 
@@ -56,10 +56,14 @@ async def _crowd(owner: Person, sessions: list[str], watched: list[str]) -> str:
         browsing = asyncio.create_task(_browse(http, owner.idle_session, pages))
         await asyncio.gather(*map(start, range(len(sessions)), sessions))
         await asyncio.sleep(1)
+        # The load is that of the streams alone.
+        browsing.cancel()
         began, cpu = time.time(), cpu_seconds(owner)
-        await asyncio.sleep(_STEADY)
+        await asyncio.sleep(_WITHOUT_PAGES)
+        load = (cpu_seconds(owner) - cpu) / (time.time() - began)
+        browsing = asyncio.create_task(_browse(http, owner.idle_session, pages))
+        await asyncio.sleep(_WITH_PAGES)
         ended, memory = time.time(), megabytes(owner)
-        load = (cpu_seconds(owner) - cpu) / (ended - began)
         lost = sum(_DELTAS - count for count in await asyncio.gather(*viewers))
         browsing.cancel()
     delay, page = (p95([took for at, took in each if began <= at <= ended]) for each in (delays, pages))

@@ -1,6 +1,6 @@
 """Takes the pictures in docs/images again, from a new server in Chromium.
 
-    scripts/uv run python -m scripts.screenshots
+scripts/uv run python -m scripts.screenshots
 """
 
 import re

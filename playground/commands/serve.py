@@ -97,7 +97,7 @@ def _warm_up() -> None:
     # What is alive now stays alive, so collections need not walk it again.
     gc.freeze()
     # By default a collection follows every 700 objects, and 200 streams make full ones of 80 ms frequent.
-    gc.set_threshold(10_000)
+    gc.set_threshold(10_000, 4, 4)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -171,3 +171,14 @@ def test_a_variant_is_edited_and_an_untouched_form_does_not_hold_up_the_start(us
     user.sees("Edit the variant")
     user.press("Start the trial")
     user.sees("40 of 40 runs")
+
+
+def test_leaving_a_draft_with_a_half_written_case_asks_first(user):
+    new_draft(user, CASES)
+    asked = []
+    user.page.on("dialog", lambda dialog: asked.append(dialog.type))
+    user.unfold("Write a case")
+    user.field("Message").fill("Half a case")
+    user.follow("Doctor")
+    user.sees("Text to check")
+    assert asked == ["beforeunload"]
