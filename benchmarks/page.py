@@ -64,7 +64,7 @@ def _cold(browser: Browser, owner: Person, path: str, ready: str) -> str:
 
 def _click_to(page: Page, owner: Person, model: str, text: str) -> str:
     taken = []
-    for _ in range(7):
+    for _ in range(15):
         page.goto(owner.server.url + owner.new_session(model=model))
         page.wait_for_timeout(400)
         taken.append(page.evaluate(_CLICK_TO_DRAWN, text) / 1000)

@@ -94,15 +94,16 @@ class Tree:
         return self.leading_to(max((lead for lead in self.leads if lead in below), default=run_id))
 
     def load(self, run_ids: list[int]) -> list[RunState]:
+        if not run_ids:
+            return []
         wanted = [*run_ids, *(self.companions[run_id] for run_id in run_ids if run_id in self.companions)]
         rounds = defaultdict(list)
         stored = StoredRound.objects.filter(run__in=wanted).order_by("run", "position")
         for run_id, record in stored.values_list("run", "record_json"):
             rounds[run_id].append(records.load(record, Round))
         forks = (self.children[self.parents[run_id]] for run_id in wanted if run_id in self.parents)
-        beginnings = beginnings_of(
-            Run.objects.filter(pk__in={pk for fork in forks if fork[1:] for pk in fork})
-        )
+        forked = {pk for fork in forks if fork[1:] for pk in fork}
+        beginnings = beginnings_of(Run.objects.filter(pk__in=forked)) if forked else {}
         states = {
             run.pk: RunState(
                 run,
