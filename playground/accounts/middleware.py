@@ -15,7 +15,7 @@ class SignInRequired(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         if "HX-Request" in request.headers:
             # Leaving the page would lose what was typed.
-            text = _("You are signed out, so this was not saved. Sign in again in another tab.")
+            text = _("You are signed out, so this was not saved. Copy your edits, then reload to sign in.")
             return HttpResponse(text, status=401, content_type="text/plain")
         return super().handle_no_permission(request, view_func)
 

@@ -81,11 +81,14 @@ def check(request: SignedIn) -> HttpResponse:
     except InputError as error:
         context["failure"] = error.message
     text, clean_error = without_keys(text), without_keys(error_text, seen_in=text)
+    choices = {name: context.get(name) or post.get(name, "") for name in ("endpoint", "profile")}
+    if is_replaced and pasted.strip():
+        # Undoing swaps the two texts, so what was typed since is not lost either.
+        context["undone"] = undone = "previous" in post and post.get("redo") != "true"
+        context["undo"] = json.dumps({"previous": without_keys(pasted), "redo": undone})
     context |= {
         "text": text,
-        # Undoing swaps the two texts, so what was typed since is not lost either.
-        "undo": is_replaced and pasted.strip() and json.dumps({"previous": without_keys(pasted)}),
-        "undone": "previous" in post,
+        "fields": json.dumps({"text": text, "error": clean_error, **choices}, ensure_ascii=False),
         "refill": text != pasted,
         "error": clean_error,
         "refill_error": clean_error != error_text,

@@ -18,7 +18,7 @@ from playground.runs.filing import store_rounds
 from playground.runs.hub import hub
 from playground.runs.leases import changed_here
 from playground.runs.models import PREAMBLE, RETRIABLE, Run, Session, Status
-from playground.runs.preparation import Prepared, prepare
+from playground.runs.preparation import Prepared, prepare_to_resume
 from playground.runs.searching import index_of
 from playground.runs.state import RunState, Tree, beginnings_of, locked, note_activity, title_from, version_of
 from playground.simulator.faults import FAULTS
@@ -111,7 +111,7 @@ def _resume(
     script: Script | None = None,
 ) -> None:
     try:
-        prepared = prepare(run.session.owner, run.setup)
+        prepared = prepare_to_resume(run.session, run)
     except SetupError as error:
         raise InputError(error.problems[0].message) from None
     with locked(run.session_id):

@@ -1,19 +1,21 @@
 """Everything a run needs, gathered and checked before anything is sent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from playground.accounts.models import User
+from playground.archive.redaction import received_tool
 from playground.doctor.request import check_request
 from playground.findings import Finding
 from playground.loop.connection import Connection
 from playground.loop.history import next_request
 from playground.loop.plan import Plan, Problem, SetupError, make_plan
-from playground.loop.setup import Setup
+from playground.loop.setup import Setup, Tool
 from playground.loop.transcript import Turn
 from playground.phrases import InputError, Phrase
 from playground.providers.choices import Choice, choices_for, pick
 from playground.providers.tool_secrets import access_for
+from playground.runs.models import Run, Session
 from playground.wire.conversation import Origin, Request, Written
 from playground.wire.requests import write_request
 
@@ -47,6 +49,16 @@ def prepare(user: User, setup: Setup) -> Prepared:
     if problems:
         raise SetupError(problems)
     return Prepared(setup, provider.fit(plan), provider, connection)
+
+
+def prepare_to_resume(session: Session, run: Run) -> Prepared:
+    """With the run's own setup. A tool that came from someone else counts once the same one is allowed."""
+
+    def allowed(tool: Tool) -> Tool:
+        same = (now for now in session.setup.tools if received_tool(now) == tool)
+        return next(same, tool) if tool.unreviewed else tool
+
+    return prepare(session.owner, replace(run.setup, tools=list(map(allowed, run.setup.tools))))
 
 
 @dataclass

@@ -68,7 +68,8 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def _serve(self) -> None:
         page = dict(parse_qsl(self.scope["query_string"].decode("latin-1")))
         translation.activate(page["language"] if page.get("language") in dict(settings.LANGUAGES) else "en")
-        code = None
+        # One's own session may come back, after Undo or signing in again. A link that has ended does not.
+        code = None if self.shared else _TRY_AGAIN
         left = (self.expires_at - timezone.now()).total_seconds() if self.expires_at else None
         try:
             async with asyncio.timeout(left):

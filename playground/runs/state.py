@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Left
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -47,8 +47,11 @@ def title_from(message: str) -> str:
 
 
 def beginnings_of(runs: QuerySet[Run]) -> dict[int, str]:
-    """The second run of a pair is reached through the first, so it is left out."""
-    return dict(runs.filter(beside=None).order_by("pk").values_list("pk", Left("message", 80)))
+    """The second run of a pair is reached through the first, until a conversation goes on from it."""
+    is_continued = Exists(Run.objects.filter(parent=OuterRef("pk")))
+    return dict(
+        runs.filter(Q(beside=None) | is_continued).order_by("pk").values_list("pk", Left("message", 80))
+    )
 
 
 @contextmanager

@@ -106,7 +106,10 @@ class Simulator:
             return None
         if (items := await recall(self._store, previous_id)) is None:
             message = f"Previous response with id '{previous_id[:200]}' not found."
-            raise _RefusedError(ApiRefusal(message, "previous_response_id", "previous_response_not_found"))
+            lost = ApiRefusal(message, "previous_response_id", "previous_response_not_found")
+            # An id of the wrong kind is refused before it is looked for.
+            faults = (f.refusal for f in check_request(body, "responses") if f.at == "/previous_response_id")
+            raise _RefusedError(next(filter(None, faults), lost))
         return items
 
 

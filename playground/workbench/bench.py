@@ -1,5 +1,6 @@
 """What the workbench shows: a setup, the conversation it would continue, and what stands in its way."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from playground.loop.transcript import Turn, opening_of
 from playground.phrases import Phrase, _
 from playground.providers.choices import Choice, choices_for
 from playground.runs.models import Session, Status, StoredRound
-from playground.runs.preparation import RESULT_TO_COME, Prepared, Preview, prepare
+from playground.runs.preparation import RESULT_TO_COME, Prepared, Preview, prepare, prepare_to_resume
 from playground.runs.state import RunState, Tree, version_of
 from playground.schemas.advice import advise_tools
 from playground.wire.conversation import ToolDefinition
@@ -65,12 +66,23 @@ class Bench:
     @cached_property
     def preview(self) -> Preview | None:
         turns = [*(state.turn for state in self.states), self._turn]
-        if self._turn == Turn(opening_of("")) and self.states:
-            # With nothing typed, what is sent next is the history that was opened, or the run's next round.
-            last = self.states[-1]
-            if last.run.status == Status.IMPORTED or last.run.is_active:
-                turns[-2:] = [_with_results_to_come(last.turn)]
+        # With nothing typed, what would be sent is the history that was opened.
+        if self._is_blank and self.states and self.states[-1].run.status == Status.IMPORTED:
+            turns.pop()
         return Preview(self.prepared, turns) if self.prepared else None
+
+    @property
+    def upcoming(self) -> Preview | None:
+        """What is sent next. A run that is going on sends its next round, with the setup it began with."""
+        if self._is_blank and self.states and (last := self.states[-1]).run.is_active:
+            with suppress(SetupError):
+                turns = [*(state.turn for state in self.states[:-1]), _with_results_to_come(last.turn)]
+                return Preview(prepare_to_resume(self.session, last.run), turns)
+        return self.preview
+
+    @property
+    def _is_blank(self) -> bool:
+        return self._turn == Turn(opening_of(""))
 
     @property
     def checks(self) -> list[Check]:

@@ -36,4 +36,4 @@ def pane_for(bench: Bench, query: QueryDict) -> Pane | None:
     if stored := stored_round(bench.session, query):
         used = (choice.base_url for choice in bench.providers if choice.key == stored.run.setup.provider)
         return RoundPane(query, bench.tree, stored, next(used, ""))
-    return NextPane(query, bench.preview) if bench.preview else None
+    return NextPane(query, upcoming) if (upcoming := bench.upcoming) else None

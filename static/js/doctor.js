@@ -1,13 +1,17 @@
-// Back finds the doctor's text again. It is noted only after a check, which has dropped any key.
+// Back finds the doctor's form again. Only what the server last answered is noted, as that holds no key.
 
 const form = document.getElementById("doctor");
-const boxes = () => ["text", "error"].map((id) => document.getElementById(id));
 
-document.addEventListener("htmx:after:swap", () => history.replaceState({ doctor: boxes().map(({ value }) => value) }, ""));
+function note() {
+  const { fields } = document.getElementById("checked").dataset;
+  if (fields) history.replaceState({ fields }, "");
+}
+
+document.addEventListener("htmx:after:swap", note);
+addEventListener("hashchange", note);
 
 addEventListener("load", () => {
-  const noted = history.state?.doctor;
-  if (!noted || boxes()[0].value) return;
-  boxes().forEach((box, index) => (box.value = noted[index]));
+  if (!history.state?.fields || form.elements.text.value) return;
+  for (const [name, value] of Object.entries(JSON.parse(history.state.fields))) form.elements[name].value = value;
   form.requestSubmit();
 });

@@ -159,6 +159,7 @@ def test_the_doctors_example_can_be_undone_opens_as_a_session_that_runs_and_is_t
     user.press("Undo")
     expect(text).to_have_value('{"mine": 1}')
     user.press("Redo")
+    expect(user.page.locator("#undo")).to_have_text("Undo")
     user.sees("Responses has no role tool", "#findings")
     user.press("Convert to Chat Completions")
     user.sees("Still to be repaired at /tools/0/parameters: ", "#converted ul")
@@ -174,7 +175,11 @@ def test_while_a_run_waits_the_next_request_is_the_one_that_its_results_complete
     user.role("radio", "Ask me").check()
     user.follow(re.compile("Back to the conversation"))
     user.run(until="Waiting for you")
+    user.role("radio", "Chat Completions").check()
+    user.saved()
+    user.page.reload()
     user.sees('"output": "…"', "#wire")
+    user.sees("Responses will be sent", "#wire")
     user.field("Message").fill("Never mind")
     user.sees("this call was not executed", "#wire")
 
@@ -187,6 +192,23 @@ def test_the_conversation_can_go_on_from_the_other_side_of_a_pair(user):
     expect(user.page.locator(".round.responses")).to_have_count(0)
     user.run("And Oslo?")
     expect(user.page.locator(".turn").first.locator(".round.chat")).to_have_count(2)
+    user.follow("New conversation")
+    user.run("Hello")
+    user.role("navigation", "Conversations").get_by_role("link", name="2").click()
+    user.sees("And Oslo?", ".turn")
+
+
+def test_back_finds_the_doctors_choices_and_never_a_key(user):
+    user.follow("Doctor")
+    user.role("radio", "Chat Completions").check()
+    user.press("Try an example")
+    user.follow(re.compile("^Line"))
+    user.field("The error it got (optional)").fill("Incorrect API key: sk-planted-0004-abcdefghijklmnopqrstu")
+    user.page.evaluate("document.dispatchEvent(new Event('htmx:after:swap'))")
+    assert "sk-planted" not in user.page.evaluate("JSON.stringify(history.state)")
+    user.follow("Sessions")
+    user.page.go_back()
+    user.sees("Chat Completions", "#findings [role=status]")
 
 
 def test_opening_keeps_a_system_field_and_refuses_what_it_cannot_read(user):

@@ -136,6 +136,16 @@ def test_run_again_keeps_both_runs_with_their_own_setups(user):
     assert "input" in user.sent()
 
 
+def test_a_tab_follows_its_session_again_after_a_deletion_is_undone(user, owner):
+    session = re.search(r"/sessions/\d+/", user.page.url)[0]
+    user.run()
+    owner.post(f"{session}delete/")
+    expect(user.page.locator("#offline")).to_be_visible()
+    owner.post(f"{session}restore/")
+    user.run("And Oslo?")
+    expect(user.page.locator(".turn")).to_have_count(2)
+
+
 def test_a_double_click_starts_one_run(user):
     user.role("button", "Run").dblclick()
     user.waits_for("Complete")

@@ -112,6 +112,11 @@ async def test_the_sdk_runs_a_loop_on_responses_by_replay(sdk):
     assert refused.value.code == "previous_response_not_found"
 
 
+async def test_the_id_of_a_chat_completion_is_refused_as_the_doctor_predicts(sdk):
+    with pytest.raises(openai.BadRequestError, match="begins with 'resp'"):
+        await sdk.responses.create(model=MODEL, input=QUESTION, previous_response_id="chatcmpl-1")
+
+
 async def test_a_chain_remembers_and_each_link_stores_only_its_own_items(sdk, store):
     response = await sdk.responses.create(model=MODEL, tools=FLAT, input=QUESTION)
     sizes, ids = set(), set()

@@ -137,7 +137,7 @@ def test_a_run_that_was_given_up_for_dead_calls_no_tool_with_effects(owner, serv
     reply = calls(("get_weather", '{"city": "Oslo"}'))
     stand_in.will(Answer([chunk({"content": "Looking"}), HOLD, *reply.pieces]))
     session = owner.new_session(provider=owner.add_provider(stand_in.url), endpoint="chat")
-    owner.edit_tool(session, source="http", http_url=stand_in.root, approval="")
+    owner.edit_tool(session, source="http", http_url=stand_in.root)
     with closing(server.database()) as database, owner.watch(session) as watching:
         run_id = owner.start(session)
         frames_until(watching, "Looking")

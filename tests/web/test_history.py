@@ -173,3 +173,17 @@ def test_a_duplicates_secret_headers_are_its_own(owner, stand_in):
     owner.post(f"{copy}destroy/")
     owner.run(session, "Weather in Lima?")
     assert stand_in.seen[1].headers["x-key"] == "original"
+
+
+def test_an_imported_run_that_waits_goes_on_once_its_tool_is_allowed(owner, stand_in):
+    stand_in.will(Answer(["booked"]))
+    session = owner.new_session()
+    owner.edit_tool(session, source="http", http_url=stand_in.root, http_method="POST", confirm="on")
+    owner.run(session, "Weather in Oslo?", until="waiting")
+    copy = owner.import_file(owner.export(session))
+    answer, decision = f"/runs/{owner.run_ids(copy)[0]}/0/answer/", {"slot-0": '{"city": "Oslo"}'}
+    assert "someone else" in owner.post(answer, expect=422, **decision).text
+    owner.edit_tool(copy, allow=1)
+    owner.post(answer, **decision)
+    owner.wait(copy, "complete")
+    assert len(stand_in.seen) == 1
