@@ -53,11 +53,12 @@ def _serve(listener: socket.socket, options: Namespace) -> None:
     from playground.config.asgi import application
     from playground.providers.models import KnownAddress
 
+    owner = the_owner()
     if provider := from_environment():
-        KnownAddress.note(the_owner().pk, provider.base_url)
+        KnownAddress.note(owner.pk, provider.base_url)
     address = installation.address(options)
     # Other users of the machine can read a browser's command line, so its link works only once.
-    printed, opened = address + link_for(the_owner(), once=False), address + link_for(the_owner(), once=True)
+    printed, opened = address + link_for(owner, once=False), address + link_for(owner, once=True)
 
     connection.close()
 

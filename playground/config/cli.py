@@ -5,17 +5,28 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import Any
 
 from playground.phrases import InputError
 
 DJANGO_COMMANDS = ("check", "dumpdata", "loaddata", "makemigrations", "migrate", "shell", "showmigrations")
 
 
+class _Version(argparse.Action):
+    """argparse's own needs the version in advance, and looking it up would slow every command."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_arguments: Any, **_options: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"fc-playground {version('fc-playground')}")
+        parser.exit()
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="fc-playground", description="Try, debug and teach function calling."
     )
-    parser.add_argument("--version", action="store_true", help="print the version")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
     def command(name: str, purpose: str, files: str | int = 0) -> argparse.ArgumentParser:
@@ -73,12 +84,6 @@ def main() -> int:
         from django.core.management import execute_from_command_line
 
         execute_from_command_line()
-        return 0
-    if sys.argv[1:] == ["--version"]:
-        # Importing this for argparse's own action would slow every command.
-        from importlib.metadata import version
-
-        print(f"fc-playground {version('fc-playground')}")
         return 0
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

@@ -60,9 +60,12 @@ class Driver:
         if state.turn.rounds:
             batch.set_round(len(state.turn.rounds) - 1, state.turn.rounds[-1])
         # Shown only once it is stored, so that what the user does next finds it there.
-        if not await self.writer.flush(run, patient=run.fault != "storage"):
-            run.fault = UNSTORABLE if run.fault == UNSTORABLE else "storage"
-        run.status = Status.ERROR if run.fault == UNSTORABLE else ending
+        is_stored = await self.writer.flush(run, patient=run.fault != "storage")
+        if run.fault == UNSTORABLE:
+            ending = Status.ERROR
+        elif not is_stored:
+            run.fault = "storage"
+        run.status = ending
         state.drawn.clear()
         self.feed.touch(urgent=True)
 

@@ -104,18 +104,10 @@ class Tree:
         stored = StoredRound.objects.filter(run__in=wanted).order_by("run", "position")
         for run_id, record in stored.values_list("run", "record_json"):
             rounds[run_id].append(records.load(record, Round))
-        forks = (self.children[self.parents[run_id]] for run_id in wanted if run_id in self.parents)
-        forked = {pk for fork in forks if fork[1:] for pk in fork}
-        beginnings = beginnings_of(Run.objects.filter(pk__in=forked)) if forked else {}
+        siblings = self._siblings_of(wanted)
         states = {
             run.pk: RunState(
-                run,
-                Turn(opening_of(run.message, run.preamble), rounds[run.pk]),
-                {
-                    pk: beginnings.get(pk, "")
-                    for pk in self.children[run.parent_id]
-                    if pk in beginnings or pk == run.pk
-                },
+                run, Turn(opening_of(run.message, run.preamble), rounds[run.pk]), siblings[run.pk]
             )
             for run in Run.objects.filter(pk__in=wanted).defer("setup_json")
         }
@@ -125,6 +117,16 @@ class Tree:
                 state.run.refresh_from_db(fields=["setup_json"])
             state.companion = states.get(self.companions.get(run_id, 0))
         return [states[run_id] for run_id in run_ids]
+
+    def _siblings_of(self, run_ids: list[int]) -> dict[int, dict[int, str]]:
+        forks = {run_id: self.children[self.parents.get(run_id)] for run_id in run_ids}
+        # Most runs have no sibling, and then nothing is asked of the database.
+        forked = {pk for fork in forks.values() if len(fork) > 1 for pk in fork}
+        beginnings = beginnings_of(Run.objects.filter(pk__in=forked)) if forked else {}
+        return {
+            run_id: {pk: beginnings.get(pk, "") for pk in fork if pk in beginnings or pk == run_id}
+            for run_id, fork in forks.items()
+        }
 
 
 def raw_reply(run_id: int, position: int) -> bytes:

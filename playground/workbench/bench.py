@@ -148,17 +148,14 @@ class Bench:
 
 
 def _with_results_to_come(turn: Turn) -> Turn:
-    rounds = [
-        replace(
-            round_,
-            calls=[
-                call if call.state == "done" else replace(call, state="done", result=RESULT_TO_COME)
-                for call in round_.calls
-            ],
-        )
-        for round_ in turn.rounds[-1:]
+    if not turn.rounds:
+        return turn
+    *earlier, last = turn.rounds
+    calls = [
+        call if call.state == "done" else replace(call, state="done", result=RESULT_TO_COME)
+        for call in last.calls
     ]
-    return replace(turn, rounds=[*turn.rounds[:-1], *rounds])
+    return replace(turn, rounds=[*earlier, replace(last, calls=calls)])
 
 
 def _definitions(setup: Setup) -> list[ToolDefinition]:
