@@ -1,12 +1,12 @@
 """What one person waits for, in Chromium."""
 
-import shutil
 import statistics
 import time
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.rig import Figures, megabytes, ms, owner_of_a_server
+from tests.browser.chromium import launch
 from tests.person import Person
 
 # From the click until the frame after the text is in the page.
@@ -86,9 +86,7 @@ def measure() -> Figures:
         figures = [("Start to first page", ms(statistics.median(_start(owner) for _ in range(5))))]
         owner.run(owner.new_session())
         figures.append(("Memory after a run", megabytes(owner)))
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
+        browser = launch(playwright)
         figures.append(("Workbench, cold cache", _cold(browser, owner, session, "#run")))
         figures.append(
             ("Editor, cold cache", _cold(browser, owner, f"{session}tools/get-weather/", ".cm-editor"))

@@ -4,12 +4,12 @@ scripts/uv run python -m scripts.screenshots
 """
 
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator
 
 from playwright.sync_api import sync_playwright
 
+from tests.browser.chromium import launch
 from tests.browser.user import User
 from tests.server import ROOT, Server
 
@@ -39,9 +39,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         server = Server(folder)
         try:
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-            )
+            browser = launch(playwright)
             page = browser.new_page(viewport={"width": 1400, "height": 860})
             page.goto(server.link)
             for name in scenes(User(page)):

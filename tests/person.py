@@ -129,6 +129,10 @@ class Person:
             yield socket
 
 
+def stranger(server):
+    return Person(server, signed_in=False)
+
+
 def frames_until(socket, text):
     frames = ""
     while text not in frames:

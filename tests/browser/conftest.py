@@ -1,10 +1,8 @@
-import os
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.chromium import launch
 from tests.browser.user import User
-from tests.shared import program
 
 expect.set_options(timeout=15_000)
 
@@ -12,9 +10,8 @@ expect.set_options(timeout=15_000)
 # Playwright keeps an event loop running in this thread, so it must be gone before any asyncio test.
 @pytest.fixture(scope="module")
 def browser():
-    path = program(os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield launch(playwright)
 
 
 @pytest.fixture

@@ -49,12 +49,6 @@ def audit(node_modules):
     assert not faults, "\n".join(faults)
 
 
-def ask_me(user):
-    user.follow("get_weather")
-    user.role("radio", "Ask me").check()
-    user.follow(re.compile("Back to the conversation"))
-
-
 def open_view(user, name, within):
     user.page.locator(within).get_by_role("link", name=name, exact=True).first.click()
     expect(user.page.locator(".wire-nav [aria-current]").last).to_have_text(name)
@@ -125,7 +119,7 @@ def test_axe_passes_the_workbench_and_the_history(user, audit):
 
 
 def test_axe_passes_runs_that_wait_or_fail(user, audit):
-    ask_me(user)
+    user.answer_by_hand()
     user.run(until="Waiting for you")
     audit(user, "waiting", phone=True)
     open_view(user, "Request", "#wire")
@@ -271,7 +265,7 @@ def test_the_loop_is_done_by_keyboard_and_the_focus_is_never_lost(user, stand_in
         calls(("get_weather", '{"city": "Oslo"}')), says("It is", HOLD), fails(401, "No"), says("Snow.")
     )
     user.use(stand_in)
-    ask_me(user)
+    user.answer_by_hand()
     keys = user.page.keyboard
 
     def press(name, key="Tab"):

@@ -103,7 +103,8 @@ class Learner(User):
         self.sees("HTTP", "#exchange")
 
     def converted(self):
-        self.page.wait_for_function("!document.querySelector('.htmx-request')")
+        self.examined()
+        expect(self.page.locator(".htmx-request")).to_have_count(0)
         self.press(re.compile("^Convert to"))
         return json.loads(self.page.locator("#converted-text").inner_text())
 

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.standin import calls
 
+PASTED = "CSV, cells from a spreadsheet, or JSON Lines"
 CASES = 'message,tools,arguments\nThank you!,none,\nWeather in Oslo?,get_weather,"{""city"": ""Bergen""}"\n'
 
 
@@ -12,10 +13,10 @@ def test_a_run_becomes_a_trial_whose_cells_open_real_runs_and_can_be_shared(user
     user.press("Make a trial case")
     user.sees('get_weather with {"city":"Tokyo"}', "#cases")
     user.unfold("Paste cases")
-    user.field("CSV, cells from a spreadsheet, or JSON Lines").fill("message,tols\nHi,none")
+    user.field(PASTED).fill("message,tols\nHi,none")
     user.press("Add these cases")
     user.sees("“tols” is not a field", "#notice")
-    user.field("CSV, cells from a spreadsheet, or JSON Lines").fill(CASES)
+    user.field(PASTED).fill(CASES)
     user.press("Add these cases")
     user.sees("Added 2 cases.")
     user.press("Edit 3")
@@ -75,9 +76,6 @@ def test_a_check_links_to_its_exchanges_and_the_workbench_notes_what_was_ignored
     expect(beside).not_to_contain_text("ignored")
     user.field("Parallel calls").select_option("off")
     expect(beside).to_contain_text("This provider ignored this when it was checked with small.")
-
-
-PASTED = "CSV, cells from a spreadsheet, or JSON Lines"
 
 
 def new_draft(user, cases):

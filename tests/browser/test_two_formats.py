@@ -27,9 +27,7 @@ def test_the_twin_marks_the_sent_side_and_lights_up_a_call_with_its_result(user)
 
 
 def test_run_on_both_sends_to_both_and_each_side_can_wait_for_its_own_results(user):
-    user.follow("get_weather")
-    user.role("radio", "Ask me").check()
-    user.follow(re.compile("Back to the conversation"))
+    user.answer_by_hand()
     user.run(button="Run on both", until="Waiting for you")
     expect(user.role("button", "Send results")).to_have_count(2)
     user.press("Send results")
@@ -171,9 +169,7 @@ def test_the_doctors_example_can_be_undone_opens_as_a_session_that_runs_and_is_t
 
 
 def test_while_a_run_waits_the_next_request_is_the_one_that_its_results_complete(user):
-    user.follow("get_weather")
-    user.role("radio", "Ask me").check()
-    user.follow(re.compile("Back to the conversation"))
+    user.answer_by_hand()
     user.run(until="Waiting for you")
     user.role("radio", "Chat Completions").check()
     user.saved()
@@ -201,6 +197,7 @@ def test_the_conversation_can_go_on_from_the_other_side_of_a_pair(user):
 def test_back_finds_the_doctors_choices_and_never_a_key(user):
     user.follow("Doctor")
     user.role("radio", "Chat Completions").check()
+    user.examined()
     user.press("Try an example")
     user.follow(re.compile("^Line"))
     user.field("The error it got (optional)").fill("Incorrect API key: sk-planted-0004-abcdefghijklmnopqrstu")

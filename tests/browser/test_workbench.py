@@ -157,9 +157,7 @@ def test_a_double_click_starts_one_run(user):
 def test_ask_me_waits_across_a_restart(visit, start_server):
     server = start_server()
     user = visit(server.link)
-    user.follow("get_weather")
-    user.role("radio", "Ask me").check()
-    user.follow(re.compile("Back to the conversation"))
+    user.answer_by_hand()
     user.run(until="Waiting for you")
     server.restart(signal.SIGKILL)
     user.page.reload()

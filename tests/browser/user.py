@@ -6,6 +6,14 @@ import secrets
 
 from playwright.sync_api import expect
 
+from tests.person import eventually
+
+_IS_EXAMINED = """() => {
+  const { text, endpoint } = document.getElementById("doctor").elements;
+  const answered = JSON.parse(document.getElementById("checked").dataset.fields ?? "{}");
+  return answered.text === text.value && answered.endpoint === endpoint.value;
+}"""
+
 
 class User:
     def __init__(self, page):
@@ -37,6 +45,10 @@ class User:
     def saved(self):
         expect(self.page.locator("#save-state")).to_have_text("Saved")
 
+    def examined(self):
+        """The doctor checks 200 ms after an edit, and that answer replaces whatever was asked meanwhile."""
+        eventually(lambda: self.page.evaluate(_IS_EXAMINED))
+
     def start(self, starter):
         self.go("/sessions/")
         self.press(re.compile(f"^{starter}"))
@@ -52,6 +64,11 @@ class User:
 
     def waits_for(self, status):
         expect(self.page.locator(".turn").last.locator(".status").first).to_have_text(status)
+
+    def answer_by_hand(self):
+        self.follow("get_weather")
+        self.role("radio", "Ask me").check()
+        self.follow(re.compile("Back to the conversation"))
 
     def unfold(self, summary):
         details = self.page.locator("details", has=self.page.locator("summary", has_text=summary)).last

@@ -68,7 +68,8 @@ def test_all_real_traffic_converts_to_valid_requests_that_mean_the_same():
         to = other_endpoint(source)
         written = convert(body, to)
         # Another provider took a strict schema that OpenAI would not. It is carried as it is.
-        carried_fault = exchange["host"] != "api.openai.com" and "Still to be repaired" in left_out(written)
+        was_faulty = exchange["host"] != "api.openai.com" and not accepted(check_request(body, source))
+        carried_fault = was_faulty and "Still to be repaired" in left_out(written)
         assert accepted(check_request(written.body, to)) or carried_fault, line
         assert wire_faults(REQUEST_SCHEMAS[to], written.body) == [], line
         before, after = meaning(body, source), meaning(written.body, to)

@@ -1,14 +1,10 @@
 from contextlib import closing
 from datetime import UTC, datetime
 
-from tests.person import PASSWORD, Person
+from tests.person import PASSWORD, Person, stranger
 from tests.server import command
 
 ONCE = "from playground.accounts.links import *; print(link_for(the_owner(), once=True))"
-
-
-def stranger(server):
-    return Person(server, signed_in=False)
 
 
 def test_the_link_for_the_browser_is_used_up_even_by_someone_already_signed_in(start_server):

@@ -5,17 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from tests.person import PASSWORD, Person, eventually, frames_until
+from tests.person import PASSWORD, eventually, frames_until, stranger
 from tests.standin import HOLD, Answer, says
-
-
-def newcomer(server):
-    return Person(server, signed_in=False)
 
 
 def test_an_invite_has_seats_a_landing_page_and_lets_a_learner_in_by_name(owner, server):
     invite = owner.invite("learner", seats=2, landing=f"{server.url}/doctor/")
-    people = [newcomer(server) for _ in range(4)]
+    people = [stranger(server) for _ in range(4)]
     for person in people:
         person.token = re.search(r'csrfmiddlewaretoken" value="(\w+)"', person.get(invite).text)[1]
     with ThreadPoolExecutor(4) as pool:
@@ -57,19 +53,19 @@ def test_removing_someone_ends_their_sockets_links_and_sign_in(owner, server):
         with pytest.raises(ConnectionClosed):
             frames_until(socket, "never")
     assert (member.get(session).url.path, owner.get(link).status_code) == ("/sign-in/", 404)
-    assert newcomer(server).submit("/sign-in/", name=member.name, password=PASSWORD).status_code == 422
+    assert stranger(server).submit("/sign-in/", name=member.name, password=PASSWORD).status_code == 422
 
 
 def test_a_reset_link_works_once_and_a_new_password_signs_other_browsers_out(owner, server):
     member = owner.bring_in()
     link = re.search(r"/enter/[^\"]+", owner.post(f"/team/people/{member.id}/reset/").text)[0]
-    again = newcomer(server)
+    again = stranger(server)
     assert again.submit(link).url.path == "/account/"
     assert "too short" in again.post("/account/", expect=422, name=member.name, password="short").text
     again.post("/account/", name=member.name, password="another long phrase")
-    assert newcomer(server).get(link).url.path == member.get("/sessions/").url.path == "/sign-in/"
+    assert stranger(server).get(link).url.path == member.get("/sessions/").url.path == "/sign-in/"
     assert (
-        newcomer(server)
+        stranger(server)
         .submit("/sign-in/", name=member.name.upper(), password="another long phrase")
         .is_success
     )
@@ -80,10 +76,10 @@ def test_sign_in_is_throttled_for_that_name_alone(owner, server):
     guessed, other = owner.bring_in(), owner.bring_in()
     for _ in range(5):
         assert (
-            "do not match" in newcomer(server).submit("/sign-in/", name=guessed.name, password="guess").text
+            "do not match" in stranger(server).submit("/sign-in/", name=guessed.name, password="guess").text
         )
-    assert "Too many" in newcomer(server).submit("/sign-in/", name=guessed.name, password=PASSWORD).text
-    assert newcomer(server).submit("/sign-in/", name=other.name, password=PASSWORD).is_success
+    assert "Too many" in stranger(server).submit("/sign-in/", name=guessed.name, password=PASSWORD).text
+    assert stranger(server).submit("/sign-in/", name=other.name, password=PASSWORD).is_success
 
 
 def test_an_admin_cannot_make_or_manage_admins(owner):
@@ -153,4 +149,4 @@ def test_old_cookies_and_reset_links_die_with_a_removal_or_a_new_role(owner, ser
     assert member.get("/sessions/").url.path == "/sign-in/"
     link = re.search(r"/enter/[^\"]+", owner.post(f"/team/people/{member.id}/reset/").text)[0]
     owner.post(f"/team/people/{member.id}/role/", role="admin")
-    assert newcomer(server).get(link).url.path == "/sign-in/"
+    assert stranger(server).get(link).url.path == "/sign-in/"
