@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from benchmarks.rig import Figures, median_time, ms, owner_of_a_server
-from playground.doctor.intake import examine
+from playground.core.doctor.intake import examine
 from tests.server import command
 
 SIZES = ((200, 50), (2000, 500))

@@ -13,10 +13,10 @@ import openai
 from aiohttp import web
 
 from benchmarks.rig import Figures, cpu_seconds, ms, owner_of_a_server, p95
-from playground.loop.plan import make_plan
-from playground.wire.conversation import Origin
-from playground.wire.requests import write_request
-from tests.loop.driving import weather
+from playground.core.loop.plan import make_plan
+from playground.core.wire.conversation import Origin
+from playground.core.wire.requests import write_request
+from tests.core.loop.driving import weather
 from tests.standin import calls, says
 
 CASES, REPEATS, CONCURRENCY = 20, 50, 16

@@ -11,10 +11,10 @@ from django.http.request import split_domain_port, validate_host
 from django.urls import re_path
 from servestatic import ServeStaticASGI
 
-from playground import limits
-from playground.runs.hub import hub
-from playground.sharing.urls import socket_patterns as shared_sockets
-from playground.workbench.urls import socket_patterns as own_sockets
+from playground.apps.runs.hub import hub
+from playground.apps.sharing.urls import socket_patterns as shared_sockets
+from playground.apps.workbench.urls import socket_patterns as own_sockets
+from playground.core import limits
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 
-from playground.web import local_path
+from playground.apps.web import local_path
 
 _REMEMBERED_SECONDS = 365 * 24 * 3600
 

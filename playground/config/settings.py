@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from csp.constants import NONCE, NONE, SELF
 
-from playground import limits
 from playground.config import folder, logs
+from playground.core import limits
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds templates/ and static/ inside the package; a checkout, beside it.
@@ -32,10 +32,10 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so two installations on one machine need different names.
 INSTALLATION = "playground_" + hashlib.sha256(f"cookie{SECRET_KEY}".encode()).hexdigest()[:8]
 SESSION_COOKIE_NAME = INSTALLATION
-SESSION_ENGINE = "playground.accounts.sessions"
+SESSION_ENGINE = "playground.apps.accounts.sessions"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 CSRF_USE_SESSIONS = True
-CSRF_FAILURE_VIEW = "playground.accounts.views.csrf_failure"
+CSRF_FAILURE_VIEW = "playground.apps.accounts.views.csrf_failure"
 AUTH_USER_MODEL = "accounts.User"
 LOGIN_URL = "sign-in"
 AUTH_PASSWORD_VALIDATORS = [
@@ -62,16 +62,16 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",
-    "playground.accounts",
-    "playground.providers",
-    "playground.runs",
-    "playground.inspector",
-    "playground.workbench",
-    "playground.authoring",
-    "playground.sharing",
-    "playground.teams",
-    "playground.lessons",
-    "playground.trials",
+    "playground.apps.accounts",
+    "playground.apps.providers",
+    "playground.apps.runs",
+    "playground.apps.workbench.inspector",
+    "playground.apps.workbench",
+    "playground.apps.tools",
+    "playground.apps.sharing",
+    "playground.apps.teams",
+    "playground.apps.lessons",
+    "playground.apps.trials",
 ]
 MIDDLEWARE = [
     "playground.config.middleware.private_pages",
@@ -83,9 +83,9 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "playground.accounts.middleware.SignInRequired",
+    "playground.apps.accounts.middleware.SignInRequired",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "playground.workbench.middleware.Refusals",
+    "playground.apps.workbench.middleware.Refusals",
 ]
 ROOT_URLCONF = "playground.config.urls"
 TEMPLATES = [
@@ -99,8 +99,8 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.templatetags.i18n",
-                "playground.runs.templatetags.display",
-                "playground.runs.templatetags.controls",
+                "playground.apps.runs.templatetags.display",
+                "playground.apps.runs.templatetags.controls",
             ],
         },
     }

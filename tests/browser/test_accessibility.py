@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.doctor.bodies import answer, chat, nested
+from tests.core.doctor.bodies import answer, chat, nested
 from tests.person import Person
 from tests.shared import CASES
 from tests.standin import HOLD, calls, fails, says

@@ -6,9 +6,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from playground.lessons.catalogue import read_catalogue
+from playground.apps.lessons.catalogue import read_catalogue
+from tests.apps.lessons.people import join_as_learner
 from tests.browser.user import User
-from tests.lessons.people import join_as_learner
 
 LESSONS = read_catalogue().entries
 

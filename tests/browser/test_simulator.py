@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from playground.simulator.faults import FAULTS
+from playground.core.simulator.faults import FAULTS
 
 OUTCOMES = {
     "malformed-json": ("Complete", "arguments are malformed"),

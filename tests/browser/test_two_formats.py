@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.doctor.bodies import USER, answer, chat, nested, output, responses, turn
+from tests.core.doctor.bodies import USER, answer, chat, nested, output, responses, turn
 from tests.shared import CASES, needs_data, real_traffic
 from tests.standin import Answer, says
 

@@ -1,8 +1,8 @@
 import signal
 
+from tests.apps.trials.test_trials import draft, ended, on_stand_in
 from tests.person import Person, eventually
 from tests.standin import HOLD, says
-from tests.trials.test_trials import draft, ended, on_stand_in
 
 
 def test_a_trial_outlasts_its_process_and_postgresql_and_is_cancelled_from_the_other(

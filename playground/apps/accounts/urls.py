@@ -1,0 +1,10 @@
+from django.urls import path
+
+from playground.apps.accounts import views
+
+urlpatterns = [
+    path("sign-in/", views.sign_in, name="sign-in"),
+    path("sign-out/", views.sign_out, name="sign-out"),
+    path("account/", views.account, name="account"),
+    path("enter/<str:token>/", views.enter, name="enter"),
+]

@@ -1,0 +1,91 @@
+"""Two runs side by side."""
+
+from dataclasses import dataclass
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET
+
+from playground.apps.accounts.models import SignedIn
+from playground.apps.runs.labels import facts
+from playground.apps.runs.models import Run
+from playground.apps.runs.state import Tree
+from playground.apps.web import whole_number
+from playground.apps.workbench.diffs import diff
+from playground.core.loop.transcript import CallRecord, Round
+
+
+@dataclass(frozen=True)
+class Side:
+    run: Run
+    rounds: list[Round]
+
+    @property
+    def sent(self) -> list[Round]:
+        """A branch did not send the rounds that it took over."""
+        return [round_ for round_ in self.rounds if not round_.copied]
+
+    @property
+    def calls(self) -> list[CallRecord]:
+        return [record for round_ in self.rounds for record in round_.calls]
+
+    @property
+    def answer(self) -> str:
+        reply = self.rounds[-1].reply if self.rounds else None
+        return reply.text + reply.refusal if reply else ""
+
+    @property
+    def tokens(self) -> tuple[int, int] | None:
+        usages = [round_.reply.usage for round_ in self.sent if round_.reply and round_.reply.usage]
+        return (
+            (sum(usage.input for usage in usages), sum(usage.output for usage in usages)) if usages else None
+        )
+
+    @property
+    def cost(self) -> float | None:
+        costs = [round_.cost for round_ in self.sent if round_.cost is not None]
+        return sum(costs) if costs else None
+
+    @property
+    def ms(self) -> float:
+        """Requests and tools; not the time spent waiting for a person."""
+        return sum(
+            (round_.ms or 0) + max((record.ms or 0 for record in round_.calls), default=0)
+            for round_ in self.sent
+        )
+
+    @property
+    def setup_text(self) -> str:
+        setup = self.run.setup
+        lines = [
+            f"{_('Provider')}: {self.run.provider_name}",
+            *(f"{label}: {value}" for label, value in facts(setup)),
+        ]
+        for tool in setup.tools:
+            lines += [f"{tool.name} · {label}: {value}" for label, value in facts(tool) if tool.enabled]
+        return "\n".join(lines)
+
+    @property
+    def calls_text(self) -> str:
+        return "\n".join(
+            f"{record.call.name}({record.call.arguments}) {record.result}" for record in self.calls
+        )
+
+
+@require_GET
+def compare(request: SignedIn) -> HttpResponse:
+    ids = [whole_number(text) for text in request.GET.getlist("run")]
+    if len(ids) != 2:
+        return render(request, "history/compare.html", status=422 if ids else 200)
+    sides = []
+    for run_id in sorted(ids):
+        run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
+        sides.append(Side(run, Tree(run.session).load([run.pk])[0].turn.rounds))
+    first, second = sides
+    context = {
+        "sides": sides,
+        "setup_diff": diff(first.setup_text, second.setup_text),
+        "same_calls": first.calls_text == second.calls_text,
+    }
+    return render(request, "history/compare.html", context)

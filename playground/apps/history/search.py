@@ -1,0 +1,91 @@
+"""The list of sessions, and the search over their runs."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Max, Q, QuerySet
+from django.db.models.functions import Left
+from django.http import QueryDict
+
+from playground.apps.accounts.models import User
+from playground.apps.runs.models import Run, Session
+from playground.apps.web import whole_number
+from playground.core.text import folded
+
+PAGE_SIZE = 30
+FILTERS = ("q", "tool", "model", "endpoint", "outcome", "session")
+_MOST_WORDS = 8
+_CONTEXT = 60
+
+
+@dataclass(frozen=True)
+class Hit:
+    run: Run
+    # Before, the match itself, and after.
+    excerpt: tuple[str, str, str] | None
+
+
+def _words(query: QueryDict) -> list[str]:
+    return folded(query.get("q", "")[:500]).split()[:_MOST_WORDS]
+
+
+def sessions_of(user: User, query: QueryDict) -> QuerySet[Session]:
+    sessions = Session.everything.filter(owner=user, kind="", deleted_at__isnull="deleted" not in query)
+    for word in _words(query):
+        sessions = sessions.filter(title_key__contains=word)
+    return sessions.order_by("-pinned", "-updated_at").defer("setup_json", "message")
+
+
+def with_last_runs(sessions: list[Session]) -> list[tuple[Session, Run | None, int]]:
+    tallies = (
+        Run.objects.filter(session__in=sessions)
+        .values("session")
+        .annotate(count=Count("pk"), last=Max("pk", filter=Q(beside=None)))
+    )
+    counts = {row["last"]: row["count"] for row in tallies}
+    shown = ("session", "status", "provider_name", "model", "endpoint")
+    last_runs = {run.session_id: run for run in Run.objects.filter(pk__in=counts).only(*shown)}
+    return [(session, run := last_runs.get(session.pk), counts[run.pk] if run else 0) for session in sessions]
+
+
+def find_runs(user: User, query: QueryDict, start: int) -> list[Hit]:
+    """Newest first, and one more than a page if there are more."""
+    runs = Run.objects.filter(session__owner=user, session__kind="", session__deleted_at=None)
+    if session_id := whole_number(query.get("session")):
+        runs = Run.visible_to(user).filter(session=session_id)
+    words = _words(query)
+    for word in words:
+        runs = runs.filter(Q(text__text__contains=word))
+    lookups = {
+        "tool": "text__tools__contains",
+        "model": "model__icontains",
+        "endpoint": "endpoint",
+        "outcome": "status",
+    }
+    runs = runs.filter(
+        **{
+            lookup: folded(value)
+            for name, lookup in lookups.items()
+            if (value := query.get(name, "").strip()[:200])
+        }
+    )
+    ids = list(runs.order_by("-pk").values_list("pk", flat=True)[start : start + PAGE_SIZE + 1])
+    shown = ("status", "provider_name", "model", "endpoint", "created_at", "session__title", "text__text")
+    found = (
+        Run.objects.filter(pk__in=ids)
+        .select_related("session", "text")
+        .only(*shown)
+        .annotate(opening=Left("message", 200))
+    )
+    return [
+        Hit(run, _excerpt(run.text.text, words[0]) if words and words[0] not in folded(run.opening) else None)
+        for run in found.order_by("-pk")
+    ]
+
+
+def _excerpt(text: str, word: str) -> tuple[str, str, str]:
+    before, match, after = text.partition(word)
+    return (
+        ("…" if len(before) > _CONTEXT else "") + before[-_CONTEXT:],
+        match,
+        after[:_CONTEXT] + ("…" if len(after) > _CONTEXT else ""),
+    )

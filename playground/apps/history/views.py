@@ -1,0 +1,125 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.apps.accounts.models import SignedIn
+from playground.apps.accounts.signals import access_changed
+from playground.apps.history.search import FILTERS, PAGE_SIZE, find_runs, sessions_of, with_last_runs
+from playground.apps.providers.models import ToolSecret
+from playground.apps.providers.tool_secrets import copy_secret
+from playground.apps.runs import actions
+from playground.apps.runs.models import Session, Status
+from playground.apps.runs.session_files import from_elsewhere, from_file, to_file, to_public_file
+from playground.apps.web import download, go_to, reload_page, whole_number
+from playground.apps.workbench.editing import session_of
+from playground.core import jsontext
+from playground.core.phrases import InputError, _
+from playground.core.session_file.format import read_file, write_file
+from playground.core.starters import STARTERS
+from playground.core.wire.conversation import ENDPOINT_NAMES
+
+
+@require_GET
+def index(request: SignedIn) -> HttpResponse:
+    query = request.GET
+    start = whole_number(query.get("start"))
+    context: dict[str, object] = {
+        "starters": STARTERS,
+        "endpoints": ENDPOINT_NAMES,
+        "outcomes": Status.choices,
+    }
+    used = [name for name in FILTERS if query.get(name, "").strip()]
+    if searching := bool(used) and "deleted" not in query:
+        hits = find_runs(request.user, query, start)
+        sessions = list(sessions_of(request.user, query)[:5]) if used == ["q"] and not start else []
+        context |= {"hits": hits[:PAGE_SIZE], "more": len(hits) > PAGE_SIZE}
+    else:
+        sessions = list(sessions_of(request.user, query)[start : start + PAGE_SIZE + 1])
+        context["more"] = len(sessions) > PAGE_SIZE
+    context |= {"rows": with_last_runs(sessions[:PAGE_SIZE]), "searching": searching}
+    context |= {"start": start, "earlier": max(0, start - PAGE_SIZE), "later": start + PAGE_SIZE}
+    if undo := whole_number(query.get("undo")):
+        context["undo"] = Session.everything.filter(
+            owner=request.user, pk=undo, deleted_at__isnull=False
+        ).first()
+    return render(
+        request, "history/found.html" if "HX-Request" in request.headers else "history/index.html", context
+    )
+
+
+@require_POST
+def pin(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    session.pinned = not session.pinned
+    session.save(update_fields=["pinned"])
+    return reload_page()
+
+
+@require_POST
+def duplicate(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    file = to_file(session)
+    file.title = (gettext("Copy of %(title)s") % {"title": session})[:200]
+    copies: dict[str, str] = {}
+    for tool in (tool for setup in file.setups for tool in setup.tools):
+        if tool.http_secret not in copies:
+            copies[tool.http_secret] = copy_secret(request.user, tool)
+        tool.http_secret = copies[tool.http_secret]
+    return go_to(from_file(request.user, file).get_absolute_url())
+
+
+@require_POST
+def delete(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    session.deleted_at = timezone.now()
+    session.save(update_fields=["deleted_at"])
+    actions.stop_running(session)
+    access_changed.send(Session, session=session.pk)
+    return go_to(f"/sessions/?undo={session.pk}")
+
+
+def _deleted(request: SignedIn, session_id: int) -> Session:
+    return get_object_or_404(Session.everything, owner=request.user, pk=session_id, deleted_at__isnull=False)
+
+
+@require_POST
+def restore(request: SignedIn, session_id: int) -> HttpResponse:
+    session = _deleted(request, session_id)
+    session.deleted_at = None
+    session.save(update_fields=["deleted_at"])
+    return go_to("/sessions/")
+
+
+@require_POST
+def destroy(request: SignedIn, session_id: int) -> HttpResponse:
+    """With the snapshots that were made of it, and its tools' secret headers."""
+    session = _deleted(request, session_id)
+    setups = [
+        session.setup,
+        *(run.setup for run in session.runs.filter(setup_json__regex=r'"http_secret":"[0-9]')),
+    ]
+    named = {tool.http_secret for setup in setups for tool in setup.tools} - {""}
+    session.delete()
+    # A trial's sessions name the same secrets as the session that it was made from.
+    others = Session.everything.filter(owner=request.user)
+    unused = [
+        key for key in named if not others.filter(setup_json__contains=f'"http_secret":"{key}"').exists()
+    ]
+    ToolSecret.objects.filter(owner=request.user, pk__in=unused).delete()
+    return reload_page()
+
+
+@require_GET
+def export(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    return download(write_file(to_public_file(session)), session.title, ".session.json", "application/json")
+
+
+@require_POST
+def import_file(request: SignedIn) -> HttpResponse:
+    if not (upload := request.FILES.get("file")):
+        raise InputError(_("Choose a session file."))
+    session = from_elsewhere(request.user, read_file(jsontext.decode(upload.read())))
+    return go_to(session.get_absolute_url())

@@ -1,0 +1,189 @@
+"""What a person does to runs. Each changes a status by compare-and-set, so a double click acts once."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from playground.apps.runs.hub import hub
+from playground.apps.runs.leases import changed_here
+from playground.apps.runs.models import PREAMBLE, RETRIABLE, Run, Session, Status
+from playground.apps.runs.preparation import Prepared, prepare_to_resume
+from playground.apps.runs.searching import index_of
+from playground.apps.runs.session_files import store_rounds
+from playground.apps.runs.state import (
+    RunState,
+    Tree,
+    beginnings_of,
+    locked,
+    note_activity,
+    title_from,
+    version_of,
+)
+from playground.core import limits, records
+from playground.core.loop.directions import Directions, PlayedReply
+from playground.core.loop.execution import Decision, decide
+from playground.core.loop.plan import SetupError
+from playground.core.loop.run import run_loop
+from playground.core.loop.transcript import Turn, opening_of
+from playground.core.phrases import InputError, _
+from playground.core.session_file.format import FiledRound
+from playground.core.simulator.faults import FAULTS
+from playground.core.wire.conversation import Item
+
+_DOUBLE_CLICK = timedelta(seconds=1)
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What a run begins with. A branch also begins with rounds."""
+
+    message: str
+    preamble: tuple[Item, ...] = ()
+    rounds: tuple[FiledRound, ...] = ()
+
+    @property
+    def turn(self) -> Turn:
+        return Turn(opening_of(self.message, self.preamble), [filed.record for filed in self.rounds])
+
+
+def start(
+    session: Session,
+    setups: list[Prepared],
+    earlier: list[RunState],
+    opening: Opening,
+    again: bool = False,
+    tab: str = "",
+) -> None:
+    """One run for each setup; a second is shown beside the first. Raises InputError if none can start now."""
+    parent_id = earlier[-1].run.pk if earlier else None
+    message = opening.message
+    with locked(session.pk):
+        siblings = session.runs.filter(parent=parent_id)
+        if (
+            not again
+            and siblings.filter(message=message, created_at__gt=timezone.now() - _DOUBLE_CLICK).exists()
+        ):
+            return
+        _check_room(session)
+        abandoned = session.runs.filter(status=Status.WAITING).update(**changed_here(Status.STOPPED))
+        runs: list[Run] = []
+        for prepared in setups:
+            run = session.runs.create(
+                parent_id=parent_id,
+                beside=runs[0] if runs else None,
+                message=message,
+                preamble_json=records.dump(opening.preamble, PREAMBLE) if opening.preamble else "",
+                setup_json=records.dump(prepared.setup),
+                provider_name=prepared.provider.name,
+                model=(prepared.plan.request.model or "")[:200],
+                endpoint=prepared.setup.endpoint,
+                tab="" if again else tab,
+                **changed_here(Status.RUNNING),
+            )
+            store_rounds(run, list(opening.rounds))
+            index_of(run, []).save(force_insert=True)
+            runs.append(run)
+        if not session.title:
+            session.title = title_from(message)
+            session.save(update_fields=["title"])
+        note_activity(session.pk)
+        fault = _spend_fault(session, setups[0])
+        beginnings = beginnings_of(siblings)
+    if abandoned:
+        hub.redraw(session.pk)
+    for prepared, run in zip(setups, runs, strict=True):
+        _launch(prepared, [*earlier, RunState(run, opening.turn, beginnings)], fault)
+
+
+def retry(run: Run) -> None:
+    """Go on from the last finished round, with the setup that the run began with."""
+    _resume(run, RETRIABLE, None, {})
+
+
+def answer(run: Run, position: int, decisions: dict[int, Decision]) -> None:
+    _resume(run, (Status.WAITING,), position, decisions)
+
+
+def play(run: Run, played: PlayedReply) -> None:
+    """Go on with the reply that a person wrote in the model's place."""
+    _resume(run, (Status.WAITING,), None, {}, played)
+
+
+def _resume(
+    run: Run,
+    expected: tuple[Status, ...],
+    position: int | None,
+    decisions: dict[int, Decision],
+    played: PlayedReply | None = None,
+) -> None:
+    try:
+        prepared = prepare_to_resume(run.session, run)
+    except SetupError as error:
+        raise InputError(error.problems[0].message) from None
+    with locked(run.session_id):
+        tree = Tree(run.session)
+        states = tree.load(tree.leading_to(run.pk))
+        state = states[-1]
+        rounds = state.turn.rounds
+        if state.run.status not in expected or position not in (None, len(rounds) - 1):
+            raise InputError(_("This run has already moved on, perhaps in another tab."))
+        if tree.children[run.pk]:
+            raise InputError(_("The conversation has gone on from this run, so it can no longer change."))
+        _check_room(run.session, partner=run.beside_id or tree.companions.get(run.pk))
+        if position is not None:
+            decide(rounds[position], decisions, prepared.plan)
+            run.rounds.filter(position=position).update(record_json=records.dump(rounds[position]))
+        state.run.status, state.run.fault = Status.RUNNING, ""
+        Run.objects.filter(pk=run.pk).update(**changed_here(Status.RUNNING), fault="")
+        fault = _spend_fault(Session.objects.get(pk=run.session_id), prepared)
+        note_activity(run.session_id)
+    _launch(prepared, states, fault, played)
+
+
+def stop(session: Session) -> None:
+    if session.runs.filter(status=Status.WAITING).update(**changed_here(Status.STOPPED)):
+        note_activity(session.pk)
+        hub.redraw(session.pk)
+    stop_running(session)
+
+
+def stop_running(session: Session) -> None:
+    # The flag reaches another process even when Redis does not.
+    session.runs.filter(status=Status.RUNNING).update(stop_asked=True)
+    hub.stop(session.pk)
+
+
+def _check_room(session: Session, partner: int | None = None) -> None:
+    running = list(
+        Run.objects.filter(status=Status.RUNNING).exclude(pk=partner or 0).values_list("session", flat=True)
+    )
+    if session.pk in running:
+        raise InputError(_("A run is still going in this session. Wait for it, or stop it."))
+    if len(running) >= limits.MOST_ACTIVE_RUNS:
+        raise InputError(
+            _("The server already has %(limit)s runs going. Try again in a moment.", limit=len(running))
+        )
+
+
+def _spend_fault(session: Session, prepared: Prepared) -> str:
+    """The fault chosen for the next round, which is then no longer chosen."""
+    fault = session.setup.fault
+    if not prepared.provider.is_simulator or fault not in FAULTS:
+        return ""
+    session.setup = replace(session.setup, fault="")
+    session.setup_json = records.dump(session.setup)
+    session.save(update_fields=["setup_json"])
+    transaction.on_commit(lambda: hub.notify(session.pk, {"setup": version_of(session.setup)}))
+    return fault
+
+
+def _launch(
+    prepared: Prepared, states: list[RunState], fault: str, played: PlayedReply | None = None
+) -> None:
+    setup, plan = prepared.setup, prepared.plan
+    if prepared.provider.is_simulator:
+        plan = replace(plan, directions=Directions(setup.pace, fault, setup.play, played))
+    turns = [state.turn for state in states]
+    hub.launch(states[-1], run_loop(plan, prepared.connection, prepared.origin, turns))

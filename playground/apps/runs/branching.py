@@ -1,0 +1,36 @@
+"""Change something a run received, in a copy of it. The original is kept."""
+
+from dataclasses import replace
+
+from playground.apps.runs.models import Run
+from playground.apps.runs.session_files import filed_rounds
+from playground.core import limits
+from playground.core.phrases import InputError, _
+from playground.core.session_file.format import FiledRound
+from playground.core.wire.conversation import Message
+
+
+def edited_rounds(run: Run, position: int, slot: int | None, text: str) -> list[FiledRound]:
+    """The run's rounds up to `position`, with call `slot`'s result, or else the reply's text, changed."""
+    rounds = filed_rounds([run.pk])[run.pk][: position + 1]
+    last = rounds[-1].record if len(rounds) > position else None
+    if last is None or last.reply is None or not last.complete or (slot or 0) > max(0, len(last.calls) - 1):
+        raise InputError(_("Only a finished round can be edited."))
+    if len(text) > limits.RESULT_CHARACTERS:
+        raise InputError(
+            _("A result can have at most %(limit)s characters.", limit=f"{limits.RESULT_CHARACTERS:,}")
+        )
+    for filed in rounds:
+        filed.record.copied = True
+    if slot is not None and last.calls:
+        record = last.calls[slot]
+        record.rejection, record.faults, record.ms = None, [], None
+        record.finish(text, "edited")
+    else:
+        # Reasoning belongs to what the model really said, and the provider's stored copy no longer matches.
+        calls = [replace(call, extra={}) for call in last.reply.calls]
+        last.reply = replace(last.reply, items=(Message("assistant", text), *calls))
+        for record in last.calls:
+            record.call = replace(record.call, extra={})
+        last.edited, last.stored, last.output_faults = True, False, None
+    return rounds

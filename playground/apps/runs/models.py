@@ -1,0 +1,179 @@
+"""Records are JSON in text columns: a JSON column would reorder keys and refuse NUL on PostgreSQL."""
+
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from playground.apps.accounts.models import User
+from playground.core import records
+from playground.core.loop.setup import Setup
+from playground.core.text import folded
+from playground.core.wire.conversation import Item
+
+PREAMBLE = tuple[Item, ...]
+
+
+class HasSetup:
+    setup_json: Any
+
+    @cached_property
+    def setup(self) -> Setup:
+        return records.load(self.setup_json, Setup)
+
+
+class _InUse(models.Manager["Session"]):
+    def get_queryset(self) -> models.QuerySet["Session"]:
+        return super().get_queryset().filter(deleted_at=None).exclude(kind="snapshot")
+
+
+class Session(HasSetup, models.Model):
+    """Long columns come last: SQLite reads through a row to reach a column."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="sessions")
+    # Empty until it is named, or takes the name of its first message.
+    title = models.CharField(max_length=200, blank=True)
+    title_key = models.TextField(blank=True)
+    # Empty for the sessions in the list. A "snapshot" is a frozen copy that a link shows.
+    kind = models.CharField(max_length=10, blank=True)
+    # What a snapshot was made of, and goes with.
+    source = models.ForeignKey("self", models.CASCADE, null=True, related_name="snapshots")
+    # The page that shows it, if that is not the plain workbench: a lesson's, for one.
+    home = models.CharField(max_length=200, blank=True)
+    pinned = models.BooleanField(default=False)
+    deleted_at = models.DateTimeField(null=True)
+    # The browser tab that last changed the setup.
+    edited_by = models.CharField(max_length=32, blank=True)
+    # Counts the starts and ends of runs, so that a page can tell whether it has missed one.
+    activity = models.PositiveIntegerField(default=0)
+    updated_at = models.DateTimeField(default=timezone.now)
+    # The message being typed.
+    message = models.TextField(blank=True)
+    setup_json = models.TextField()
+
+    objects = _InUse()
+    everything = models.Manager["Session"]()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "-updated_at"])]
+
+    def __str__(self) -> str:
+        return self.title or str(_("Untitled session"))
+
+    def save(self, *arguments: Any, **options: Any) -> None:
+        self.title_key = folded(self.title)
+        if "title" in options.get("update_fields", ()):
+            options["update_fields"] = [*options["update_fields"], "title_key"]
+        super().save(*arguments, **options)
+
+    def get_absolute_url(self) -> str:
+        return self.home or reverse("session", args=[self.pk])
+
+
+class Status(models.TextChoices):
+    RUNNING = "running", _("Running")
+    WAITING = "waiting", _("Waiting for you")
+    COMPLETE = "complete", _("Complete")
+    INVALID = "invalid", _("Invalid JSON output")
+    CAPPED = "capped", _("Round cap reached")
+    TRUNCATED = "truncated", _("Truncated")
+    REFUSED = "refused", _("Refused")
+    ERROR = "error", _("Failed")
+    STOPPED = "stopped", _("Stopped")
+    INTERRUPTED = "interrupted", _("Interrupted")
+    IMPORTED = "imported", _("Imported")
+
+
+RETRIABLE = (Status.TRUNCATED, Status.REFUSED, Status.ERROR, Status.STOPPED, Status.INTERRUPTED)
+
+
+class Run(HasSetup, models.Model):
+    session = models.ForeignKey(Session, models.CASCADE, related_name="runs")
+    # Runs go only with their whole session, and a cascade would recurse once for each turn.
+    parent = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
+    # "Run on both": the run on the other endpoint that this one is shown beside.
+    beside = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
+    provider_name = models.CharField(max_length=100)
+    model = models.CharField(max_length=200)
+    endpoint = models.CharField(max_length=10)
+    status = models.CharField(max_length=12, choices=Status, default=Status.RUNNING, db_index=True)
+    # Set when the playground itself failed: "storage" or "bug".
+    fault = models.CharField(max_length=10, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    # The browser tab that began a new message, so that tabs showing other conversations are left alone.
+    tab = models.CharField(max_length=32, blank=True)
+    # The server process that last changed the status, when, and until when it is known to be alive.
+    holder = models.CharField(max_length=32, blank=True)
+    touched_at = models.DateTimeField(default=timezone.now)
+    lease_until = models.DateTimeField(null=True)
+    stop_asked = models.BooleanField(default=False)
+    message = models.TextField(blank=True)
+    # Items that came with a request and go before the message.
+    preamble_json = models.TextField(blank=True)
+    setup_json = models.TextField()
+
+    def __str__(self) -> str:
+        return self.message[:60]
+
+    @staticmethod
+    def visible_to(user: User) -> "models.QuerySet[Run]":
+        return Run.objects.filter(session__in=Session.objects.filter(owner=user))
+
+    @cached_property
+    def preamble(self) -> tuple[Item, ...]:
+        return records.load(self.preamble_json, PREAMBLE) if self.preamble_json else ()
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in (Status.RUNNING, Status.WAITING)
+
+    @property
+    def is_retriable(self) -> bool:
+        return self.status in RETRIABLE
+
+
+class RunText(models.Model):
+    """What a search scans, apart from the runs so that it stays small."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="text")
+    tools = models.TextField()
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.text[:60]
+
+
+class StoredRound(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="rounds", db_index=False)
+    position = models.PositiveIntegerField()
+    record_json = models.TextField()
+    request = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "position"], name="one_round_per_position")]
+
+    def __str__(self) -> str:
+        return f"{self.run_id}.{self.position}"
+
+
+class Segment(models.Model):
+    """The bytes of a reply that arrived between two writes. In order of id, they are the raw reply."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="segments", db_index=False)
+    position = models.PositiveIntegerField()
+    offset = models.PositiveIntegerField(default=0)
+    data = models.BinaryField()
+    # [[length, milliseconds after the request], ...] for each chunk in `data`.
+    timings_json = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "position", "offset"], name="one_segment_per_offset")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.run_id}.{self.position}"

@@ -1,0 +1,98 @@
+"""Everything a run needs, gathered and checked before anything is sent."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from playground.apps.accounts.models import User
+from playground.apps.providers.choices import ProviderOption, choices_for, pick
+from playground.apps.providers.tool_secrets import access_for
+from playground.apps.runs.models import Run, Session
+from playground.core.doctor.request import check_request
+from playground.core.findings import Finding
+from playground.core.loop.connection import Connection
+from playground.core.loop.history import next_request
+from playground.core.loop.plan import Plan, Problem, SetupError, make_plan
+from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.transcript import Turn
+from playground.core.phrases import InputError, Phrase
+from playground.core.session_file.redaction import received_tool
+from playground.core.wire.conversation import Origin, Request, Written
+from playground.core.wire.requests import write_request
+
+RESULT_TO_COME = "…"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    setup: Setup
+    plan: Plan
+    provider: ProviderOption
+    connection: Connection
+
+    @property
+    def origin(self) -> Origin:
+        return self.connection.origin(self.setup.endpoint)
+
+
+def prepare(user: User, setup: Setup) -> Prepared:
+    """Raises SetupError with all that is wrong."""
+    problems = []
+    try:
+        provider = pick(choices_for(user), setup.provider)
+        connection = provider.connect()
+    except InputError as error:
+        problems.append(Problem("provider", error.message))
+    try:
+        plan = make_plan(setup, access_for(user))
+    except SetupError as error:
+        problems += error.problems
+    if problems:
+        raise SetupError(problems)
+    return Prepared(setup, provider.fit(plan), provider, connection)
+
+
+def prepare_to_resume(session: Session, run: Run) -> Prepared:
+    """With the run's own setup. A tool that came from someone else counts once the same one is allowed."""
+
+    def allowed(tool: Tool) -> Tool:
+        same = (now for now in session.setup.tools if received_tool(now) == tool)
+        return next(same, tool) if tool.unreviewed else tool
+
+    return prepare(session.owner, replace(run.setup, tools=list(map(allowed, run.setup.tools))))
+
+
+@dataclass
+class Preview:
+    """The request that Run would send."""
+
+    prepared: Prepared
+    turns: list[Turn]
+
+    @cached_property
+    def request(self) -> Request:
+        return next_request(self.prepared.plan, self.turns, self.prepared.origin)
+
+    @cached_property
+    def written(self) -> Written:
+        return write_request(self.request, self.prepared.origin)
+
+    @property
+    def refusal(self) -> Phrase | None:
+        """Why the team's provider would not take it. The loop checks again."""
+        try:
+            if offer := self.prepared.provider.offer:
+                offer.check(self.written.body)
+        except InputError as error:
+            return error.message
+        return None
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        setup = self.prepared.setup
+        found = check_request(
+            self.written.body, setup.endpoint, profile=self.prepared.provider.profile(setup.model)
+        )
+        # These items came from this provider, which is the judge of whether it takes them back.
+        return [
+            finding for finding in found if finding.rule != "item-not-stored" or self.turns[0].opening[1:]
+        ]

@@ -1,0 +1,162 @@
+"""The websocket of a session's page. It only sends: commands are ordinary requests, with CSRF checks."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+from urllib.parse import parse_qsl
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.db import DatabaseError, InterfaceError
+from django.http import HttpRequest
+from django.utils import timezone, translation
+
+from playground.apps.accounts.models import User
+from playground.apps.accounts.sessions import SessionStore
+from playground.apps.runs.feed import Inbox
+from playground.apps.runs.hub import hub
+from playground.apps.runs.models import Run, Session
+from playground.apps.runs.screen import Screen
+from playground.apps.runs.state import Tree, version_of
+from playground.core.session_file.redaction import Redactor, typed_credentials
+
+logger = logging.getLogger(__name__)
+
+# The page reconnects after this code, and is drawn afresh. After a normal close it does not.
+_TRY_AGAIN = 1011
+
+
+class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
+    shared = False
+    expires_at: datetime | None = None
+    redact = Redactor(())
+    _task: asyncio.Task[None] | None = None
+
+    def viewer(self) -> User | None:
+        """Read afresh each time: they may have signed out, or been removed."""
+        request = HttpRequest()
+        request.session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+        user = get_user(request)
+        return user if isinstance(user, User) else None
+
+    def permitted(self) -> Session | None:
+        viewer = self.viewer()
+        return (
+            viewer.sessions.filter(pk=self.scope["url_route"]["kwargs"]["session_id"]).first()
+            if viewer
+            else None
+        )
+
+    async def connect(self) -> None:
+        if session := await database_sync_to_async(self.permitted)():
+            await self.accept()
+            self._session_id = session.pk
+            self._task = asyncio.create_task(self._serve())
+        else:
+            await self.close()
+
+    async def disconnect(self, code: int) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _serve(self) -> None:
+        page = dict(parse_qsl(self.scope["query_string"].decode("latin-1")))
+        translation.activate(page["language"] if page.get("language") in dict(settings.LANGUAGES) else "en")
+        # One's own session may come back, after Undo or signing in again. A link that has ended does not.
+        code = None if self.shared else _TRY_AGAIN
+        left = (self.expires_at - timezone.now()).total_seconds() if self.expires_at else None
+        try:
+            async with asyncio.timeout(left):
+                with hub.watch(self._session_id) as inbox:
+                    await self._relay(await database_sync_to_async(self._greet)(page, inbox), inbox)
+        except (Session.DoesNotExist, TimeoutError):
+            pass
+        except OSError:
+            # The viewer left in the middle of a frame.
+            return
+        except (DatabaseError, InterfaceError):
+            code = _TRY_AGAIN
+        except Exception:
+            logger.exception("A viewer of session %s failed", self._session_id)
+            code = _TRY_AGAIN
+        with suppress(OSError):
+            await self.close(code)
+
+    async def _relay(self, screen: Screen, inbox: Inbox) -> None:
+        while True:
+            inbox.wake.clear()
+            doubted, inbox.doubted = inbox.doubted, False
+            if doubted and not await database_sync_to_async(self.permitted)():
+                return
+            notice, inbox.notice = inbox.notice, None
+            if notice and not self.shared:
+                await self.send(json.dumps(notice))
+            await self._catch_up(screen, inbox)
+            await inbox.wake.wait()
+
+    def _greet(self, page: dict[str, Any], inbox: Inbox) -> Screen:
+        """Work out what the page shows, and whether it has missed anything since it was drawn."""
+        session = Session.objects.get(pk=self._session_id)
+        tree = Tree(session)
+        known = {str(run_id): run_id for run_id in tree.parents}
+        last = (
+            known.get(page.get("last", ""))
+            if known.get(page.get("newest", "")) == tree.newest
+            else tree.newest
+        )
+        self._tab, self._newest = page.get("tab"), known.get(page.get("newest", "")) or 0
+        inbox.stale = inbox.stale or page.get("activity") != str(session.activity)
+        inbox.notice = inbox.notice or {"setup": version_of(session.setup)}
+        return Screen(tree.leading_to(last), _with_companion(tree, last), self.shared)
+
+    async def _catch_up(self, screen: Screen, inbox: Inbox) -> None:
+        """A frame for each step: htmx looks up all of a frame's targets before it swaps any."""
+        if inbox.started or inbox.stale:
+            started, inbox.started = list(inbox.started.values()), {}
+            redraw = database_sync_to_async(self._redraw)
+            if inbox.stale:
+                inbox.stale = False
+                started = [*screen.following, *started]
+                await self._show(await redraw(screen, screen.shown[-1] if screen.shown else None))
+            for state in sorted(started, key=lambda state: state.run.pk):
+                if not self._concerns(screen, state.run):
+                    continue
+                if self.shared:
+                    self.redact = self.redact.also(typed_credentials(state.run.setup))
+                if not screen.can_place(state):
+                    await self._show(await redraw(screen, state.run.parent_id))
+                await self._show(screen.read_on())
+                await self._show(screen.follow(state))
+        await self._show(screen.read_on())
+
+    def _concerns(self, screen: Screen, run: Run) -> bool:
+        """A tab that shows another conversation stays with it. A class follows the presenter."""
+        if self.shared or run.pk in screen.shown or run.beside_id in screen.shown:
+            return True
+        if run.pk <= self._newest or run.beside_id:
+            return False
+        return (
+            run.parent_id in screen.shown
+            or run.tab == self._tab
+            or (not run.parent_id and not (run.tab and screen.shown))
+        )
+
+    async def _show(self, fragments: Iterable[str]) -> None:
+        if frame := "".join(fragments):
+            await self.send(self.redact.text(frame))
+
+    def _redraw(self, screen: Screen, last: int | None) -> list[str]:
+        tree = Tree(Session.objects.defer("setup_json").get(pk=self._session_id))
+        screen.replace(tree.leading_to(last), _with_companion(tree, last))
+        return screen.redraw(tree.load(screen.shown))
+
+
+def _with_companion(tree: Tree, run_id: int | None) -> list[Run]:
+    wanted = filter(None, [run_id, tree.companions.get(run_id or 0)])
+    return list(Run.objects.filter(pk__in=wanted).defer("setup_json", "preamble_json", "message"))

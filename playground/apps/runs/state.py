@@ -1,0 +1,150 @@
+"""A run with its rounds in memory, loaded from the database or still growing."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from django.db import connection, transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Left
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from playground.apps.runs.models import Run, Segment, Session, StoredRound
+from playground.core import records
+from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.transcript import Round, Turn, opening_of
+from playground.core.wire.reply import Part
+
+
+@dataclass(eq=False)
+class RunState:
+    run: Run
+    turn: Turn
+    # The runs that go on from the same point, this one among them, each with how its message begins.
+    siblings: dict[int, str]
+    companion: "RunState | None" = None
+    # Fragments that viewers share. Whoever changes the run clears them.
+    drawn: dict[object, str] = field(default_factory=dict)
+    # How many of its first rounds are not drawn.
+    skipped: int = 0
+    # Of the reply that is arriving.
+    parts: list[Part] = field(default_factory=list)
+    # By position: how often each round has changed since it was loaded.
+    revisions: dict[int, int] = field(default_factory=dict)
+
+
+def version_of(part: Setup | Tool) -> str:
+    """Lets a page say which version of a setup or a tool it shows."""
+    return hashlib.sha256(json.dumps(part, default=vars).encode()).hexdigest()[:16]
+
+
+def title_from(message: str) -> str:
+    return Truncator(" ".join(message[:200].split())).chars(60)
+
+
+def beginnings_of(runs: QuerySet[Run]) -> dict[int, str]:
+    """The second run of a pair is reached through the first, until a conversation goes on from it."""
+    is_continued = Exists(Run.objects.filter(parent=OuterRef("pk")))
+    return dict(
+        runs.filter(Q(beside=None) | is_continued).order_by("pk").values_list("pk", Left("message", 80))
+    )
+
+
+@contextmanager
+def locked(session_id: int) -> Iterator[None]:
+    """A transaction in which nobody else changes the session. SQLite has only one writer anyway."""
+    with transaction.atomic():
+        if connection.features.has_select_for_update:
+            list(Session.everything.select_for_update(no_key=True).filter(pk=session_id).values_list("pk"))
+        yield
+
+
+class Tree:
+    """How the runs of a session continue one another."""
+
+    def __init__(self, session: Session) -> None:
+        self.parents: dict[int, int | None] = {}
+        self.children: dict[int | None, list[int]] = defaultdict(list)
+        # A run made by "Run on both", by the run it is shown beside.
+        self.companions: dict[int, int] = {}
+        self.leads: list[int] = []
+        for run_id, parent_id, beside in session.runs.order_by("pk").values_list("pk", "parent", "beside"):
+            self.parents[run_id] = parent_id
+            self.children[parent_id].append(run_id)
+            if beside:
+                self.companions[beside] = run_id
+            else:
+                self.leads.append(run_id)
+        self.newest = self.leads[-1] if self.leads else None
+
+    def leading_to(self, run_id: int | None) -> list[int]:
+        path = []
+        while run_id is not None:
+            path.append(run_id)
+            run_id = self.parents[run_id]
+        return path[::-1]
+
+    def through(self, run_id: int | None) -> list[int]:
+        """The conversation that `run_id` is part of, followed to its most recent end."""
+        below = {run_id}
+        for later, parent_id in self.parents.items():
+            if parent_id in below:
+                below.add(later)
+        return self.leading_to(max((lead for lead in self.leads if lead in below), default=run_id))
+
+    def load(self, run_ids: list[int]) -> list[RunState]:
+        if not run_ids:
+            return []
+        wanted = [*run_ids, *(self.companions[run_id] for run_id in run_ids if run_id in self.companions)]
+        rounds = defaultdict(list)
+        stored = StoredRound.objects.filter(run__in=wanted).order_by("run", "position")
+        for run_id, record in stored.values_list("run", "record_json"):
+            rounds[run_id].append(records.load(record, Round))
+        siblings = self._siblings_of(wanted)
+        states = {
+            run.pk: RunState(
+                run, Turn(opening_of(run.message, run.preamble), rounds[run.pk]), siblings[run.pk]
+            )
+            for run in Run.objects.filter(pk__in=wanted).defer("setup_json")
+        }
+        for run_id, state in states.items():
+            # These may be drawn on the event loop, where a deferred column cannot be fetched.
+            if state.run.is_active or run_id == run_ids[-1]:
+                state.run.refresh_from_db(fields=["setup_json"])
+            state.companion = states.get(self.companions.get(run_id, 0))
+        return [states[run_id] for run_id in run_ids]
+
+    def _siblings_of(self, run_ids: list[int]) -> dict[int, dict[int, str]]:
+        forks = {run_id: self.children[self.parents.get(run_id)] for run_id in run_ids}
+        # Most runs have no sibling, and then nothing is asked of the database.
+        forked = {pk for fork in forks.values() if len(fork) > 1 for pk in fork}
+        beginnings = beginnings_of(Run.objects.filter(pk__in=forked)) if forked else {}
+        return {
+            run_id: {pk: beginnings.get(pk, "") for pk in fork if pk in beginnings or pk == run_id}
+            for run_id, fork in forks.items()
+        }
+
+
+def raw_reply(run_id: int, position: int) -> bytes:
+    segments = Segment.objects.filter(run=run_id, position=position).order_by("pk")
+    return b"".join(segments.values_list("data", flat=True))
+
+
+def timed_chunks(run_id: int, position: int) -> Iterator[tuple[bytes, float]]:
+    """The reply as it arrived, with the milliseconds since its request."""
+    for segment in Segment.objects.filter(run=run_id, position=position).order_by("pk"):
+        data, start, ms = bytes(segment.data), 0, 0.0
+        for length, ms in json.loads(segment.timings_json):
+            yield data[start : start + length], ms
+            start += length
+        # Masking for a share can change the length.
+        if data[start:]:
+            yield data[start:], ms
+
+
+def note_activity(session_id: int) -> None:
+    Session.everything.filter(pk=session_id).update(activity=F("activity") + 1, updated_at=timezone.now())

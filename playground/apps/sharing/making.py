@@ -1,0 +1,114 @@
+"""Preview what would be shared, and make, update or revoke a link to it."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.apps.accounts.links import public_address
+from playground.apps.accounts.models import SignedIn
+from playground.apps.accounts.signals import access_changed
+from playground.apps.runs.models import Session
+from playground.apps.runs.session_files import from_file, to_public_file
+from playground.apps.runs.state import Tree
+from playground.apps.sharing.models import Link, Share
+from playground.apps.sharing.offline import offline_page
+from playground.apps.sharing.viewing import Viewing
+from playground.apps.web import download, go_to, whole_number
+from playground.apps.workbench.bench import run_id_in
+from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.views import save_form
+
+_LONGEST_DAYS = 3650
+
+
+@require_POST
+def prepare(request: SignedIn, session_id: int) -> HttpResponse:
+    """Freezes the conversation on the screen now, so that the preview is the very thing that is shared."""
+    session = save_form(request, session_id)
+    tree = Tree(session)
+    path = tree.leading_to(run_id_in(tree, request.POST.get("after")))
+    file = to_public_file(
+        session, [*path, *(tree.companions[run_id] for run_id in path if run_id in tree.companions)]
+    )
+    if file.runs:
+        file.message = ""
+    with transaction.atomic():
+        _drop_unused_snapshots(session)
+        snapshot = from_file(request.user, file, kind="snapshot")
+        snapshot.source = session
+        snapshot.save(update_fields=["source"])
+    return go_to(reverse("share-preview", args=[session.pk, snapshot.pk]))
+
+
+def _drop_unused_snapshots(session: Session) -> None:
+    """Recent ones may still be open as previews."""
+    old = timezone.now() - timedelta(hours=1)
+    Session.everything.filter(source=session, shown_by=None, updated_at__lt=old).delete()
+
+
+def _snapshot(request: SignedIn, session_id: int, snapshot_id: int) -> Session:
+    return get_object_or_404(Session.everything, source=session_of(request, session_id), pk=snapshot_id)
+
+
+def _links(request: SignedIn, snapshot: Session) -> dict[str, Any]:
+    shares = Share.objects.filter(session=snapshot.source_id or 0).order_by("-pk")
+    return {"snapshot": snapshot, "shares": shares, "address": public_address(request)}
+
+
+@require_GET
+def preview(request: SignedIn, session_id: int, snapshot_id: int, live: bool = False) -> HttpResponse:
+    snapshot = _snapshot(request, session_id, snapshot_id)
+    viewing = Viewing(session_of(request, session_id) if live else snapshot, request.GET)
+    return viewing.respond(request, "sharing/preview.html", **_links(request, snapshot))
+
+
+def link_options(post: QueryDict) -> dict[str, Any]:
+    """From templates/sharing/options.html."""
+    days = min(whole_number(post.get("days")), _LONGEST_DAYS)
+    return {
+        "members_only": post.get("audience", "anyone") != "anyone",
+        "expires_at": timezone.now() + timedelta(days) if days else None,
+    }
+
+
+@require_POST
+def create(request: SignedIn, session_id: int, snapshot_id: int) -> HttpResponse:
+    snapshot, post = _snapshot(request, session_id, snapshot_id), request.POST
+    if updated := whole_number(post.get("update")):
+        share = get_object_or_404(Share, pk=updated, session=session_id, snapshot__isnull=False)
+        share.snapshot = snapshot
+        share.save(update_fields=["snapshot"])
+        _drop_unused_snapshots(share.session)
+    else:
+        share = Share.objects.create(
+            owner=request.user,
+            session_id=session_id,
+            snapshot=None if post.get("live") else snapshot,
+            on_shelf=post.get("audience") == "shelf",
+            **link_options(post),
+        )
+    return render(request, "sharing/links.html", {**_links(request, snapshot), "newest": share})
+
+
+@require_POST
+def revoke(request: SignedIn, link_id: int) -> HttpResponse:
+    """An admin can revoke what is on the team shelf."""
+    shelved = Link.objects.filter(share__on_shelf=True) if request.user.is_admin else Link.objects.none()
+    link = get_object_or_404(shelved | Link.objects.filter(owner=request.user), pk=link_id)
+    session_id = Share.objects.filter(pk=link.pk).values_list("session", flat=True).first()
+    link.delete()
+    if session_id:
+        access_changed.send(Link, session=session_id)
+    return HttpResponse()
+
+
+@require_GET
+def offline(request: SignedIn, session_id: int, snapshot_id: int) -> HttpResponse:
+    snapshot = _snapshot(request, session_id, snapshot_id)
+    return download(offline_page(Viewing(snapshot, QueryDict())), snapshot.title, ".html", "text/html")

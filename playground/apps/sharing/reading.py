@@ -1,0 +1,59 @@
+"""What the holder of a link can do, and the team shelf."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.apps.accounts.models import SignedIn
+from playground.apps.runs.session_files import from_elsewhere
+from playground.apps.sharing.models import Link, Share
+from playground.apps.sharing.viewing import Viewing
+from playground.apps.tools.models import LibraryTool
+from playground.apps.web import download
+from playground.core.session_file.format import write_file
+
+MOST_ON_SHELF = 500
+
+
+def turned_away(request: HttpRequest, link: Link | None) -> HttpResponse | None:
+    """`link` is None if the token is unknown or no longer in force; the answer does not say which."""
+    if link is None:
+        return render(request, "sharing/gone.html", status=404)
+    return (
+        redirect_to_login(request.path) if link.members_only and not request.user.is_authenticated else None
+    )
+
+
+@login_not_required
+@require_GET
+def page(request: HttpRequest, token: str) -> HttpResponse:
+    share = Share.open_ones().filter(token=token).first()
+    if (refusal := turned_away(request, share)) or not share:
+        return refusal or HttpResponse(status=404)
+    viewing = Viewing(share.shown, request.GET)
+    if "file" in request.GET:
+        return download(
+            write_file(viewing.file()), viewing.session.title, ".session.json", "application/json"
+        )
+    return viewing.respond(request, "sharing/page.html", share=share)
+
+
+@require_POST
+def fork(request: SignedIn, token: str) -> HttpResponse:
+    share = get_object_or_404(Share.open_ones(), token=token)
+    return redirect(from_elsewhere(request.user, Viewing(share.shown, QueryDict()).file()))
+
+
+@require_GET
+def shelf(request: SignedIn) -> HttpResponse:
+    shares = (
+        Share.open_ones().filter(on_shelf=True).select_related("owner", "session", "snapshot").order_by("-pk")
+    )
+    tools = LibraryTool.open_to(request.user).filter(on_shelf=True)
+    context = {
+        "shares": shares.defer("session__setup_json", "snapshot__setup_json")[:MOST_ON_SHELF],
+        "tools": tools[:MOST_ON_SHELF],
+    }
+    return render(request, "sharing/shelf.html", context)

@@ -1,0 +1,131 @@
+"""Add tools to a session: blank, pasted, described, or from the library."""
+
+from dataclasses import dataclass, replace
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.apps.accounts.models import SignedIn
+from playground.apps.providers.choices import choices_for, pick, profile_for
+from playground.apps.providers.tool_secrets import forget_secret
+from playground.apps.runs.models import Session
+from playground.apps.tools.describing import describe
+from playground.apps.tools.library import add_tools
+from playground.apps.tools.models import LibraryTool
+from playground.apps.web import go_to, reload_page, typed, whole_number
+from playground.apps.workbench.editing import changing, session_of
+from playground.core import jsontext
+from playground.core.findings import Finding
+from playground.core.loop.from_request import tool_from
+from playground.core.loop.setup import Tool
+from playground.core.phrases import InputError
+from playground.core.schemas.importers import ImportedTool, read_paste
+from playground.core.schemas.repair import Change, make_strict
+from playground.core.schemas.strict import Profile, check_schema
+
+
+@dataclass(frozen=True)
+class Candidate:
+    tool: Tool
+    changes: list[Change]
+    # Why it is not strict, although that was asked for.
+    obstacles: list[Finding]
+
+
+def candidate_for(imported: ImportedTool, strict: bool, profile: Profile) -> Candidate:
+    definition, changes, obstacles = imported.definition, [], []
+    if definition.parameters and definition.parameters.get("type") == "object":
+        # MCP and Anthropic write "no arguments" without properties, which OpenAI refuses.
+        definition = replace(
+            definition,
+            parameters=definition.parameters | {"properties": definition.parameters.get("properties", {})},
+        )
+    if definition.kind == "function" and strict:
+        repaired = make_strict(definition.parameters or {"type": "object"}, profile)
+        obstacles = repaired.remaining
+        definition = replace(definition, strict=not obstacles)
+        if not obstacles:
+            definition, changes = replace(definition, parameters=repaired.schema), repaired.changes
+    elif definition.strict and definition.parameters:
+        found = check_schema(definition.parameters, strict=True, profile=profile)
+        obstacles = [finding for finding in found if finding.severity == "error"]
+    return Candidate(tool_from(definition, imported.handler), changes, obstacles)
+
+
+def _read(request: SignedIn, session: Session, text: str, strict: bool) -> dict[str, object]:
+    if not text.strip():
+        return {}
+    try:
+        pasted = read_paste(text)
+    except InputError as error:
+        return {"failure": error.message}
+    profile = profile_for(request.user, session.setup)
+    return {"pasted": pasted, "candidates": [candidate_for(tool, strict, profile) for tool in pasted.tools]}
+
+
+@require_GET
+def page(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    provider = next(
+        (choice for choice in choices_for(request.user) if choice.key == session.setup.provider), None
+    )
+    context = {"session": session, "provider": provider, "library": LibraryTool.open_to(request.user)}
+    return render(request, "tools/add.html", context)
+
+
+@require_POST
+def preview(request: SignedIn, session_id: int) -> HttpResponse:
+    session, post = session_of(request, session_id), request.POST
+    text, refill, strict = typed(post, "paste"), False, bool(post.get("strict"))
+    if upload := request.FILES.get("file"):
+        text, refill = jsontext.decode(upload.read()), True
+    elif "wish" in post:
+        provider = pick(choices_for(request.user), session.setup.provider)
+        text, refill, strict = describe(provider, session.setup, typed(post, "wish")), True, True
+    context = {
+        "session": session,
+        "text": text,
+        "refill": refill,
+        "strict": strict,
+        "described": "wish" in post,
+    }
+    return render(request, "tools/previewed.html", context | _read(request, session, text, strict))
+
+
+@require_POST
+def add(request: SignedIn, session_id: int) -> HttpResponse:
+    post = request.POST
+    if "library" in post:
+        entry = get_object_or_404(LibraryTool.open_to(request.user), pk=whole_number(post.get("library")))
+        tools = [entry.tool_for(request.user)]
+    elif "paste" in post:
+        profile = profile_for(request.user, session_of(request, session_id).setup)
+        found = read_paste(typed(post, "paste")).tools
+        tools = [candidate_for(tool, bool(post.get("strict")), profile).tool for tool in found]
+    else:
+        tools = [Tool(name="new_tool")]
+    with changing(request, session_id) as session:
+        added = add_tools(request.user, session, tools)
+    if len(added) != 1 or "library" in post:
+        return go_to(session.get_absolute_url())
+    return go_to(reverse("tool", args=[session.pk, added[0].key]) + "?new")
+
+
+@require_POST
+def forget(request: SignedIn, tool_id: int) -> HttpResponse:
+    entry = get_object_or_404(request.user.library, pk=tool_id)
+    entry.delete()
+    forget_secret(request.user, entry.tool)
+    return HttpResponse()
+
+
+@require_POST
+def offer(request: SignedIn, tool_id: int) -> HttpResponse:
+    """Put a library tool on the team shelf, or take it off. An admin can take off anyone's."""
+    entries = LibraryTool.open_to(request.user) if request.user.is_admin else request.user.library.all()
+    entry = get_object_or_404(entries, pk=tool_id)
+    entry.on_shelf = not entry.on_shelf
+    entry.save(update_fields=["on_shelf"])
+    return reload_page()

@@ -1,0 +1,272 @@
+"""Make a trial, and edit its cases and variants until it starts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.apps.accounts.models import SignedIn
+from playground.apps.providers.choices import choices_for, pick
+from playground.apps.runs.labels import VALUES
+from playground.apps.runs.models import Run, Session
+from playground.apps.runs.state import Tree
+from playground.apps.trials.models import CASES, VARIANTS, Stage, Trial
+from playground.apps.trials.planning import Outlook, outlook_for
+from playground.apps.trials.templatetags.trials import digest
+from playground.apps.trials.unsaved import fingerprint, refuse_to_lose
+from playground.apps.web import go_to, typed, whole_number
+from playground.apps.workbench.editing import session_of
+from playground.core import jsontext, records
+from playground.core.loop.history import next_request
+from playground.core.loop.plan import Plan, number_from
+from playground.core.phrases import InputError, Phrase, _
+from playground.core.trials import trial as bounds
+from playground.core.trials.cases import MOST_CASES, Case, case_from, case_like
+from playground.core.trials.grading import trouble_in
+from playground.core.trials.reading import read_cases
+from playground.core.trials.variants import (
+    CHOICES,
+    MOST_VARIANTS,
+    SETTINGS,
+    Variant,
+    variant_from,
+    varied,
+    wordings,
+)
+from playground.core.wire.conversation import Origin, Request
+
+T = TypeVar("T")
+
+CASES_PER_PAGE = 25
+_NUMBERS: dict[str, tuple[Phrase, type, int, int]] = {
+    "repeats": (_("Repeats"), int, 1, bounds.MOST_RUNS),
+    "concurrency": (_("Runs at once"), int, 1, bounds.MOST_CONCURRENCY),
+    "most_dollars": (_("Cost limit ($)"), float, 0, bounds.MOST_DOLLARS),
+    "most_tokens": (_("Token limit"), int, 1, bounds.MOST_TOKENS),
+}
+
+
+def trial_of(request: SignedIn, trial_id: int) -> Trial:
+    return get_object_or_404(Trial, owner=request.user, pk=trial_id)
+
+
+@contextmanager
+def editing(request: SignedIn, trial_id: int) -> Iterator[Trial]:
+    with transaction.atomic():
+        trial = get_object_or_404(Trial.objects.select_for_update(), owner=request.user, pk=trial_id)
+        if trial.status != Stage.DRAFT:
+            raise InputError(
+                _("This trial has started, so it can no longer change. Reload, and edit a copy.")
+            )
+        trial.setup_json = records.dump(trial.setup)
+        yield trial
+        if len(trial.cases) > MOST_CASES:
+            raise InputError(_("A trial can have at most %(limit)s cases.", limit=f"{MOST_CASES:,}"))
+        if len(trial.variants) >= MOST_VARIANTS:
+            raise InputError(_("A trial can have at most %(limit)s variants.", limit=MOST_VARIANTS))
+        trial.cases_json = records.dump(trial.cases, CASES)
+        trial.variants_json = records.dump(trial.variants, VARIANTS)
+        trial.save()
+
+
+def fill_settings(trial: Trial, post: QueryDict) -> None:
+    trial.title = " ".join(typed(post, "title").split())[:200] or trial.title
+    for name, (label, kind, least, most) in _NUMBERS.items():
+        if name in post:
+            # An empty limit is no limit; the others need a number.
+            text = typed(post, name).strip().removeprefix("$") or ("" if name.startswith("most") else "?")
+            try:
+                setattr(trial, name, number_from(text, kind, least, most))
+            except InputError as error:
+                raise InputError(_("%(name)s: %(cause)s", name=label, cause=error.message)) from None
+
+
+def draft_context(request: SignedIn, trial: Trial, page: Any = None) -> dict[str, Any]:
+    providers = choices_for(request.user)
+    return {
+        "trial": trial,
+        "cases": Paginator(list(enumerate(trial.cases)), CASES_PER_PAGE).get_page(page),
+        "outlook": outlook_for(trial),
+        "providers": {choice.key: choice.name for choice in providers},
+        "tool_names": _tool_names(trial),
+        "drawn_pasted": fingerprint("pasted", {}),
+        **_case_form(Case("")),
+        **_variant_form(trial, Variant()),
+    }
+
+
+def _tool_names(trial: Trial) -> list[str]:
+    return [tool.name.strip() for tool in trial.setup.tools if tool.enabled]
+
+
+def _case_form(case: Case) -> dict[str, Any]:
+    return {"typed": case.fields, "drawn_case": fingerprint("case", case.fields)}
+
+
+def _variant_form(trial: Trial, variant: Variant) -> dict[str, Any]:
+    now = {"instructions": trial.setup.instructions, **dict(wordings(trial.setup))}
+    selects: dict[str, dict[str, Any]] = {
+        key: {value: VALUES[key][value] for value in values} for key, values in SETTINGS.items() if values
+    }
+    texts = {key: variant.changes.get(key, text) for key, text in now.items()}
+    return {
+        "variant": variant,
+        "selects": selects | {"tool_choice": {name: name for name in (*CHOICES, *_tool_names(trial))}},
+        "texts": list(texts.items()),
+        "drawn_variant": fingerprint("variant", {"name": variant.name, **variant.changes, **texts}),
+    }
+
+
+def _redraw(request: SignedIn, trial: Trial, *parts: str, page: Any = None, **more: Any) -> HttpResponse:
+    """Only these parts, so that what is typed in the others stays."""
+    return render(
+        request, "trials/redrawn.html", draft_context(request, trial, page) | {"parts": parts} | more
+    )
+
+
+def _new_draft(session: Session) -> Trial:
+    title = session.title or gettext("Untitled trial")
+    return Trial.objects.create(
+        owner=session.owner, session=session, title=title, setup_json=session.setup_json
+    )
+
+
+@require_POST
+def create(request: SignedIn) -> HttpResponse:
+    return redirect(_new_draft(session_of(request, whole_number(request.POST.get("session")))))
+
+
+@require_POST
+def case_of_run(request: SignedIn, run_id: int) -> HttpResponse:
+    """Goes into the session's latest draft, so that several runs can be collected into one trial."""
+    run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    tree = Tree(run.session)
+    *earlier, own = (state.turn for state in tree.load(tree.leading_to(run.pk)))
+    before = [*earlier, replace(own, opening=run.preamble, rounds=[])]
+    preamble = next_request(Plan(Request()), before, Origin(run.setup.endpoint)).items
+    case = case_like(run.message, preamble, own.rounds)
+    if case.calls is None and own.rounds and (trouble := trouble_in(own.rounds[-1])):
+        raise InputError(
+            _("This run failed, so it does not show which calls to expect. %(cause)s", cause=trouble)
+        )
+    drafts = Trial.objects.filter(owner=request.user, session=run.session, status=Stage.DRAFT)
+    with editing(request, (drafts.order_by("pk").last() or _new_draft(run.session)).pk) as trial:
+        if case not in trial.cases:
+            trial.cases.append(case)
+    return go_to(trial.get_absolute_url())
+
+
+def _position(items: list[T], post: QueryDict) -> int | None:
+    """Of the item that a form or a button was drawn from, which may have moved up since.
+
+    None for a new one, and for an edit of one that is gone: what was typed is then added.
+    """
+    if not (was := post.get("was")):
+        return None
+    for index in reversed(range(min(whole_number(post.get("index")) + 1, len(items)))):
+        if digest(items[index]) == was:
+            return index
+    if "edit" in post or "remove" in post:
+        raise InputError(_("That was changed in another tab. Reload the page."))
+    return None
+
+
+@require_GET
+def cases(request: SignedIn, trial_id: int) -> HttpResponse:
+    """A page of the list, or else an empty form."""
+    page = request.GET.get("page")
+    return _redraw(request, trial_of(request, trial_id), "cases" if page else "case_editor", page=page)
+
+
+@require_POST
+def change_cases(request: SignedIn, trial_id: int) -> HttpResponse:
+    post = request.POST
+    added, parts = [], ["cases"]
+    if upload := request.FILES.get("file"):
+        added = read_cases(jsontext.decode(upload.read()))
+    elif "pasted" in post:
+        added = read_cases(typed(post, "pasted"))
+        parts.append("paste")
+    with editing(request, trial_id) as trial:
+        index = _position(trial.cases, post)
+        if added:
+            trial.cases.extend(added)
+        elif "clear" in post:
+            trial.cases.clear()
+        elif index is None:
+            trial.cases.append(case_from(post.dict()))
+            parts.append("case_editor")
+        elif "edit" in post:
+            refuse_to_lose(post, "case")
+            case = trial.cases[index]
+            return _redraw(request, trial, "case_editor", edited=(index, case), **_case_form(case))
+        elif "remove" in post:
+            del trial.cases[index]
+        else:
+            trial.cases[index] = case_from(post.dict(), trial.cases[index].preamble)
+            parts.append("case_editor")
+    shown = len(trial.cases) - max(1, len(added)) if index is None else index
+    return _redraw(request, trial, *parts, page=shown // CASES_PER_PAGE + 1, added=len(added))
+
+
+@require_GET
+def variants(request: SignedIn, trial_id: int) -> HttpResponse:
+    """An empty form."""
+    return _redraw(request, trial_of(request, trial_id), "variant_editor")
+
+
+@require_POST
+def change_variants(request: SignedIn, trial_id: int) -> HttpResponse:
+    post = request.POST
+    with editing(request, trial_id) as trial:
+        index = _position(trial.variants, post)
+        if index is None:
+            trial.variants.append(_posted_variant(request, trial))
+        elif "edit" in post:
+            refuse_to_lose(post, "variant")
+            variant = trial.variants[index]
+            form = _variant_form(trial, variant)
+            return _redraw(request, trial, "variant_editor", edited=(index, variant), **form)
+        elif "remove" in post:
+            del trial.variants[index]
+        else:
+            trial.variants[index] = _posted_variant(request, trial)
+    return _redraw(request, trial, "variants", *([] if "remove" in post else ["variant_editor"]))
+
+
+def _posted_variant(request: SignedIn, trial: Trial) -> Variant:
+    post = request.POST
+    texts = dict(_variant_form(trial, Variant())["texts"])
+    fields = {
+        key: text for key in ("name", *SETTINGS) if key not in texts and (text := typed(post, key).strip())
+    }
+    fields |= {
+        key: typed(post, key)
+        for key, now in texts.items()
+        if key in post and typed(post, key).split() != now.split()
+    }
+    if fields.get("provider", trial.setup.provider) != trial.setup.provider:
+        provider = pick(choices_for(request.user), fields["provider"])
+        if provider.default_model:
+            fields.setdefault("model", provider.default_model)
+    variant = variant_from(fields)
+    varied(trial.setup, variant)
+    return variant
+
+
+@require_POST
+def change_settings(request: SignedIn, trial_id: int) -> HttpResponse:
+    try:
+        with editing(request, trial_id) as trial:
+            fill_settings(trial, request.POST)
+    except InputError as error:
+        # This is sent while the person types, so a half-written number is no cause for alarm.
+        return render(request, "trials/redrawn.html", {"outlook": Outlook(error.message)})
+    return _redraw(request, trial)

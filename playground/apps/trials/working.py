@@ -1,0 +1,113 @@
+"""Run a trial in the background, and take up the ones that a stopped process left."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from django.db import DatabaseError
+from django.utils import timezone
+from django.utils.translation import gettext
+
+from playground.apps.runs.hub import hub
+from playground.apps.runs.models import Session
+from playground.apps.trials.leases import LEASE, Worker, off_loop
+from playground.apps.trials.models import Host, ProviderCheck, Result, Stage, Trial
+from playground.apps.trials.planning import runner_for
+from playground.apps.trials.storing import hidden_session, run_row, store_runs
+from playground.core import records
+from playground.core.trials.trial import GradedRun, Runner
+from playground.core.trials.unattended import Recording
+
+# The workbench lists a run's siblings, so a cell's runs are spread over sessions of this size.
+RUNS_PER_SESSION = 25
+WATCH_SECONDS = 3
+
+
+def _host_of(outcome: GradedRun) -> tuple[int, int, int]:
+    return outcome.variant, outcome.case, outcome.repeat // RUNS_PER_SESSION
+
+
+class TrialWorker(Worker[Trial]):
+    kind = Trial
+    after_shutdown = Stage.RUNNING
+    _runner: Runner | None = None
+
+    def begin(self, job: Trial) -> Callable[[], Awaitable[str]]:
+        runner = runner_for(job)
+        done = set(job.results.values_list("variant", "case", "repeat"))
+        self._trial, self._setups = job, [records.dump(target.setup) for target in runner.targets]
+        self._sessions = {(host.variant, host.case, host.part): host.session_id for host in job.hosts.all()}
+        self._runner = runner
+
+        async def run() -> str:
+            finished = await runner.run(lambda *run: self.pending.append(run), done)
+            return Stage.COMPLETE if finished else Stage.SPENT
+
+        return run
+
+    def store(self, batch: list[tuple[GradedRun, Recording]]) -> dict[str, Any]:
+        if (runner := self._runner) is None:
+            return {}
+        self._add_sessions({_host_of(outcome) for outcome, _recording in batch} - self._sessions.keys())
+        runs = [
+            run_row(
+                self._sessions[_host_of(outcome)],
+                runner.targets[outcome.variant],
+                self._setups[outcome.variant],
+                runner.cases[outcome.case].message,
+                runner.cases[outcome.case].preamble,
+                recording,
+            )
+            for outcome, recording in batch
+        ]
+        store_runs(runs, [recording for _outcome, recording in batch])
+        Result.objects.bulk_create(
+            Result(
+                trial_id=self._trial.pk,
+                variant=outcome.variant,
+                case=outcome.case,
+                repeat=outcome.repeat,
+                verdict=outcome.grade.verdict,
+                run_id=run.pk,
+                outcome_json=records.dump(outcome),
+            )
+            for run, (outcome, _recording) in zip(runs, batch, strict=True)
+        )
+        budget = runner.budget
+        return {"dollars": budget.dollars, "tokens": budget.tokens, "rate_limited": runner.brake.is_on}
+
+    def _add_sessions(self, hosts: set[tuple[int, int, int]]) -> None:
+        trial, sessions = self._trial, {}
+        title = gettext("%(title)s: case %(case)s, variant %(variant)s")
+        for variant, case, part in hosts:
+            named = title % {"title": trial.title[:150], "case": case + 1, "variant": variant + 1}
+            sessions[variant, case, part] = hidden_session(trial.owner_id, named, self._setups[variant])
+        Session.objects.bulk_create(sessions.values())
+        Host.objects.bulk_create(
+            Host(trial_id=trial.pk, session_id=session.pk, variant=variant, case=case, part=part)
+            for (variant, case, part), session in sessions.items()
+        )
+        self._sessions |= {host: session.pk for host, session in sessions.items()}
+
+
+def launch(trial_id: int) -> None:
+    hub.spawn(TrialWorker(trial_id).work)
+
+
+async def resume_abandoned() -> None:
+    while True:
+        # The database may be away for a while; the next turn tries again.
+        with suppress(DatabaseError):
+            for trial_id in await off_loop(_abandoned):
+                launch(trial_id)
+        await asyncio.sleep(WATCH_SECONDS)
+
+
+def _abandoned() -> list[int]:
+    """A check is not resumed: starting over would send more requests than were stated."""
+    now = timezone.now()
+    checks = ProviderCheck.objects.filter(status=Stage.RUNNING, lease_until__lte=now - LEASE)
+    if checks.exists():
+        checks.update(status=Stage.INTERRUPTED)
+    return list(Trial.objects.filter(status=Stage.RUNNING, lease_until__lte=now).values_list("pk", flat=True))

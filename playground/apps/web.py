@@ -1,0 +1,34 @@
+"""What views share: reading a form's values, and the answers that carry no page."""
+
+from django.http import HttpResponse, QueryDict
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.utils.text import slugify
+
+from playground.core.text import storable
+
+
+def typed(post: QueryDict, name: str) -> str:
+    return storable(str(post.get(name, "")).replace("\r\n", "\n"))
+
+
+def whole_number(text: str | None) -> int:
+    """From a link or a hidden field, where anything else counts as 0."""
+    return int(text) if text and text.isdecimal() and len(text) < 19 else 0
+
+
+def local_path(path: str) -> str:
+    return path if path.startswith("/") and url_has_allowed_host_and_scheme(path, None) else "/"
+
+
+def go_to(url: str) -> HttpResponse:
+    return HttpResponse(headers={"HX-Redirect": url})
+
+
+def reload_page() -> HttpResponse:
+    return HttpResponse(headers={"HX-Refresh": "true"})
+
+
+def download(text: str, title: str, suffix: str, content_type: str) -> HttpResponse:
+    name = f"{slugify(title, allow_unicode=True)[:60] or 'session'}{suffix}"
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    return HttpResponse(text, content_type=f"{content_type}; charset=utf-8", headers=headers)

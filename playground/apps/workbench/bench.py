@@ -1,0 +1,171 @@
+"""What the workbench shows: a setup, the conversation it would continue, and what stands in its way."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from django.http import Http404
+
+from playground.apps.providers.choices import ProviderOption, choices_for
+from playground.apps.runs.models import Session, Status, StoredRound
+from playground.apps.runs.preparation import RESULT_TO_COME, Prepared, Preview, prepare, prepare_to_resume
+from playground.apps.runs.state import RunState, Tree, version_of
+from playground.apps.workbench.fixes import Check, checks_of
+from playground.core.loop.plan import Problem, SetupError, define
+from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.transcript import Turn, opening_of
+from playground.core.phrases import Phrase, _
+from playground.core.schemas.advice import advise_tools
+from playground.core.wire.conversation import ToolDefinition
+
+FIRST_DRAWN_ROUNDS = 12
+
+
+class Bench:
+    def __init__(
+        self, session: Session, tree: Tree, last: int | None, message: str, turn: Turn | None = None
+    ) -> None:
+        self._turn = turn or Turn(opening_of(message))
+        self.session, self.setup, self.tree, self.last, self.message = (
+            session,
+            session.setup,
+            tree,
+            last,
+            message,
+        )
+        self.prepared: Prepared | None = None
+        self.problems: list[Problem] = []
+        try:
+            self.prepared = prepare(session.owner, self.setup)
+        except SetupError as error:
+            self.problems = error.problems
+
+    @cached_property
+    def states(self) -> list[RunState]:
+        return self.tree.load(self.tree.leading_to(self.last))
+
+    @cached_property
+    def is_long(self) -> bool:
+        """A long conversation is drawn from its end, and the socket then brings the rest."""
+        return (
+            StoredRound.objects.filter(run__in=self.tree.leading_to(self.last)).count() > FIRST_DRAWN_ROUNDS
+        )
+
+    @cached_property
+    def first_drawn(self) -> list[RunState]:
+        if not self.is_long:
+            return self.states
+        drawn: list[RunState] = []
+        room = FIRST_DRAWN_ROUNDS
+        for state in reversed(self.tree.load(self.tree.leading_to(self.last)[-room:])):
+            if room > 0:
+                drawn.insert(0, replace(state, skipped=max(0, len(state.turn.rounds) - room)))
+            room -= len(state.turn.rounds)
+        return drawn
+
+    @cached_property
+    def preview(self) -> Preview | None:
+        turns = [*(state.turn for state in self.states), self._turn]
+        # With nothing typed, what would be sent is the history that was opened.
+        if self._is_blank and self.states and self.states[-1].run.status == Status.IMPORTED:
+            turns.pop()
+        return Preview(self.prepared, turns) if self.prepared else None
+
+    @property
+    def upcoming(self) -> Preview | None:
+        """What is sent next. A run that is going on sends its next round, with the setup it began with."""
+        if self._is_blank and self.states and (last := self.states[-1]).run.is_active:
+            with suppress(SetupError):
+                turns = [*(state.turn for state in self.states[:-1]), _with_results_to_come(last.turn)]
+                return Preview(prepare_to_resume(self.session, last.run), turns)
+        return self.preview
+
+    @property
+    def _is_blank(self) -> bool:
+        return self._turn == Turn(opening_of(""))
+
+    @property
+    def checks(self) -> list[Check]:
+        return checks_of(self.preview) if self.preview else []
+
+    @cached_property
+    def providers(self) -> list[ProviderOption]:
+        return choices_for(self.session.owner)
+
+    @cached_property
+    def provider(self) -> ProviderOption | None:
+        return next((choice for choice in self.providers if choice.key == self.setup.provider), None)
+
+    @cached_property
+    def version(self) -> str:
+        return version_of(self.setup)
+
+    @cached_property
+    def errors(self) -> dict[str, Phrase]:
+        """By field of the setup, and by key of a tool."""
+        return {problem.tool or problem.field: problem.message for problem in reversed(self.problems)}
+
+    @cached_property
+    def strict_parallel_profile(self) -> str:
+        """The kind of model, if it is one on which this setup's strict tools and parallel calls conflict."""
+        strict = any(
+            tool.enabled and tool.kind == "function" and tool.strict == "on" for tool in self.setup.tools
+        )
+        profile = self.provider.profile(self.setup.model) if self.provider else "openai"
+        return profile if strict and self.setup.parallel != "off" and profile != "openai" else ""
+
+    @cached_property
+    def last_state(self) -> RunState | None:
+        return self.first_drawn[-1] if self.last else None
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        return {tool.key: tool for tool in self.setup.tools}
+
+    @property
+    def advice(self) -> list[Phrase]:
+        if not self.prepared:
+            return []
+        tips = [finding.message for finding in advise_tools(self.prepared.plan.request.tools)]
+        sent = self.last_state.run if self.last_state and self.last_state.turn.rounds else None
+        if sent and _definitions(sent.setup) != _definitions(self.setup):
+            tips.insert(
+                0, _("The tools differ from the last run's, so the provider's prompt cache starts afresh.")
+            )
+        return tips
+
+    @property
+    def omits_strict(self) -> bool:
+        return any(
+            tool.enabled and tool.kind == "function" and tool.strict == "omit" for tool in self.setup.tools
+        )
+
+    @property
+    def has_advanced(self) -> bool:
+        """Settings that are in force are not left folded away."""
+        names = ("state", "round_cap", "max_tokens", "effort", "temperature", "timeout", "extra_body")
+        return any(getattr(self.setup, name) != getattr(Setup(), name) for name in names)
+
+
+def _with_results_to_come(turn: Turn) -> Turn:
+    if not turn.rounds:
+        return turn
+    *earlier, last = turn.rounds
+    calls = [
+        call if call.state == "done" else replace(call, state="done", result=RESULT_TO_COME)
+        for call in last.calls
+    ]
+    return replace(turn, rounds=[*earlier, replace(last, calls=calls)])
+
+
+def _definitions(setup: Setup) -> list[ToolDefinition]:
+    return [define(tool) for tool in setup.tools if tool.enabled]
+
+
+def run_id_in(tree: Tree, text: str | None) -> int | None:
+    """The run that a link or a form names. An empty name is the start of a conversation."""
+    if not text:
+        return None
+    if text.isdecimal() and len(text) < 20 and int(text) in tree.parents:
+        return int(text)
+    raise Http404

@@ -1,0 +1,42 @@
+"""Go back to an earlier point: edit what was said there, or take its setup."""
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.apps.accounts.models import SignedIn
+from playground.apps.runs.models import Run
+from playground.apps.runs.state import Tree
+from playground.apps.web import reload_page, whole_number
+from playground.apps.workbench.editing import changing
+
+
+@require_GET
+def edit_form(request: SignedIn, run_id: int) -> HttpResponse:
+    """For the run's message; with `position`, that round's text; with `slot` too, that call's result."""
+    run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    place = {name: whole_number(request.GET[name]) for name in ("position", "slot") if name in request.GET}
+    text = run.message
+    try:
+        if place:
+            round_ = Tree(run.session).load([run.pk])[0].turn.rounds[place["position"]]
+            text = (
+                round_.calls[place["slot"]].result
+                if "slot" in place
+                else round_.reply.text
+                if round_.reply
+                else ""
+            )
+    except LookupError:
+        raise Http404 from None
+    return render(request, "workbench/edit.html", {"run": run, "place": place, "text": text})
+
+
+@require_POST
+def restore_setup(request: SignedIn, run_id: int) -> HttpResponse:
+    run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    with changing(request, run.session_id) as session:
+        # An imported run names no provider.
+        run.setup.provider = run.setup.provider or session.setup.provider
+        session.setup = run.setup
+    return reload_page()

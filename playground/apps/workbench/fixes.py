@@ -1,0 +1,76 @@
+"""The doctor's findings on the next request, each with its repair as a change to the setup."""
+
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from playground.apps.runs.preparation import Preview
+from playground.core.findings import Finding
+from playground.core.jsontext import Json, steps_of
+from playground.core.loop.from_request import setup_from
+from playground.core.loop.setup import Setup, Tool
+from playground.core.phrases import InputError, Phrase, _
+from playground.core.wire.conversation import Origin
+from playground.core.wire.requests import read_request
+
+MOST_SHOWN = 8
+# The setup pane and the editor say these beside their settings.
+_SAID_ELSEWHERE = ("strict-parallel", "strict-omitted", "keyword-disputed")
+
+
+@dataclass(frozen=True)
+class Check:
+    finding: Finding
+    tool: Tool | None
+    label: Phrase | None = None
+    # The setup after the repair, or a sentence to add to the message.
+    setup: Setup | None = None
+    sentence: Phrase | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.finding.rule} {self.finding.at}"
+
+
+def checks_of(preview: Preview) -> list[Check]:
+    findings = [finding for finding in preview.findings if finding.rule not in _SAID_ELSEWHERE]
+    return [_check(finding, preview) for finding in findings[:MOST_SHOWN]]
+
+
+def _check(finding: Finding, preview: Preview) -> Check:
+    setup = preview.prepared.setup
+    enabled = [tool for tool in setup.tools if tool.enabled]
+    place, index, *_rest = *steps_of(finding.at), "", ""
+    tool = (
+        enabled[int(index)] if place == "tools" and index.isdecimal() and int(index) < len(enabled) else None
+    )
+    if finding.rule == "json-word-missing":
+        return Check(finding, tool, _("Ask for JSON in the message"), sentence=_("Answer in JSON."))
+    if finding.rule == "tools-need-responses":
+        return Check(finding, tool, _("Switch to Responses"), replace(setup, endpoint="responses"))
+    if finding.repair:
+        with suppress(InputError):
+            repaired = _carried_over(setup, preview.written.body, finding.repair.apply(preview.written.body))
+            if repaired != setup:
+                return Check(finding, tool, finding.repair.label, repaired)
+    return Check(finding, tool)
+
+
+def _carried_over(setup: Setup, body: Json, repaired_body: Json) -> Setup:
+    """Changes only the fields that the repair changed, so that the rest stay as they were typed."""
+    origin = Origin(setup.endpoint)
+    before, after = (
+        setup_from(read_request(version, origin), setup.endpoint) for version in (body, repaired_body)
+    )
+    setup = deepcopy(setup)
+    enabled = [tool for tool in setup.tools if tool.enabled]
+    if not len(enabled) == len(before.tools) == len(after.tools):
+        return setup
+    versions: list[tuple[Any, Any, Any]] = [(setup, before, after)]
+    for target, old, new in [*versions, *zip(enabled, before.tools, after.tools, strict=True)]:
+        for field in fields(target):
+            value = getattr(new, field.name)
+            if field.name not in ("key", "tools", "forced", "allowed") and value != getattr(old, field.name):
+                setattr(target, field.name, value)
+    return setup

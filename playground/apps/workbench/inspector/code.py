@@ -1,0 +1,52 @@
+"""The code view: a setup and a conversation as a program."""
+
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.http import QueryDict
+
+from playground.core.code_export.export import LANGUAGES, Language, export
+from playground.core.loop.connection import PUBLIC_HOSTS, origin_of
+from playground.core.loop.credentials import credentials_in_text
+from playground.core.loop.history import next_request
+from playground.core.loop.plan import SetupError, make_plan
+from playground.core.loop.setup import Setup
+from playground.core.loop.transcript import Turn
+from playground.core.session_file.redaction import Redactor
+from playground.core.wire.conversation import ENDPOINT_NAMES
+
+
+def code_view(setup: Setup, turns: list[Turn], base_url: str, query: QueryDict) -> dict[str, Any]:
+    language: Language = next((name for name in LANGUAGES if name == query.get("language")), "python")
+    endpoint = next((name for name in ENDPOINT_NAMES if name == query.get("endpoint")), setup.endpoint)
+    stream = {"1": True, "0": False}.get(query.get("stream", ""), setup.stream)
+    # Reading code sends nothing, so a tool need not have been allowed.
+    setup = replace(
+        setup,
+        endpoint=endpoint,
+        stream=stream,
+        tools=[replace(tool, unreviewed=False) for tool in setup.tools],
+    )
+    choices = {
+        "language": language,
+        "endpoint": endpoint,
+        "stream": str(int(stream)),
+        "languages": LANGUAGES,
+        "endpoints": ENDPOINT_NAMES,
+    }
+    # The exporter takes those of a URL or a form from the environment. In JSON, they can only be left out.
+    in_json = [setup.extra_body, *(tool.http_body for tool in setup.tools if tool.http_body_format == "json")]
+    setup = Redactor(found for text in in_json for found in credentials_in_text(text))(setup)
+    try:
+        plan = make_plan(setup)
+    except SetupError:
+        return choices
+    origin = origin_of(base_url, endpoint)
+    request = next_request(plan, turns, origin)
+    shown_url = base_url if urlsplit(base_url).netloc in PUBLIC_HOSTS else None
+    return choices | {
+        "snippet": export(
+            language, setup=setup, plan=plan, request=request, origin=origin, base_url=shown_url
+        )
+    }

@@ -1,0 +1,197 @@
+"""What templates/workbench/inspector/pane.html shows: a stored round, or the request about to be sent."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import QueryDict
+
+from playground.apps.runs.models import Session, StoredRound
+from playground.apps.runs.preparation import RESULT_TO_COME, Preview
+from playground.apps.runs.state import RunState, Tree, raw_reply, timed_chunks
+from playground.apps.workbench.inspector.code import code_view
+from playground.apps.workbench.inspector.timeline import timeline
+from playground.apps.workbench.inspector.waterfall import Lane, waterfall
+from playground.core import jsontext, records
+from playground.core.doctor.twin import Twin, twin_reply, twin_request
+from playground.core.jsontext import Json, JsonError
+from playground.core.loop.connection import OPENAI_URL, origin_of
+from playground.core.loop.setup import Setup
+from playground.core.loop.transcript import Round, Turn, opening_of
+from playground.core.phrases import Phrase, _
+from playground.core.session_file.redaction import Redactor
+from playground.core.wire.conversation import Endpoint
+
+VIEWS = {
+    "twin": _("Both formats"),
+    "request": _("Request"),
+    "reply": _("Reply"),
+    "stream": _("Stream"),
+    "code": _("Code"),
+    "setup": _("Setup"),
+}
+# The pane shows this much, and links to the rest.
+LONGEST_SHOWN = 300_000
+
+
+class Pane(ABC):
+    views = VIEWS
+    place = ""
+    endpoint: Endpoint
+    setup: Setup
+    left_out: list[Phrase]
+
+    def __init__(self, query: QueryDict) -> None:
+        self.query = query
+        self.view = next((view for view in self.views if view == query.get("view")), "twin")
+
+    @property
+    def template(self) -> str:
+        return {"twin": "both", "request": "raw", "reply": "raw"}.get(self.view, self.view)
+
+    @property
+    def address(self) -> str:
+        """The query that shows this again."""
+        options = {
+            name: self.query[name] for name in ("language", "endpoint", "stream") if name in self.query
+        }
+        return urlencode({"round": self.place, "view": self.view} | (options if self.view == "code" else {}))
+
+    @property
+    @abstractmethod
+    def data(self) -> bytes: ...
+
+    @property
+    @abstractmethod
+    def code(self) -> dict[str, Any]: ...
+
+    @property
+    def download(self) -> bytes:
+        return (
+            self.code["snippet"].code.encode()
+            if self.view == "code" and "snippet" in self.code
+            else self.data
+        )
+
+    @cached_property
+    def text(self) -> str:
+        text = self.data.decode(errors="replace")
+        with suppress(JsonError):
+            return jsontext.pretty(jsontext.parse(text))
+        return text
+
+    @property
+    def shown(self) -> str:
+        return self.text[:LONGEST_SHOWN]
+
+    @property
+    def shortened(self) -> bool:
+        return len(self.text) > LONGEST_SHOWN
+
+
+class NextPane(Pane):
+    views = {view: VIEWS[view] for view in ("twin", "request", "code")}
+
+    def __init__(self, query: QueryDict, preview: Preview) -> None:
+        super().__init__(query)
+        self.preview, self.setup = preview, preview.prepared.setup
+        self.endpoint, self.left_out = self.setup.endpoint, preview.written.left_out
+
+    @cached_property
+    def data(self) -> bytes:
+        return jsontext.compact(self.preview.written.body).encode()
+
+    @property
+    def request_twin(self) -> Twin:
+        return twin_request(self.preview.written.body, self.endpoint)
+
+    @property
+    def gap(self) -> Phrase | None:
+        """What the request still lacks."""
+        last = self.preview.turns[-1]
+        if last.rounds and any(call.result == RESULT_TO_COME for call in last.rounds[-1].calls):
+            return _("Each “%(mark)s” stands for a result that is still to come.", mark=RESULT_TO_COME)
+        return _("The empty message stands for the one you type.") if last.opening == opening_of("") else None
+
+    @cached_property
+    def code(self) -> dict[str, Any]:
+        *earlier, last = self.preview.turns
+        # With nothing typed, the program sends the last message again.
+        if earlier and last.opening == opening_of(""):
+            last = earlier.pop()
+        turns = [*earlier, Turn(last.opening)]
+        return code_view(self.setup, turns, self.preview.prepared.provider.base_url, self.query)
+
+
+class RoundPane(Pane):
+    def __init__(
+        self,
+        query: QueryDict,
+        tree: Tree,
+        stored: StoredRound,
+        base_url: str = "",
+        redact: Redactor | None = None,
+    ) -> None:
+        super().__init__(query)
+        self._redact = redact or Redactor(())
+        self.tree, self.stored, self._base_url = tree, stored, base_url
+        self.round = self._redact(records.load(stored.record_json, Round))
+        stored.request = self._redact.data(bytes(stored.request))
+        self.endpoint, self.left_out = self.round.origin.endpoint, self.round.left_out
+        self.setup = stored.run.setup
+        self.place = f"{stored.run_id}.{stored.position}"
+
+    @cached_property
+    def state(self) -> RunState:
+        return self.tree.load([self.stored.run_id])[0]
+
+    @cached_property
+    def data(self) -> bytes:
+        return (
+            self._redact.data(raw_reply(self.stored.run_id, self.stored.position))
+            if self.view == "reply"
+            else bytes(self.stored.request)
+        )
+
+    @property
+    def request_twin(self) -> Twin:
+        return twin_request(json.loads(bytes(self.stored.request)), self.endpoint)
+
+    @property
+    def is_stream(self) -> bool:
+        return self.data.lstrip().startswith((b"data:", b"event:", b":"))
+
+    @property
+    def reply_twin(self) -> Twin | None:
+        reply = self.round.reply
+        return twin_reply(reply, self.endpoint) if reply and reply.items else None
+
+    @cached_property
+    def timeline(self) -> Json:
+        return self._redact(timeline(timed_chunks(self.stored.run_id, self.stored.position)))
+
+    @property
+    def waterfall(self) -> list[Lane]:
+        return waterfall(self.state.turn.rounds)
+
+    @cached_property
+    def code(self) -> dict[str, Any]:
+        turns = [state.turn for state in self.tree.load(self.tree.leading_to(self.stored.run_id))]
+        turns[-1] = Turn(turns[-1].opening)
+        # A reader is told of no provider, but the round itself shows whether it went to OpenAI.
+        to_openai = self.round.origin == origin_of(OPENAI_URL, self.endpoint)
+        base_url = OPENAI_URL if to_openai else self._base_url
+        return code_view(self.setup, self._redact(turns), base_url, self.query)
+
+
+def stored_round(session: Session, query: QueryDict) -> StoredRound | None:
+    """The round that `?round=RUN.POSITION` names."""
+    found = re.fullmatch(r"([0-9]{1,18})\.([0-9]{1,4})", query.get("round", ""))
+    if not found:
+        return None
+    rounds = StoredRound.objects.filter(run=int(found[1]), position=int(found[2]), run__session=session)
+    return rounds.select_related("run").first()

@@ -1,0 +1,69 @@
+"""The rows of the twin view. There can be thousands of lines, which is too many for a template's loop."""
+
+from html import escape
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+
+from playground.apps.runs.markup import highlighted
+from playground.core.doctor.twin import Line, Row, Twin
+
+register = template.Library()
+
+MOST_LINES = 2500
+_MOST_LINES_IN_A_ROW = 120
+_LONGEST_LINE = 600
+_DEEPEST_INDENT = 12
+
+
+@register.simple_tag
+def twin_rows(twin: Twin) -> SafeString:
+    """In a long request, the middle gives way: the newest items and the settings are at its end."""
+    rows = twin.rows
+    head, tail = _fitting(rows), _fitting(rows[::-1])
+    said: set[str] = set()
+    if head + tail >= len(rows):
+        return SafeString("".join(_row(row, said) for row in rows))
+    skipped = _("%(count)s parts are not shown here.") % {"count": len(rows) - head - tail}
+    gap = format_html('<p class="reason">{}</p>', skipped)
+    return SafeString(
+        "".join([*(_row(row, said) for row in rows[:head]), gap, *(_row(row, said) for row in rows[-tail:])])
+    )
+
+
+def _fitting(rows: list[Row]) -> int:
+    lines = 0
+    for count, row in enumerate(rows, 1):
+        lines += min(max(len(row.chat), len(row.responses)), _MOST_LINES_IN_A_ROW)
+        if lines > MOST_LINES // 2:
+            return count
+    return len(rows)
+
+
+def _row(row: Row, said: set[str]) -> str:
+    """A reason is printed once, and after that is the row's tooltip."""
+    reason = str(row.reason or "")
+    note = f'<p class="reason">{escape(reason)}</p>' if reason and reason not in said else ""
+    said.add(reason)
+    calls = escape("\n".join(row.call_ids))
+    sides = f'<pre class="json chat">{_side(row.chat)}</pre>'
+    sides += f'<pre class="json responses">{_side(row.responses)}</pre>'
+    title = escape(reason or str(row.topic))
+    return f'<div class="twin-row" data-calls="{calls}" title="{title}">{sides}{note}</div>'
+
+
+def _side(lines: list[Line]) -> str:
+    half = _MOST_LINES_IN_A_ROW // 2
+    if len(lines) > _MOST_LINES_IN_A_ROW:
+        lines = [*lines[:half], Line("⋯", False), *lines[-half:]]
+    return "".join(map(_line, lines))
+
+
+def _line(line: Line) -> str:
+    text = line.text.lstrip(" ")
+    depth = min((len(line.text) - len(text)) // 2, _DEEPEST_INDENT)
+    shown = highlighted(text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}…")
+    tag = "mark" if line.differs else "span"
+    return f'<{tag} class="in{depth}">{shown}</{tag}>'

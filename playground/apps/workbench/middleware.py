@@ -1,0 +1,17 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from playground.apps.workbench.editing import Conflict
+from playground.core.phrases import InputError
+
+
+class Refusals(MiddlewareMixin):
+    """Views raise these and leave the answer to this. The page shows a plain-text error as a notice."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Conflict):
+            return render(request, "workbench/conflict.html", status=409)
+        if isinstance(error, InputError):
+            return HttpResponse(str(error.message), status=422, content_type="text/plain; charset=utf-8")
+        return None

@@ -1,0 +1,139 @@
+"""Run, in all its forms: a new message, again, on both endpoints, or on from an edit."""
+
+import json
+import re
+from dataclasses import replace
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from playground.apps.accounts.models import SignedIn
+from playground.apps.runs import actions
+from playground.apps.runs.actions import Opening
+from playground.apps.runs.branching import edited_rounds
+from playground.apps.runs.models import Run, Session
+from playground.apps.runs.playing import PLAYED_CALLS
+from playground.apps.runs.preparation import Preview, prepare
+from playground.apps.runs.state import Tree
+from playground.apps.web import typed, whole_number
+from playground.apps.workbench.bench import Bench, run_id_in
+from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.views import save_form, saved
+from playground.core import limits
+from playground.core.findings import accepted
+from playground.core.loop.directions import PlayedReply
+from playground.core.loop.execution import Decision
+from playground.core.phrases import InputError, _
+from playground.core.wire.conversation import other_endpoint
+
+# What a button adds to the form, and "Send anyway" must add again.
+_VARIATIONS = ("again", "both", "edited", "position", "slot")
+
+
+@require_POST
+def run(request: SignedIn, session_id: int) -> HttpResponse:
+    """Saves the form first, so what runs is what is on the screen."""
+    post = request.POST
+    session = save_form(request, session_id)
+    tree = Tree(session)
+    again = run_id_in(tree, post.get("again"))
+    after = tree.parents[again] if again else run_id_in(tree, post.get("after"))
+    opening = _opening(request, again)
+    bench = Bench(session, tree, after, opening.message, opening.turn)
+    if not bench.preview:
+        return saved(request, bench, blocked=True)
+    previews = [bench.preview]
+    if post.get("both") or (again in tree.companions and not opening.rounds):
+        other = replace(session.setup, endpoint=other_endpoint(session.setup.endpoint))
+        previews.append(Preview(prepare(request.user, other), bench.preview.turns))
+    if not post.get("anyway") and not all(accepted(preview.findings) for preview in previews):
+        anyway = json.dumps({"anyway": 1, **{name: post[name] for name in _VARIATIONS if name in post}})
+        errors = [found for found in previews[-1].findings if found.severity == "error"]
+        other_errors = errors if accepted(bench.preview.findings) else []
+        return saved(request, bench, blocked=True, anyway=anyway, other_errors=other_errors)
+
+    untitled, staged = not session.title, session.setup.fault
+    actions.start(
+        session,
+        [preview.prepared for preview in previews],
+        bench.states,
+        opening,
+        again=bool(again),
+        tab=post.get("tab", "")[:32],
+    )
+    if not again and session.message == opening.message:
+        Session.objects.filter(pk=session.pk).update(message="")
+    response = render(
+        request,
+        "workbench/started.html",
+        {
+            "bench": Bench(session, tree, after, "") if staged else bench,
+            "session": session,
+            "named": untitled,
+            "staged": staged,
+        },
+    )
+    response["HX-Replace-Url"] = session.get_absolute_url()
+    return response
+
+
+def _opening(request: SignedIn, again: int | None) -> Opening:
+    post = request.POST
+    opening = Opening(typed(post, "message"))
+    if again:
+        repeated = Run.objects.defer("setup_json").get(pk=again)
+        opening = Opening(repeated.message, repeated.preamble)
+        if "position" in post:
+            slot = whole_number(post.get("slot")) if "slot" in post else None
+            rounds = edited_rounds(repeated, whole_number(post.get("position")), slot, typed(post, "edited"))
+            opening = replace(opening, rounds=tuple(rounds))
+        elif "edited" in post:
+            opening = replace(opening, message=typed(post, "edited"))
+    if not opening.message.strip() and not opening.preamble:
+        raise InputError(_("Write a message first."))
+    if len(opening.message) > limits.MESSAGE_CHARACTERS:
+        raise InputError(
+            _("A message can have at most %(limit)s characters.", limit=f"{limits.MESSAGE_CHARACTERS:,}")
+        )
+    return opening
+
+
+@require_POST
+def stop(request: SignedIn, session_id: int) -> HttpResponse:
+    actions.stop(session_of(request, session_id))
+    return HttpResponse(status=204)
+
+
+@require_POST
+def retry(request: SignedIn, run_id: int) -> HttpResponse:
+    actions.retry(get_object_or_404(Run.visible_to(request.user), pk=run_id))
+    return HttpResponse(status=204)
+
+
+@require_POST
+def answer(request: SignedIn, run_id: int, position: int) -> HttpResponse:
+    post = request.POST
+    slots = [name.removeprefix("slot-") for name in post if re.fullmatch(r"slot-[0-9]{1,4}", name)]
+    decisions = {
+        int(slot): Decision(typed(post, f"slot-{slot}"), post.get(f"verdict-{slot}") == "deny")
+        for slot in slots
+    }
+    actions.answer(get_object_or_404(Run.visible_to(request.user), pk=run_id), position, decisions)
+    return HttpResponse(status=204)
+
+
+@require_POST
+def play(request: SignedIn, run_id: int) -> HttpResponse:
+    post, waiting = request.POST, get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    names = (post.get(f"name-{slot}", "").strip() for slot in range(PLAYED_CALLS))
+    calls = tuple((name, typed(post, f"arguments-{slot}")) for slot, name in enumerate(names) if name)
+    played = PlayedReply(typed(post, "text"), calls)
+    if not (played.text.strip() or calls):
+        raise InputError(_("Write some text, or name a tool to call."))
+    if len(str(played)) > limits.PLAYED_CHARACTERS:
+        raise InputError(
+            _("A message can have at most %(limit)s characters.", limit=f"{limits.PLAYED_CHARACTERS:,}")
+        )
+    actions.play(waiting, played)
+    return HttpResponse(status=204)

@@ -1,0 +1,45 @@
+"""Making and naming a session."""
+
+from dataclasses import replace
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import get_language
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.apps.accounts.models import SignedIn, User
+from playground.apps.providers.choices import default_choice
+from playground.apps.runs.models import Session
+from playground.apps.web import typed
+from playground.apps.workbench.editing import session_of
+from playground.core import records
+from playground.core.loop.setup import Setup
+from playground.core.starters import load_starter
+
+
+def create_session(user: User, setup: Setup, message: str, title: str = "") -> Session:
+    """On the user's default provider."""
+    provider = default_choice(user)
+    setup = replace(setup, provider=provider.key, model=setup.model or provider.default_model)
+    return user.sessions.create(setup_json=records.dump(setup), message=message, title=title[:200])
+
+
+@require_GET
+def home(request: SignedIn) -> HttpResponse:
+    latest = request.user.sessions.filter(kind="").order_by("-updated_at").only("pk", "owner").first()
+    return redirect(latest or create_session(request.user, *load_starter("weather", get_language())))
+
+
+@require_POST
+def create(request: SignedIn) -> HttpResponse:
+    return redirect(
+        create_session(request.user, *load_starter(request.POST.get("starter", ""), get_language()))
+    )
+
+
+@require_POST
+def rename(request: SignedIn, session_id: int) -> HttpResponse:
+    session = session_of(request, session_id)
+    session.title = " ".join(typed(request.POST, "title").split())[:200]
+    session.save(update_fields=["title"])
+    return HttpResponse(status=204)

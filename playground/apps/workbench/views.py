@@ -1,0 +1,87 @@
+"""The workbench page, and the saving of its setup."""
+
+import secrets
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET, require_POST
+
+from playground.apps.accounts.models import SignedIn
+from playground.apps.runs.models import Session
+from playground.apps.runs.state import Tree
+from playground.apps.web import typed
+from playground.apps.workbench.bench import Bench, run_id_in
+from playground.apps.workbench.editing import changing, fill, session_of, unless_changed_elsewhere
+from playground.apps.workbench.wire import pane_for
+from playground.core.loop.setup import Setup
+from playground.core.starters import EXAMPLE_OUTPUT_SCHEMA
+
+
+@require_GET
+def page(request: SignedIn, session_id: int) -> HttpResponse:
+    return render(request, "workbench/page.html", page_context(request, session_of(request, session_id)))
+
+
+def page_context(request: SignedIn, session: Session) -> dict[str, object]:
+    tree = Tree(session)
+    path = [] if "new" in request.GET else tree.through(run_id_in(tree, request.GET.get("run")))
+    bench = Bench(session, tree, path[-1] if path else None, session.message)
+    pane = None if bench.is_long else pane_for(bench, request.GET)
+    return {"bench": bench, "session": session, "tab": secrets.token_hex(8), "pane": pane}
+
+
+@require_GET
+def setup_pane(request: SignedIn, session_id: int) -> HttpResponse:
+    """For a tab that hears of another tab's edit."""
+    session = session_of(request, session_id)
+    tree = Tree(session)
+    return saved(request, Bench(session, tree, run_id_in(tree, request.GET.get("after")), session.message))
+
+
+@require_POST
+def save(request: SignedIn, session_id: int) -> HttpResponse:
+    session = save_form(request, session_id)
+    tree = Tree(session)
+    after, message = run_id_in(tree, request.POST.get("after")), typed(request.POST, "message")
+    bench = Bench(session, tree, after, message)
+    if fix := request.POST.get("fix"):
+        with changing(request, session_id) as session:
+            checks = Bench(session, tree, after, message).checks
+            session.setup = next(
+                (check.setup for check in checks if check.name == fix and check.setup), session.setup
+            )
+        bench = Bench(session, tree, after, message)
+    return saved(request, bench)
+
+
+def saved(request: SignedIn, bench: Bench, **more: object) -> HttpResponse:
+    return render(request, "workbench/saved.html", {"bench": bench, "session": bench.session, **more})
+
+
+def save_form(request: SignedIn, session_id: int) -> Session:
+    post = request.POST
+    with changing(request, session_id) as session:
+        with unless_changed_elsewhere(request, session, session.setup):
+            _fill_setup(session.setup, request)
+        # Only a tab in which it was typed saves the message.
+        if post.get("message_typed"):
+            session.message = typed(post, "message")
+            session.save(update_fields=["message"])
+    return session
+
+
+def _fill_setup(setup: Setup, request: SignedIn) -> None:
+    post = request.POST
+    fill(setup, post)
+    if "allowed" in post:
+        setup.allowed = [key for key in post.getlist("allowed") if key]
+    for tool in setup.tools:
+        fill(tool, post, f"{tool.key}.")
+        if strict := post.get("strict_for_all"):
+            tool.strict = strict  # type: ignore[assignment]
+    if post.get("parallel_off"):
+        setup.parallel = "off"
+    if setup.output == "json_schema" and "output_schema" not in post and not setup.output_schema:
+        setup.output_schema = EXAMPLE_OUTPUT_SCHEMA
+    if setup.choice == "named" and not setup.forced:
+        setup.forced = next((tool.key for tool in setup.tools if tool.enabled), "")

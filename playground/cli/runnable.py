@@ -1,0 +1,74 @@
+"""What a command can run: a session file or a request body, with nobody there to ask."""
+
+from dataclasses import replace
+
+from playground.core.loop.addresses import Network
+from playground.core.loop.connection import SIMULATOR_URL, Connection, environment_model, from_environment
+from playground.core.loop.plan import Handler, Plan, SetupError, make_plan
+from playground.core.loop.setup import REMOTE_SOURCES
+from playground.core.loop.sources.base import Suggestion
+from playground.core.loop.sources.build import Access
+from playground.core.loop.transcript import Turn, opening_of
+from playground.core.phrases import InputError, _
+from playground.core.schemas.importers.loose import parse_loose
+from playground.core.session_file.format import is_session_file, read_file
+from playground.core.session_file.redaction import received
+from playground.core.simulator.server import MODEL, Simulator
+from playground.core.simulator.state import MemoryStore
+from playground.core.wire.conversation import Origin, ToolDefinition
+from playground.core.wire.requests import endpoint_of, read_request
+
+Runnable = tuple[Plan, Origin, list[Turn]]
+
+
+def default_connection() -> Connection:
+    return from_environment() or Connection(SIMULATOR_URL, simulator=Simulator(MemoryStore()))
+
+
+def load_job(
+    text: str, connection: Connection, message: str | None = None, allow_network: bool = False
+) -> Runnable:
+    """The last turn is the one to run."""
+    if is_session_file(text):
+        return _of_session(text, connection, message, allow_network)
+    body = parse_loose(text)
+    origin = connection.origin(endpoint_of(body))
+    request = read_request(body, origin)
+    if not request.items and not message:
+        raise InputError(_("It is neither a session file nor a request body with messages or input."))
+    request = replace(request, model=request.model or _default_model(connection))
+    handlers = {
+        tool.name: Handler(Suggestion()) for tool in request.tools if isinstance(tool, ToolDefinition)
+    }
+    plan = Plan(request, handlers, chained=bool(request.previous_response_id))
+    return plan, origin, [Turn(opening_of(message or "", request.items))]
+
+
+def _default_model(connection: Connection) -> str:
+    return MODEL if connection.simulator else environment_model()
+
+
+def _of_session(text: str, connection: Connection, message: str | None, allow_network: bool) -> Runnable:
+    """Sends the message that was being typed, or else the last one again."""
+    file = received(read_file(text))
+    setup = file.setup
+    if setup.model.strip() in ("", MODEL):
+        setup.model = _default_model(connection)
+    for tool in setup.tools:
+        tool.unreviewed = False
+        if tool.source in REMOTE_SOURCES and not allow_network:
+            tool.source = "ask"
+    try:
+        plan = make_plan(setup, Access(Network("private")))
+    except SetupError as error:
+        raise InputError(_("Its setup cannot run. %(cause)s", cause=str(error))) from None
+    handlers = {name: Handler(handler.source or Suggestion()) for name, handler in plan.handlers.items()}
+    leads = [run for run in file.runs if run.beside is None]
+    turns = [run.turn for run in file.leading_to(leads[-1].id if leads else None)]
+    if (message := message or file.message).strip():
+        turns.append(Turn(opening_of(message)))
+    elif turns:
+        turns[-1] = Turn(turns[-1].opening)
+    else:
+        raise InputError(_("The session has no message. Give one with --message."))
+    return replace(plan, handlers=handlers), connection.origin(setup.endpoint), turns

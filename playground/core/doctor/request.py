@@ -1,0 +1,77 @@
+"""Would OpenAI accept this request? Every fault at once, and the repairs."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from playground.core.doctor.model_facts import is_fine_tuned
+from playground.core.doctor.rules.choice import check_choice
+from playground.core.doctor.rules.entries import check_entries
+from playground.core.doctor.rules.faults import wrong_type
+from playground.core.doctor.rules.models import check_model
+from playground.core.doctor.rules.names import check_tool_name
+from playground.core.doctor.rules.output import check_output
+from playground.core.doctor.rules.pairing import check_pairing
+from playground.core.doctor.rules.settings import check_settings
+from playground.core.doctor.rules.state import check_state
+from playground.core.doctor.rules.tools import check_tools
+from playground.core.findings import Finding, Repair
+from playground.core.jsontext import Json, as_string
+from playground.core.schemas.strict import Profile
+from playground.core.wire.conversation import Endpoint
+
+__all__ = ["check_request", "check_tool_name", "repair_all", "repair_with"]
+
+# A pass repairs every finding of one rule, so this is far more than any document needs.
+MAX_REPAIR_PASSES = 100
+
+
+def check_request(
+    body: Any, endpoint: Endpoint, *, profile: Profile = "openai", earlier: Sequence[Json] | None = None
+) -> list[Finding]:
+    """Errors first; the first is the one the API is likeliest to answer with.
+
+    `earlier` holds the stored items behind previous_response_id, where they are known.
+    """
+    if not isinstance(body, dict):
+        return [wrong_type((), body, (dict,))]
+    if profile == "openai" and is_fine_tuned(as_string(body.get("model"))):
+        profile = "fine_tuned"
+    findings = [
+        *check_settings(body, endpoint),
+        *check_tools(body, endpoint, profile),
+        *check_choice(body, endpoint),
+        *check_entries(body, endpoint),
+        *check_output(body, endpoint, profile, earlier),
+        *check_pairing(body, endpoint, earlier),
+        *(check_state(body) if endpoint == "responses" else ()),
+        *check_model(body, endpoint),
+    ]
+    return sorted(findings, key=lambda finding: finding.severity != "error")
+
+
+def repair_all(body: Any, endpoint: Endpoint, *, profile: Profile = "openai") -> Any:
+    return repair_with(lambda document: check_request(document, endpoint, profile=profile), body)
+
+
+def repair_with(check: Callable[[Any], list[Finding]], document: Any) -> Any:
+    """Apply repairs until none is left.
+
+    One rule's repairs do not disturb each other when the last place goes first, so a pass takes them all.
+    """
+    for _pass in range(MAX_REPAIR_PASSES):
+        by_rule: dict[str, dict[int, Repair]] = {}
+        for finding in check(document):
+            if finding.repair:
+                # Findings that share a repair hold the same object, and it runs once.
+                by_rule.setdefault(finding.rule, {})[id(finding.repair)] = finding.repair
+        # What is only in the wrong place goes home first, or another repair would make up for its absence.
+        for _rule, repairs in sorted(by_rule.items(), key=lambda entry: entry[0] != "misplaced-key"):
+            repaired = document
+            for repair in reversed(repairs.values()):
+                repaired = repair.apply(repaired)
+            if repaired != document:
+                break
+        else:
+            break
+        document = repaired
+    return document

@@ -1,0 +1,175 @@
+"""A request or a reply in both formats, as rows of corresponding parts."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from playground.core.doctor import twin_words
+from playground.core.doctor.alignment import Line, Part, Segment, Subject, aligned, segments_of
+from playground.core.doctor.convert import translate
+from playground.core.doctor.reply_bodies import reply_bodies
+from playground.core.doctor.rules.settings import COUNTERPARTS
+from playground.core.doctor.shapes import CALL_TYPES, RESULT_TYPES, inside, kind_of, name_of
+from playground.core.jsontext import Json, as_list, as_object, as_string
+from playground.core.phrases import InputError, Phrase, _
+from playground.core.wire.conversation import Endpoint, Written, omission, other_endpoint, text_of
+from playground.core.wire.reply import Reply
+
+__all__ = ["Line", "Row", "Twin", "twin_reply", "twin_request"]
+
+# Keys that are not listed follow these, in the order of the alphabet.
+_READING_ORDER = (
+    *("model", "instructions", "messages", "input", "tools", "functions", "tool_choice"),
+    *("parallel_tool_calls", "response_format", "text", "verbosity", "reasoning", "reasoning_effort"),
+    *("max_completion_tokens", "max_tokens", "max_output_tokens"),
+)
+_LAST = ("store", "conversation", "previous_response_id")
+_CHAT_NAMES = {".".join(map(str, flat)): str(chat[0]) for chat, flat in reversed(COUNTERPARTS)} | {
+    "max_tokens": "max_completion_tokens"
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    topic: Phrase
+    chat: list[Line]
+    responses: list[Line]
+    reason: Phrase | None
+    call_ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Twin:
+    rows: list[Row]
+    remarks: list[Phrase]
+
+
+def twin_request(body: Json, sent: Endpoint, translation: Written | None = None) -> Twin:
+    """Each side's lines, joined, are its body. A body too faulty to read has an empty other side."""
+    sides = {sent: segments_of(_Labeller().request(body))}
+    try:
+        written = translation or translate(body, sent)
+        sides[other_endpoint(sent)] = segments_of(_Labeller().request(written.body))
+    except InputError as error:
+        return Twin(
+            _rows(sides, set()), [_("The request cannot be translated. %(cause)s", cause=error.message)]
+        )
+    functions = [tool for tool in map(as_object, as_list(body.get("tools"))) if kind_of(tool) == "function"]
+    strict_omitted = {
+        name_of(tool) for tool in functions if inside(tool, "function")[0].get("strict") is None
+    }
+    return Twin(_rows(sides, strict_omitted), written.remarks)
+
+
+def twin_reply(reply: Reply, sent: Endpoint) -> Twin:
+    """The parts that both formats have. Even the sent side is rebuilt, since a stream has no one body."""
+    bodies, left_out = reply_bodies(reply, sent)
+    chat, responses = bodies["chat"], bodies["responses"]
+    choice = chat["choices"][0]
+    chat = chat | {
+        "choices": [
+            {
+                "message": _Labeller(answer=True).entry(choice["message"]),
+                "finish_reason": Part(Subject("ending"), choice["finish_reason"]),
+            }
+        ]
+    }
+    responses = responses | {"output": list(map(_Labeller(answer=True).entry, responses["output"]))}
+    kinds = {"status": "ending", "incomplete_details": "ending", "error": "ending", "usage": "usage"}
+
+    def segments(body: Json) -> list[Segment]:
+        return segments_of(
+            {key: Part(Subject(kinds[key]), value) if key in kinds else value for key, value in body.items()}
+        )
+
+    return Twin(
+        _rows({"chat": segments(chat), "responses": segments(responses)}, set()),
+        list(map(omission, left_out)),
+    )
+
+
+def _rows(sides: dict[Endpoint, list[Segment]], strict_omitted: set[str]) -> list[Row]:
+    rows = []
+    for subject, chat, responses in aligned(sides.get("chat", []), sides.get("responses", [])):
+        differing = [line.text.strip() for line in (*chat, *responses) if line.differs]
+        reason = twin_words.reason_for(subject)
+        if subject.kind in ("message", "tool", "call", "result") and not (chat and responses):
+            reason = None
+        elif subject.kind == "tool" and subject.name in strict_omitted:
+            reason = twin_words.STRICT_DEFAULT
+        elif subject.kind == "message" and any(
+            text.startswith(('"messages"', '"input"')) for text in differing
+        ):
+            reason = twin_words.CONVERSATION
+        reason = (reason or twin_words.ONE_SIDE) if differing and len(sides) == 2 else None
+        call_ids = (subject.name,) if subject.kind in ("call", "result") else ()
+        rows.append(Row(twin_words.topic_of(subject), chat, responses, reason, call_ids))
+    return rows
+
+
+def _rank(key: str) -> tuple[int, str]:
+    if key in _READING_ORDER:
+        return _READING_ORDER.index(key), key
+    return len(_READING_ORDER) + (_LAST.index(key) + 1 if key in _LAST else 0), key
+
+
+class _Labeller:
+    """Wraps the parts of one document, of either format, in their subjects."""
+
+    def __init__(self, answer: bool = False) -> None:
+        self._answer = answer
+        self._seen: Counter[tuple[str, str, str]] = Counter()
+
+    def _subject(self, kind: str, name: Any = "", text: str = "") -> Subject:
+        key = kind, as_string(name), text
+        self._seen[key] += 1
+        return Subject(*key, self._seen[key])
+
+    def request(self, body: Json) -> Json:
+        return {key: self._field(key, body[key]) for key in sorted(body, key=_rank)}
+
+    def _field(self, key: str, value: Any) -> Any:
+        if key == "instructions" and value:
+            return Part(self._subject("instructions"), value)
+        if key == "input" and isinstance(value, str):
+            return Part(self._subject("message", "user", value), value)
+        if key in ("messages", "input") and as_list(value):
+            return list(map(self.entry, value))
+        if key in ("tools", "functions") and as_list(value):
+            return [
+                Part(self._subject("tool", name_of(tool) or kind_of(as_object(tool))), tool) for tool in value
+            ]
+        if key in ("text", "reasoning") and as_object(value):
+            inner_keys = sorted(
+                value, key=lambda inner: _rank(_CHAT_NAMES.get(f"{key}.{inner}", f"{key}.{inner}"))
+            )
+            return {inner: self._field(f"{key}.{inner}", value[inner]) for inner in inner_keys}
+        return Part(Subject("setting", _CHAT_NAMES.get(key, key)), value)
+
+    def entry(self, value: Any) -> Any:
+        entry = as_object(value)
+        kind, role = entry.get("type"), entry.get("role")
+        if kind in CALL_TYPES:
+            return Part(self._subject("call", entry.get("call_id")), value)
+        if kind in RESULT_TYPES or role == "tool":
+            return Part(self._subject("result", entry.get("call_id") or entry.get("tool_call_id")), value)
+        if kind not in (None, "message") or role is None:
+            return Part(self._subject("reasoning" if kind == "reasoning" else "item", kind), value)
+        if not (calls := as_list(entry.get("tool_calls"))):
+            return Part(self._message(entry), value)
+        fields = {key: inner for key, inner in entry.items() if key != "tool_calls"}
+        if entry.get("content") or entry.get("refusal"):
+            subject = self._message(entry)
+            fields = {key: Part(subject, inner) for key, inner in fields.items()}
+        return fields | {
+            "tool_calls": [Part(self._subject("call", as_object(call).get("id")), call) for call in calls]
+        }
+
+    def _message(self, entry: Json) -> Subject:
+        if self._answer:
+            return self._subject("answer")
+        if entry.get("role") == "system" and not self._seen:
+            return self._subject("instructions")
+        return self._subject(
+            "message", entry.get("role"), text_of(entry.get("content")) or as_string(entry.get("refusal"))
+        )

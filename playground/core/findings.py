@@ -1,0 +1,41 @@
+"""What a check has to say about one place in a JSON document."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from playground.core.phrases import Phrase
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class ApiRefusal:
+    """The error that OpenAI's API answers with. Its text is the API's, so it is not translated."""
+
+    message: str
+    param: str | None = None
+    code: str | None = None
+    status: int = 400
+
+
+@dataclass(frozen=True)
+class Repair:
+    label: Phrase
+    # Takes the whole document that was checked and returns a new one.
+    apply: Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Severity
+    at: str
+    message: Phrase
+    # A stable name for the rule, such as "object-open".
+    rule: str
+    repair: Repair | None = None
+    refusal: ApiRefusal | None = None
+
+
+def accepted(findings: Iterable[Finding]) -> bool:
+    return all(finding.severity != "error" for finding in findings)

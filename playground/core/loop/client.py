@@ -1,0 +1,88 @@
+"""Send bytes through the official SDK, and get the raw reply back."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import httpx2
+import openai
+
+from playground.core.jsontext import as_list, as_object, as_string, well_formed
+from playground.core.loop.connection import Connection
+from playground.core.loop.failures import explain_status
+from playground.core.loop.masking import mask_text, secrets_in
+from playground.core.loop.outbound import NetworkFault, client_for, client_over
+from playground.core.phrases import InputError, _
+from playground.core.simulator.transport import SimulatorTransport
+from playground.core.wire.sse import decode_json
+
+
+class _Sdk(openai.AsyncOpenAI):
+    """The SDK adds the environment's key, organisation and headers whatever the host. Here it adds none."""
+
+    @property
+    def default_headers(self) -> dict[str, Any]:
+        return {
+            "content-type": "application/json",
+            "accept": "application/json",
+            "user-agent": self.user_agent,
+        }
+
+    def _auth_headers(self, *_arguments: Any) -> dict[str, str]:
+        return {}
+
+    def _validate_headers(self, *_arguments: Any, **_options: Any) -> None:
+        """Local servers need no key."""
+
+
+@asynccontextmanager
+async def send(
+    connection: Connection, path: str, body: bytes | None, silence: float
+) -> AsyncIterator[httpx2.Response]:
+    """A reply of any status, never retried. Leaving the block closes it. Raises NetworkFault."""
+    simulator = connection.simulator
+    http = client_over(SimulatorTransport(simulator)) if simulator else client_for(connection.reach)
+    sdk = _Sdk(
+        api_key="unused", base_url=connection.base_url, http_client=http, max_retries=0, timeout=silence
+    )
+    url = connection.url(path)
+    options: openai.RequestOptions = {"headers": dict(connection.headers), "follow_redirects": False}
+    try:
+        if body is None:
+            response = await sdk.get(url, cast_to=httpx2.Response, options=options)
+        else:
+            # Not `create`: it would rewrite the body, and its typed events hide the bytes.
+            post: Any = sdk.post
+            response = await post(url, cast_to=httpx2.Response, content=body, options=options, stream=True)
+    except openai.APIStatusError as error:
+        response = error.response
+    except openai.APIConnectionError as error:
+        if isinstance(error.__cause__, NetworkFault):
+            raise error.__cause__ from None
+        raise
+    try:
+        yield response
+    finally:
+        await response.aclose()
+
+
+async def list_models(connection: Connection) -> list[str]:
+    """Raises InputError with the cause."""
+    try:
+        async with send(connection, "models", None, 15) as response:
+            text = mask_text(response.text, secrets_in(connection.headers))
+    except NetworkFault as fault:
+        raise InputError(fault.cause) from None
+    if not response.is_success:
+        raise InputError(explain_status(response.status_code))
+    try:
+        listing = decode_json(text)
+    except (ValueError, RecursionError):
+        listing = None
+    models = as_object(listing).get("data", listing)
+    if not isinstance(models, list):
+        raise InputError(
+            _("The server answered, but not with a list of models. Check the base URL; most end in /v1.")
+        )
+    names = {well_formed(as_string(as_object(model).get("id")))[:200] for model in as_list(models)[:5000]}
+    return sorted(names - {""})

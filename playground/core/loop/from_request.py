@@ -1,0 +1,82 @@
+"""Turn what was read from a request or a paste into the fields of a setup."""
+
+from playground.core import jsontext
+from playground.core.jsontext import as_object, as_string, merged, without
+from playground.core.loop.setup import Setup, Strictness, Tool
+from playground.core.wire.conversation import Endpoint, Opaque, Origin, Request, ToolChoice, ToolDefinition
+from playground.core.wire.requests import write_request
+
+_STRICTNESS: dict[bool | None, Strictness] = {True: "on", False: "off", None: "omit"}
+
+
+def tool_from(definition: ToolDefinition, handler: str = "") -> Tool:
+    tool = Tool(name=definition.name, description=definition.description or "", kind=definition.kind)
+    if definition.kind == "function":
+        tool.parameters = "" if definition.parameters is None else jsontext.pretty(definition.parameters)
+        tool.strict = _STRICTNESS[definition.strict]
+    elif (grammar := as_object(definition.format)).get("type") == "grammar":
+        tool.grammar_syntax = "regex" if grammar.get("syntax") == "regex" else "lark"
+        tool.grammar = as_string(grammar.get("definition"))
+    tool.extra = jsontext.pretty(definition.extra) if definition.extra else ""
+    if handler:
+        tool.source, tool.code = "python", handler
+    return tool
+
+
+def setup_from(request: Request, endpoint: Endpoint) -> Setup:
+    """Everything but the conversation. What has no setting of its own goes into the extra body."""
+    tools = [tool_from(tool) for tool in request.tools if isinstance(tool, ToolDefinition)]
+    chained = endpoint == "responses" and bool(request.previous_response_id or request.store)
+    setup = Setup(
+        model=request.model or "",
+        endpoint=endpoint,
+        instructions=request.instructions or "",
+        tools=tools,
+        parallel="" if request.parallel is None else "on" if request.parallel else "off",
+        stream=bool(request.stream),
+        state="chain" if chained else "replay",
+        max_tokens=_typed(request.max_tokens),
+        effort=request.effort or "",
+        temperature=_typed(request.temperature),
+    )
+    rest = Request(
+        tools=tuple(tool for tool in request.tools if isinstance(tool, Opaque)),
+        tool_choice=request.tool_choice if isinstance(request.tool_choice, Opaque) else None,
+        verbosity=request.verbosity,
+        store=request.store if endpoint == "chat" else None,
+        previous_response_id=request.previous_response_id,
+        extra=request.extra,
+        origin=request.origin,
+    )
+    if isinstance(choice := request.tool_choice, ToolChoice):
+        keys = [tool.key for tool in tools if (tool.kind, tool.name) in choice.tools]
+        if choice.mode == "named":
+            setup.choice, setup.forced = "named", next(iter(keys), "")
+        elif choice.tools:
+            setup.choice, setup.allowed = "allowed_required" if choice.forces else "allowed_auto", keys
+        else:
+            setup.choice = choice.mode
+    extra = without(write_request(rest, request.origin or Origin(endpoint)).body, "messages", "input")
+    if request.output and request.output.type != "text":
+        details = request.output.details
+        setup.output, setup.output_strict = request.output.type, bool(details.get("strict", not details))
+        if details:
+            setup.output_name, setup.output_schema = (
+                as_string(details.get("name")),
+                jsontext.pretty(details.get("schema", {})),
+            )
+        if more := without(details, "name", "schema", "strict"):
+            extra = merged(
+                extra,
+                {"response_format": {"json_schema": more}}
+                if endpoint == "chat"
+                else {"text": {"format": more}},
+            )
+    if extra.get("stream_options") == {"include_usage": True}:
+        del extra["stream_options"]
+    setup.extra_body = jsontext.pretty(extra) if extra else ""
+    return setup
+
+
+def _typed(number: float | None) -> str:
+    return "" if number is None else str(number)

@@ -1,0 +1,232 @@
+"""Turn a setup into something that can run, or say field by field why it cannot."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from typing import Any, TypeVar
+
+from playground.core import jsontext, limits
+from playground.core.jsontext import Json
+from playground.core.loop.directions import Directions
+from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.sources.base import Source, SourceError
+from playground.core.loop.sources.build import Access, build_source
+from playground.core.phrases import InputError, Phrase, _
+from playground.core.wire.conversation import Opaque, OutputFormat, Request, ToolChoice, ToolDefinition
+
+T = TypeVar("T")
+
+DEFAULT_ROUND_CAP = 8
+# Each keystroke in a schema makes a new text, so few long ones are remembered.
+_LONG_TEXT = 10_000
+# The loop could not follow the conversation if the extra body changed these behind its back.
+_OWNED_KEYS = ("model", "messages", "input", "instructions", "parallel_tool_calls", "stream")
+
+
+@dataclass(frozen=True)
+class Handler:
+    # None: a person gives the result.
+    source: Source | None = None
+    confirm: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    # Everything but the conversation.
+    request: Request
+    handlers: Mapping[str, Handler] = field(default_factory=dict)
+    round_cap: int = DEFAULT_ROUND_CAP
+    force_every_round: bool = False
+    chained: bool = False
+    silence_seconds: float = limits.SILENCE_SECONDS
+    directions: Directions = field(default_factory=Directions)
+
+
+@dataclass(frozen=True)
+class Problem:
+    field: str
+    message: Phrase
+    # The key of the tool, if the field is a tool's.
+    tool: str = ""
+
+
+class SetupError(Exception):
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__("; ".join(f"{problem.field}: {problem.message}" for problem in problems))
+        self.problems = problems
+
+
+class _Checker:
+    """Collects every problem instead of stopping at the first."""
+
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+
+    def attempt(self, name: str, read: Callable[[], T], tool: str = "") -> T | None:
+        try:
+            return read()
+        except InputError as error:
+            self.problems.append(Problem(getattr(error, "field", name), error.message, tool))
+            return None
+
+
+def make_plan(setup: Setup, access: Access | None = None) -> Plan:
+    """Raises SetupError with all that is wrong."""
+    checker = _Checker()
+    enabled = [tool for tool in setup.tools if tool.enabled]
+    uses = Counter(tool.name.strip() for tool in enabled)
+    tools: list[ToolDefinition | Opaque] = []
+    handlers = {}
+    for tool in enabled:
+        definition, handler, problems = plan_tool(tool, access)
+        checker.problems += problems
+        if uses[name := tool.name.strip()] > 1:
+            checker.problems.append(
+                Problem("name", _("Another tool is also named %(name)s.", name=name), tool.key)
+            )
+        if definition:
+            tools.append(definition)
+            handlers[name] = handler
+    if not setup.model.strip():
+        checker.problems.append(Problem("model", _("Name a model.")))
+    extra = checker.attempt("extra_body", lambda: _extra_body(setup)) or {}
+    tools += [Opaque(str(tool.get("type")), extra=tool) for tool in extra.get("tools", [])]
+
+    def number(name: str, kind: type, least: int, most: int) -> Any:
+        return checker.attempt(name, lambda: number_from(getattr(setup, name), kind, least, most))
+
+    responses = setup.endpoint == "responses"
+    request = Request(
+        model=setup.model.strip(),
+        instructions=setup.instructions if setup.instructions.strip() else None,
+        tools=tuple(tools),
+        tool_choice=checker.attempt("choice", lambda: _tool_choice(setup, enabled)),
+        parallel={"": None, "on": True, "off": False}[setup.parallel],
+        output=checker.attempt("output_schema", lambda: _output(setup)),
+        stream=setup.stream or None,
+        max_tokens=number("max_tokens", int, 1, 10_000_000),
+        effort=setup.effort or None,
+        temperature=number("temperature", float, 0, 2),
+        store=setup.state == "chain" if responses else None,
+        previous_response_id=jsontext.as_string(extra.get("previous_response_id")) or None,
+        extra=jsontext.without(extra, "tools", "previous_response_id"),
+    )
+    round_cap = number("round_cap", int, 1, limits.MOST_ROUNDS) or DEFAULT_ROUND_CAP
+    silence = number("timeout", int, 1, limits.ROUND_SECONDS) or limits.SILENCE_SECONDS
+    if checker.problems:
+        raise SetupError(checker.problems)
+    return Plan(
+        request, handlers, round_cap, setup.force_every_round, responses and setup.state == "chain", silence
+    )
+
+
+def plan_tool(
+    tool: Tool, access: Access | None = None
+) -> tuple[ToolDefinition | None, Handler, list[Problem]]:
+    checker = _Checker()
+    if not tool.name.strip():
+        checker.problems.append(Problem("name", _("Give the tool a name."), tool.key))
+    definition = checker.attempt("parameters", partial(define, tool), tool.key)
+    source = checker.attempt("source", partial(build_source, tool, definition, access or Access()), tool.key)
+    return definition, Handler(source, tool.confirm), checker.problems
+
+
+def define(tool: Tool) -> ToolDefinition:
+    try:
+        extra = parse_object(tool.extra) if tool.extra.strip() else {}
+    except InputError as error:
+        raise SourceError("extra", error.message) from None
+    description = tool.description if tool.description.strip() else None
+    definition = ToolDefinition(tool.name.strip(), description, kind=tool.kind, extra=extra)
+    if tool.kind == "custom":
+        grammar = {"type": "grammar", "syntax": tool.grammar_syntax, "definition": tool.grammar}
+        return replace(definition, format=grammar if tool.grammar_syntax else None)
+    parameters = parse_object(tool.parameters) if tool.parameters.strip() else None
+    return replace(
+        definition, parameters=parameters, strict={"on": True, "off": False, "omit": None}[tool.strict]
+    )
+
+
+def parse_object(text: str) -> Json:
+    """The result is shared: do not change it."""
+    return (_many_parsed if len(text) < _LONG_TEXT else _few_parsed)(text)
+
+
+def _parse_object(text: str) -> Json:
+    value = jsontext.parse(text)
+    if not isinstance(value, dict):
+        raise InputError(_("This must be a JSON object, in braces."))
+    return value
+
+
+_many_parsed, _few_parsed = lru_cache(2 * limits.MOST_TOOLS)(_parse_object), lru_cache(4)(_parse_object)
+
+
+def _extra_body(setup: Setup) -> Json:
+    extra = parse_object(setup.extra_body) if setup.extra_body.strip() else {}
+    # Forcing a hosted tool has no setting of its own.
+    hosted = jsontext.as_object(extra.get("tool_choice")).get("type") not in (None, "function", "custom")
+    for key in _OWNED_KEYS if hosted and not setup.choice else (*_OWNED_KEYS, "tool_choice"):
+        if key in extra:
+            raise InputError(_("%(key)s has its own setting. Remove it here.", key=key))
+    effort, text = (jsontext.as_object(extra.get(key)) for key in ("reasoning", "text"))
+    collisions = {
+        "store": setup.endpoint == "responses" and "store" in extra,
+        "temperature": setup.temperature.strip() and "temperature" in extra,
+        "max_*_tokens": setup.max_tokens.strip()
+        and extra.keys() & {"max_completion_tokens", "max_output_tokens"},
+        "effort": setup.effort and ("reasoning_effort" in extra or "effort" in effort),
+        "type": setup.output
+        and "type" in jsontext.as_object(extra.get("response_format") or text.get("format")),
+    }
+    if key := next((key for key, collides in collisions.items() if collides), ""):
+        raise InputError(_("%(key)s has its own setting. Remove it here.", key=key))
+    if not isinstance(extra.get("previous_response_id", ""), str):
+        raise InputError(_("%(at)s must be %(type)s.", at="previous_response_id", type=_("a string")))
+    tools = extra.get("tools", [])
+    if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
+        raise InputError(_("tools must be a list of objects. They are sent after the tools above."))
+    return extra
+
+
+def number_from(text: str, kind: type, least: int, most: int) -> Any:
+    if not text.strip():
+        return None
+    try:
+        value = kind(unicodedata.normalize("NFKC", text))
+    except ValueError:
+        value = math.nan
+    if least <= value <= most:
+        return value
+    if kind is int:
+        raise InputError(_("Enter a whole number from %(least)s to %(most)s.", least=least, most=most))
+    raise InputError(_("Enter a number from %(least)s to %(most)s, such as 0.7.", least=least, most=most))
+
+
+def _tool_choice(setup: Setup, enabled: list[Tool]) -> ToolChoice | None:
+    match setup.choice:
+        case "":
+            return None
+        case "auto" | "required" | "none":
+            return ToolChoice(setup.choice)
+    keys = {setup.forced} if setup.choice == "named" else set(setup.allowed)
+    tools = tuple((tool.kind, tool.name.strip()) for tool in enabled if tool.key in keys)
+    if not tools:
+        raise InputError(_("Choose a tool that is switched on."))
+    if setup.choice == "named":
+        return ToolChoice("named", tools)
+    return ToolChoice("required" if setup.choice == "allowed_required" else "auto", tools)
+
+
+def _output(setup: Setup) -> OutputFormat | None:
+    if setup.output != "json_schema":
+        return OutputFormat(setup.output) if setup.output else None
+    if not setup.output_schema.strip():
+        raise InputError(_("Write the schema of the answer."))
+    schema = parse_object(setup.output_schema)
+    return OutputFormat(
+        "json_schema", {"name": setup.output_name.strip(), "schema": schema, "strict": setup.output_strict}
+    )

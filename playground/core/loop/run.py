@@ -1,0 +1,118 @@
+"""The tool loop. It goes on from the rounds so far, so starting, retrying and resuming are one thing."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+
+from playground.core import jsontext
+from playground.core.doctor.reply import check_reply
+from playground.core.loop.connection import Connection
+from playground.core.loop.events import Ended, Event, RoundChanged, RoundStarted
+from playground.core.loop.exchange import STOPPED, exchange
+from playground.core.loop.execution import assign, execute, waiting_positions
+from playground.core.loop.history import is_relaxed, next_request, with_unique_ids
+from playground.core.loop.plan import Plan
+from playground.core.loop.prices import cost_of
+from playground.core.loop.transcript import Ending, Round, Turn
+from playground.core.loop.verdicts import judge_call, judge_output
+from playground.core.phrases import InputError
+from playground.core.wire.assemble import ReplyReader
+from playground.core.wire.conversation import Origin, Request, ToolDefinition
+from playground.core.wire.reply import Reply
+from playground.core.wire.requests import write_request
+
+_BROKEN_PROMISES = ("choice-ignored", "parallel-ignored", "strict-ignored")
+
+
+async def run_loop(
+    plan: Plan, connection: Connection, origin: Origin, turns: Sequence[Turn]
+) -> AsyncGenerator[Event, None]:
+    """Drive the last of `turns` to its end, adding rounds to it."""
+    turn, directions = turns[-1], plan.directions
+    while True:
+        last = turn.rounds[-1] if turn.rounds else None
+        if last and last.complete:
+            async with aclosing(execute(last, plan)) as changes:
+                async for change in changes:
+                    yield change
+            if ending := _ending_after(last, plan):
+                yield Ended(ending)
+                return
+
+        if directions.play and directions.played is None:
+            yield Ended("waiting")
+            return
+
+        request = next_request(plan, turns, origin)
+        written = write_request(request, origin)
+        round_ = Round(
+            number=1 + sum(earlier.complete for earlier in turn.rounds),
+            origin=origin,
+            started_at=time.time(),
+            relaxed=is_relaxed(plan, turn),
+            stored=origin.endpoint == "responses" and written.body.get("store") is not False,
+            left_out=written.left_out,
+            fault=directions.fault,
+            played=directions.played is not None,
+        )
+        turn.rounds.append(round_)
+        body = jsontext.compact(written.body).encode()
+        reader = ReplyReader(origin.provider)
+        directed = replace(connection, headers={**connection.headers, **directions.headers})
+        directions = directions.spent()
+        yield RoundStarted(round_, body, reader.parts)
+        try:
+            ticket = await connection.meter.admit(written.body, len(body)) if connection.meter else None
+            async with aclosing(exchange(directed, plan, round_, body, reader, ticket)) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+        except InputError as refusal:
+            ticket, round_.reply = None, Reply("error", cause=refusal.message)
+        finally:
+            reply = round_.reply = round_.reply or Reply("truncated", cause=STOPPED)
+            _judge(round_, request, plan)
+        if ticket and reply.usage:
+            await ticket.settle(reply.usage.input + reply.usage.output)
+        elif ticket and (round_.status or 0) >= 300:
+            await ticket.settle(0)
+        if reply.usage and connection.base_url.startswith("https:"):
+            model = reply.model or request.model or ""
+            round_.cost = await asyncio.to_thread(cost_of, reply.usage, model, connection.base_url)
+        yield RoundChanged(round_)
+        if reply.outcome != "complete":
+            yield Ended(reply.outcome)
+            return
+
+
+def _judge(round_: Round, request: Request, plan: Plan) -> None:
+    if round_.reply is None:
+        return
+    # The echo is only of interest where the request left strict to the API.
+    omitted = [
+        tool.name for tool in request.tools if isinstance(tool, ToolDefinition) and tool.strict is None
+    ]
+    echoed = tuple(tool for tool in round_.reply.echoed_tools if tool.get("name") in omitted)
+    round_.reply = replace(round_.reply, echoed_tools=echoed)
+    # The cards and the output's own check already say the other things.
+    round_.ignored = [
+        found.message for found in check_reply(request, round_.reply) if found.rule in _BROKEN_PROMISES
+    ]
+    if not round_.complete:
+        return
+    # A provider that keeps the conversation knows a call only by the id it gave.
+    calls = with_unique_ids(round_.reply.calls, () if plan.chained else request.items)
+    round_.calls = [judge_call(call, request) for call in calls]
+    for record in round_.calls:
+        assign(record, plan)
+    if not calls:
+        round_.output_faults = judge_output(round_.reply.text, request.output)
+
+
+def _ending_after(round_: Round, plan: Plan) -> Ending | None:
+    if not round_.calls:
+        return "invalid" if round_.output_faults else "complete"
+    if waiting_positions(round_):
+        return "waiting"
+    return "capped" if round_.number >= plan.round_cap else None

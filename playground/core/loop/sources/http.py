@@ -1,0 +1,90 @@
+"""Answer a call with an HTTP request. Arguments are encoded, and can never change where it goes."""
+
+import asyncio
+from functools import partial
+from typing import Any
+from urllib.parse import quote, quote_plus, unquote, urlsplit
+
+from playground.core import limits
+from playground.core.jsontext import Json
+from playground.core.loop.addresses import Network, check_url, site_of
+from playground.core.loop.credentials import credentials_in_text, credentials_in_url
+from playground.core.loop.masking import can_be_masked, mask_text, secrets_in
+from playground.core.loop.setup import Tool
+from playground.core.loop.sources.base import SourceError, ToolFailure
+from playground.core.loop.sources.template import JsonTemplate, Template
+from playground.core.phrases import InputError, _
+
+_CONTENT_TYPES = {
+    "json": "application/json",
+    "form": "application/x-www-form-urlencoded",
+    "text": "text/plain; charset=utf-8",
+}
+
+
+class HttpSource:
+    kind = "http"
+
+    def __init__(self, tool: Tool, schema: Json | None, headers: dict[str, str], network: Network) -> None:
+        self.method = tool.http_method
+        self.has_effects = self.method != "GET"
+        typed = [*credentials_in_url(tool.http_url), *credentials_in_text(tool.http_body)]
+        self._secrets = [*secrets_in(headers), *filter(can_be_masked, typed)]
+        self._headers = headers
+        self.body: Template | None = None
+        self.content_type = _CONTENT_TYPES[tool.http_body_format]
+        try:
+            if "{{" in site_of(tool.http_url):
+                raise InputError(
+                    _("An argument cannot be part of the host. Use it in the path or the query.")
+                )
+            check_url(tool.http_url.strip())
+            self._reach = network.reach_for(tool.http_url)
+            self.url = Template(tool.http_url.strip(), schema, partial(quote, safe=""))
+        except InputError as error:
+            raise SourceError("http_url", error.message) from None
+        if self.method == "GET" or not tool.http_body.strip():
+            return
+        try:
+            if tool.http_body_format == "json":
+                self.body = JsonTemplate(tool.http_body, schema)
+            else:
+                self.body = Template(
+                    tool.http_body, schema, quote_plus if tool.http_body_format == "form" else str
+                )
+        except InputError as error:
+            raise SourceError("http_body", error.message) from None
+
+    async def answer(self, arguments: Any) -> str:
+        import httpx2
+
+        from playground.core.loop.outbound import NetworkFault, client_for
+
+        url = self.url.fill(arguments)
+        if {".", ".."} & set(unquote(urlsplit(url).path).split("/")):
+            raise ToolFailure("An argument would move the request to another path.")
+        headers = httpx2.Headers({"content-type": self.content_type} if self.body else {})
+        headers.update(self._headers)
+        try:
+            async with asyncio.timeout(limits.HTTP_TOOL_SECONDS):
+                response = await client_for(self._reach).request(
+                    self.method,
+                    url,
+                    headers=headers,
+                    content=self.body.fill(arguments).encode() if self.body else None,
+                    extensions={"most_bytes": limits.HTTP_RESULT_BYTES},
+                )
+        except TimeoutError:
+            raise ToolFailure(
+                f"The server did not answer within {limits.HTTP_TOOL_SECONDS} seconds."
+            ) from None
+        except NetworkFault as fault:
+            raise ToolFailure(fault.cause.english) from None
+        except httpx2.InvalidURL as error:
+            raise ToolFailure(f"The URL is not valid: {error}") from None
+        text = mask_text(response.text, self._secrets)
+        if response.is_redirect:
+            raise ToolFailure(f"HTTP {response.status_code}: redirects are not followed.")
+        if not response.is_success:
+            raise ToolFailure(f"HTTP {response.status_code}: {text[:2000]}")
+        return text or f"HTTP {response.status_code}"

@@ -1,0 +1,60 @@
+"""Answer a call with a tool of an MCP server, over streamable HTTP."""
+
+import asyncio
+from importlib import import_module
+from typing import Any
+
+from playground.core.jsontext import Json
+from playground.core.loop.addresses import Network, check_url
+from playground.core.loop.credentials import credentials_in_url
+from playground.core.loop.masking import SHORTEST_SECRET, secrets_in
+from playground.core.loop.setup import Tool
+from playground.core.loop.sources.base import SourceError, ToolFailure
+from playground.core.phrases import InputError
+
+
+class McpServer:
+    """Raises InputError if the URL cannot be used, and its methods do if the server fails."""
+
+    def __init__(self, url: str, headers: dict[str, str], network: Network) -> None:
+        self.url, self.headers = url.strip(), headers
+        check_url(self.url)
+        self.reach = network.reach_for(self.url)
+        typed = [found for found in credentials_in_url(self.url) if len(found) >= SHORTEST_SECRET]
+        self.secrets = [*secrets_in(headers), *typed]
+
+    async def tools(self) -> list[Json]:
+        await _load_client()
+        from playground.core.loop.sources.mcp_client import list_tools
+
+        return await list_tools(self)
+
+    async def call(self, name: str, arguments: Json) -> str:
+        await _load_client()
+        from playground.core.loop.sources.mcp_client import call_tool
+
+        return await call_tool(self, name, arguments)
+
+
+async def _load_client() -> None:
+    """The SDK is slow to import, and would hold up every stream on the event loop."""
+    await asyncio.to_thread(import_module, "playground.core.loop.sources.mcp_client")
+
+
+class McpSource:
+    kind = "mcp"
+    # A server's "read only" is a hint, which nothing enforces.
+    has_effects = True
+
+    def __init__(self, tool: Tool, headers: dict[str, str], network: Network) -> None:
+        self.name = tool.mcp_name.strip() or tool.name.strip()
+        try:
+            self.server = McpServer(tool.http_url, headers, network)
+        except InputError as error:
+            raise SourceError("http_url", error.message) from None
+
+    async def answer(self, arguments: Any) -> str:
+        try:
+            return await self.server.call(self.name, arguments)
+        except InputError as error:
+            raise ToolFailure(error.message.english) from None

@@ -1,0 +1,91 @@
+"""What happened in a run. These records are stored, so a new field needs a default."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from playground.core.phrases import Phrase
+from playground.core.wire.conversation import Call, Item, Message, Origin
+from playground.core.wire.reply import Reply
+
+# How the loop can end. A store adds "running", "stopped" and "interrupted".
+Ending = Literal["complete", "waiting", "capped", "truncated", "refused", "error", "invalid"]
+CallState = Literal["ready", "asking", "confirming", "running", "done"]
+
+
+@dataclass
+class CallRecord:
+    # With an id that is unique in the conversation.
+    call: Call
+    state: CallState = "ready"
+    # Why it was not executed, and the schema's complaints.
+    rejection: Phrase | None = None
+    faults: list[str] = field(default_factory=list)
+    # What could not be checked.
+    caveat: Phrase | None = None
+    result: str = ""
+    failed: bool = False
+    # Who gave the result: a source's kind, "person", "edited", "denied" or "rejected".
+    answered_by: str = ""
+    # Milliseconds after the round began.
+    started_ms: float | None = None
+    ms: float | None = None
+    # The arguments that a person approved, if they differ.
+    edited_arguments: str | None = None
+    # It was started and never finished, so it may have had its effect.
+    maybe_ran: bool = False
+
+    def finish(self, result: str, answered_by: str, failed: bool = False) -> None:
+        self.state, self.result, self.answered_by, self.failed = "done", result, answered_by, failed
+
+
+@dataclass
+class Round:
+    # A retry of a round has the same number.
+    number: int
+    origin: Origin
+    # Seconds since the epoch.
+    started_at: float = 0
+    # The forcing tool choice no longer applied.
+    relaxed: bool = False
+    # The provider keeps the response, so a later request may chain to it.
+    stored: bool = False
+    left_out: list[Phrase] = field(default_factory=list)
+
+    # The Simulator was told to misbehave in this way, or to say what a person wrote.
+    fault: str = ""
+    played: bool = False
+    # Taken over from the run that this one branches from; `edited` if a person then changed its text.
+    copied: bool = False
+    edited: bool = False
+
+    status: int | None = None
+    request_id: str = ""
+    # Seconds that the provider asked us to wait.
+    retry_after: int | None = None
+    # None while it is arriving.
+    reply: Reply | None = None
+    masked: bool = False
+    first_token_ms: float | None = None
+    ms: float | None = None
+    cost: float | None = None
+    calls: list[CallRecord] = field(default_factory=list)
+    # JSON output: None if there was nothing to check.
+    output_faults: list[str] | None = None
+    # Rules of the request that the reply broke.
+    ignored: list[Phrase] = field(default_factory=list)
+
+    @property
+    def complete(self) -> bool:
+        return self.reply is not None and self.reply.outcome == "complete"
+
+
+@dataclass
+class Turn:
+    """One run: what opened it (usually one user message) and its rounds."""
+
+    opening: tuple[Item, ...]
+    rounds: list[Round] = field(default_factory=list)
+
+
+def opening_of(message: str, preamble: tuple[Item, ...] = ()) -> tuple[Item, ...]:
+    return preamble if preamble and not message else (*preamble, Message("user", message))

@@ -1,0 +1,25 @@
+"""What a paste turned out to be."""
+
+from dataclasses import dataclass, field
+
+from playground.core.phrases import Phrase
+from playground.core.wire.conversation import ToolDefinition
+
+MOST_TOOLS = 1_000
+
+
+@dataclass(frozen=True)
+class ImportedTool:
+    definition: ToolDefinition
+    # Python source that defines a function of the tool's name, for the sandbox.
+    handler: str = ""
+
+
+@dataclass(frozen=True)
+class Pasted:
+    kind: Phrase
+    tools: list[ImportedTool]
+    # What was assumed or left out.
+    notes: list[Phrase] = field(default_factory=list)
+    # True if the tool was inferred from an example value.
+    inferred: bool = False

@@ -1,0 +1,162 @@
+"""A case is a message and what is expected of the run. A form and a file give the same fields."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from playground.core import jsontext, limits
+from playground.core.jsontext import Json, JsonError
+from playground.core.loop.transcript import Round
+from playground.core.loop.verdicts import arguments_of
+from playground.core.phrases import InputError, _
+from playground.core.schemas.importers.loose import parse_loose
+from playground.core.text import folded
+from playground.core.wire.conversation import Item
+
+MOST_CASES = 5_000
+MOST_EXPECTED_CALLS = 100
+
+NO_CALL = "none"
+_NO_CALL_WORDS = (NO_CALL, "no call", "no tool", "(none)", "なし")
+_YES_NO = dict.fromkeys(("", "yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+_MATCHES: dict[str, Literal["contain", "equal"]] = {
+    "": "contain",
+    "contain": "contain",
+    "contains": "contain",
+    "equal": "equal",
+    "equals": "equal",
+    "exact": "equal",
+}
+
+
+@dataclass(frozen=True)
+class ExpectedCall:
+    name: str
+    arguments: Json | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    message: str
+    # In any order. None: calls are not judged. Empty: there must be none.
+    calls: tuple[ExpectedCall, ...] | None = None
+    match: Literal["contain", "equal"] = "contain"
+    # Every call must fit its tool's schema.
+    valid: bool = True
+    answer: str = ""
+    # The conversation before the message.
+    preamble: tuple[Item, ...] = ()
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """As `case_from` reads them."""
+        given = [call.arguments for call in self.calls or ()]
+        arguments = jsontext.compact(given[0] if len(given) == 1 else given)
+        return {
+            "message": self.message,
+            "tools": NO_CALL if self.calls == () else ", ".join(call.name for call in self.calls or ()),
+            "arguments": arguments if any(each is not None for each in given) else "",
+            "match": self.match,
+            "valid": "yes" if self.valid else "no",
+            "answer": self.answer,
+        }
+
+    def unknown_tools(self, names: Collection[str]) -> list[str]:
+        return list(dict.fromkeys(call.name for call in self.calls or () if call.name not in names))
+
+
+def case_from(fields: Mapping[str, Any], preamble: tuple[Item, ...] = ()) -> Case:
+    """Raises InputError. A value is text, as in a table, or JSON."""
+    message = _text(fields.get("message"))
+    if not message and not preamble:
+        raise InputError(_("The case has no message."))
+    if len(message) > limits.MESSAGE_CHARACTERS:
+        raise InputError(
+            _("A message can have at most %(limit)s characters.", limit=f"{limits.MESSAGE_CHARACTERS:,}")
+        )
+    match, valid = (_text(fields.get(name)) for name in ("match", "valid"))
+    if folded(match) not in _MATCHES:
+        raise InputError(_("match is “%(value)s”. It must be contain or equal.", value=match[:50]))
+    if folded(valid) not in _YES_NO:
+        raise InputError(_("valid is “%(value)s”. It must be yes or no.", value=valid[:50]))
+    calls = _calls(_names(fields.get("tools")), _arguments(fields.get("arguments")))
+    answer = _text(fields.get("answer"))
+    return Case(message, calls, _MATCHES[folded(match)], _YES_NO[folded(valid)], answer, preamble)
+
+
+def case_like(message: str, preamble: tuple[Item, ...], rounds: list[Round]) -> Case:
+    """Expects the calls that this run made. A run that never got a reply says nothing about calls."""
+    records = [record for round_ in rounds for record in round_.calls][:MOST_EXPECTED_CALLS]
+    calls = [
+        ExpectedCall(record.call.name, arguments_of(record.call) or None)
+        for record in records
+        if not record.rejection
+    ]
+    answered = bool(rounds) and rounds[-1].complete and not records
+    return Case(message, tuple(calls) if calls or answered else None, preamble=preamble)
+
+
+def refuse_unknown_tools(cases: list[Case], names: Collection[str]) -> None:
+    """Raises InputError for the first case that cannot pass, before any money is spent on it."""
+    for number, case in enumerate(cases, 1):
+        for name in case.unknown_tools(names):
+            raise InputError(
+                _(
+                    "Case %(number)s expects %(name)s, but no tool of that name is on.",
+                    number=number,
+                    name=name,
+                )
+            )
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | dict):
+        raise InputError(_("%(value)s stands where text is expected.", value=jsontext.compact(value)[:50]))
+    return "" if value is None else jsontext.as_text(value).replace("\r\n", "\n").replace("\0", "").strip()
+
+
+def _names(value: Any) -> list[str] | None:
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        value = parse_loose(value)
+    if isinstance(value, list):
+        return [name for each in value if (name := _text(each))]
+    text = _text(value)
+    if folded(text) in _NO_CALL_WORDS:
+        return []
+    return [name for name in re.split(r"[\s,;|+、，]+", text) if name] or None
+
+
+def _arguments(value: Any) -> list[Json | None]:
+    if isinstance(value, str):
+        try:
+            value = _parsed(value) if value.strip() else None
+        except InputError as error:
+            raise InputError(_("The arguments cannot be read. %(cause)s", cause=error.message)) from None
+    given = value if isinstance(value, list) else [] if value is None else [value]
+    if not all(each is None or isinstance(each, dict) for each in given):
+        raise InputError(_('Write the arguments as a JSON object, such as {"city": "Paris"}.'))
+    return given
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return jsontext.parse(text)
+    except JsonError:
+        return parse_loose(text)
+
+
+def _calls(names: list[str] | None, arguments: list[Json | None]) -> tuple[ExpectedCall, ...] | None:
+    if not names:
+        if any(arguments):
+            raise InputError(_("Arguments are expected, but no tool is. Name the tool that gets them."))
+        return None if names is None else ()
+    arguments = arguments or [None] * len(names)
+    names = names * len(arguments) if len(names) == 1 else names
+    if len(names) != len(arguments):
+        raise InputError(
+            _("For %(count)s tools, write the arguments as a list with one object each.", count=len(names))
+        )
+    if len(names) > MOST_EXPECTED_CALLS:
+        raise InputError(_("A case can expect at most %(limit)s calls.", limit=MOST_EXPECTED_CALLS))
+    return tuple(map(ExpectedCall, names, arguments))

@@ -1,0 +1,152 @@
+"""Read cases from CSV, from cells copied out of a spreadsheet, or from JSON Lines."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from playground.core import jsontext, limits
+from playground.core.jsontext import Json, JsonError
+from playground.core.phrases import InputError, Phrase, _
+from playground.core.text import folded
+from playground.core.trials.cases import MOST_CASES, Case, case_from
+
+MOST_CHARACTERS = limits.UPLOAD_BYTES
+_LINES_ABOVE_HEADER = 20
+
+_SPELLINGS = {
+    "message": ("prompt", "input", "question"),
+    "tools": ("tool", "call", "calls", "function", "expected", "expect"),
+    "arguments": ("args",),
+    "match": (),
+    "valid": ("valid_arguments",),
+    "answer": ("answer_contains",),
+    # Read past.
+    "": ("id", "note", "notes", "comment"),
+}
+_FIELDS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
+
+Row = tuple[int, Json]
+
+csv.field_size_limit(MOST_CHARACTERS)
+
+
+def read_cases(text: str) -> list[Case]:
+    """Raises InputError, naming the line."""
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(_("Cases can take up at most %(limit)s MB.", limit=MOST_CHARACTERS // 2**20))
+    # Files that were joined have a byte order mark each.
+    text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")
+    # A Markdown fence becomes an empty line, so that the others keep their numbers.
+    if text.lstrip().startswith("```"):
+        text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
+    cases: list[Case] = []
+    for line, fields in _json_rows(text) if text.lstrip()[:1] in ("{", "[", "") else _table_rows(text):
+        if len(cases) == MOST_CASES:
+            raise InputError(_("A trial can have at most %(limit)s cases.", limit=f"{MOST_CASES:,}"))
+        try:
+            cases.append(case_from(fields))
+        except InputError as error:
+            raise _at(line, error.message) from None
+    if not cases:
+        raise InputError(_("There are no cases in it."))
+    return cases
+
+
+def _at(line: int, cause: Phrase) -> InputError:
+    return InputError(_("Line %(line)s: %(cause)s", line=line, cause=cause))
+
+
+def _field_named(heading: str) -> str | None:
+    key = re.sub(r"[\s_-]+", "_", folded(heading).strip())
+    return _FIELDS.get(key, _FIELDS.get(re.sub(r"^expect(ed)?_", "", key)))
+
+
+def _fields_named(headings: Iterable[str], line: int) -> list[str]:
+    """Other columns are read past, unless one may hold what is expected: wrong runs would then pass."""
+    found = [(heading, _field_named(heading)) for heading in headings]
+    expects = any(name in ("tools", "answer") for _heading, name in found)
+    names: list[str] = []
+    for heading, name in found:
+        if name is None and (not expects or _looks_like_a_field(folded(heading).strip())):
+            message = _(
+                "“%(name)s” is not a field of a case. The fields are: %(names)s.",
+                name=heading[:50],
+                names=", ".join([*filter(None, _SPELLINGS), "id", "note"]),
+            )
+            raise _at(line, message)
+        if name and name in names:
+            raise _at(line, _("%(name)s is given twice.", name=name))
+        names.append(name or "")
+    return names
+
+
+@lru_cache(maxsize=256)
+def _looks_like_a_field(heading: str) -> bool:
+    return heading.startswith(("expect", "tool", "arg")) or bool(
+        get_close_matches(heading[:50], list(filter(None, _SPELLINGS)), cutoff=0.75)
+    )
+
+
+def _json_rows(text: str) -> Iterator[Row]:
+    for line, value in _json_values(text):
+        if not isinstance(value, dict):
+            raise _at(line, _("A case must be a JSON object, in braces."))
+        yield line, dict(zip(_fields_named(value, line), value.values(), strict=True))
+
+
+def _json_values(text: str) -> Iterator[tuple[int, Any]]:
+    """One list, one value a line, or values of several lines that each start at the margin."""
+    start, first = 1, text.lstrip().partition("\n")[0].rstrip()
+    if first.startswith("["):
+        pieces = [text]
+    else:
+        pieces = text.split("\n") if first.endswith(("}", "},")) else re.split(r"\n(?=\{)", text)
+    for piece in pieces:
+        if piece.strip():
+            try:
+                value = jsontext.parse(piece.rstrip().removesuffix(","))
+            except JsonError as error:
+                cause = error.message.values.get("cause", error.message)
+                raise _at(start + error.line - 1, _("Not valid JSON: %(cause)s.", cause=cause)) from None
+            yield from ((start, each) for each in (value if isinstance(value, list) else [value]))
+        start += piece.count("\n") + 1
+
+
+def _table_rows(text: str) -> Iterator[Row]:
+    lines = io.StringIO(text)
+    above, delimiter = _find_header(lines)
+    lines.seek(0)
+    reader = csv.reader(islice(lines, above, None), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = above + 1
+    try:
+        headings = next(reader)
+        names = _fields_named(headings, line)
+        line = above + reader.line_num + 1
+        for cells in reader:
+            if any(cell.strip() for cell in cells[len(names) :]):
+                message = _(
+                    "It has more cells than the header. Put double quotes around text with “%(sign)s” in it.",
+                    sign=delimiter,
+                )
+                raise _at(line, message)
+            if cells != headings and any(cell.strip() for cell in cells):
+                yield line, dict(zip(names, cells, strict=False))
+            line = above + reader.line_num + 1
+    except csv.Error:
+        raise _at(line, _("A quote is not closed, or a quote inside a cell is not doubled.")) from None
+
+
+def _find_header(lines: Iterable[str]) -> tuple[int, str]:
+    """How many lines stand above it, and what separates its cells."""
+    for index, line in enumerate(islice(lines, _LINES_ABOVE_HEADER + 1)):
+        for delimiter in ",;\t":
+            if "message" in map(
+                _field_named, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            ):
+                return index, delimiter
+    raise InputError(_("No header names a message column. Begin with a line such as: message,tools"))

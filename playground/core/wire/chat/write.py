@@ -1,0 +1,153 @@
+"""Write a Chat Completions request."""
+
+from collections.abc import Iterable
+
+from playground.core.jsontext import Json, merged, present, without
+from playground.core.phrases import _
+from playground.core.wire.content import write_content
+from playground.core.wire.conversation import (
+    Call,
+    Item,
+    Message,
+    Opaque,
+    Origin,
+    OutputFormat,
+    Request,
+    Result,
+    ToolChoice,
+    ToolDefinition,
+    Transfer,
+    text_of,
+)
+from playground.core.wire.fields import with_extra, write_definition
+
+
+def write_request(request: Request, transfer: Transfer) -> Json:
+    messages = write_items(request.items, transfer)
+    if request.instructions:
+        messages.insert(0, {"role": "system", "content": request.instructions})
+    tools = [written for tool in request.tools if (written := write_tool(tool, transfer))]
+    if request.previous_response_id:
+        transfer.leave(_("previous_response_id, and the stored conversation behind it"))
+    # Responses takes these two without tools; Chat Completions refuses them.
+    options = bool(tools) or transfer.is_home(request)
+    body = present(
+        model=request.model,
+        messages=messages,
+        tools=tools or None,
+        tool_choice=write_choice(request.tool_choice, transfer) if options else None,
+        parallel_tool_calls=request.parallel if options else None,
+        response_format=request.output and write_output(request.output),
+        max_completion_tokens=request.max_tokens,
+        reasoning_effort=request.effort,
+        verbosity=request.verbosity,
+        temperature=request.temperature,
+        store=request.store,
+        stream=request.stream,
+    )
+    # Responses always reports usage; here a stream must ask for it.
+    if request.stream and request.origin != transfer.destination:
+        body["stream_options"] = {"include_usage": True}
+    return with_extra(body, request, transfer)
+
+
+def write_tool(tool: ToolDefinition | Opaque, transfer: Transfer) -> Json | None:
+    if isinstance(tool, Opaque):
+        return tool.extra if transfer.takes(tool, _("the %(type)s tool", type=tool.label)) else None
+    inner = write_definition(tool)
+    if tool.format and tool.format.get("type") == "grammar":
+        inner["format"] = {"type": "grammar", "grammar": without(tool.format, "type")}
+    return merged({"type": tool.kind, tool.kind: inner}, transfer.extra_of(tool, tool.name))
+
+
+def write_choice(choice: ToolChoice | Opaque | None, transfer: Transfer) -> Json | str | None:
+    if choice is None:
+        return None
+    if isinstance(choice, Opaque):
+        return choice.extra if transfer.takes(choice, _("tool_choice %(type)s", type=choice.label)) else None
+    listed: list[Json] = [{"type": kind, kind: {"name": name}} for kind, name in choice.tools]
+    if choice.mode == "named":
+        return listed[0]
+    if listed:
+        return {"type": "allowed_tools", "allowed_tools": {"mode": choice.mode, "tools": listed}}
+    return choice.mode
+
+
+def write_output(output: OutputFormat) -> Json:
+    if output.type == "json_schema":
+        return {"type": "json_schema", "json_schema": output.details}
+    return {"type": output.type}
+
+
+def write_call(call: Call, transfer: Transfer) -> Json:
+    inner = {"name": call.name, "input" if call.kind == "custom" else "arguments": call.arguments}
+    return merged(
+        {"id": call.call_id, "type": call.kind, call.kind: inner}, transfer.extra_of(call, call.call_id)
+    )
+
+
+def write_items(items: Iterable[Item], transfer: Transfer) -> list[Json]:
+    """An assistant's turn is one message here, and its results must follow it directly."""
+    groups: list[list[Json]] = []
+    group_of_call: dict[str, list[Json]] = {}
+    turn: Json | None = None
+
+    def open_turn() -> Json:
+        groups.append([{"role": "assistant", "content": None}])
+        return groups[-1][0]
+
+    for item in items:
+        match item:
+            case Call():
+                turn = turn or open_turn()
+                turn.setdefault("tool_calls", []).append(write_call(item, transfer))
+                group_of_call[item.call_id] = groups[-1]
+            case Result(origin=Origin(endpoint="responses")) if item.call_id not in group_of_call:
+                groups.append([_without_its_call(item, transfer)])
+                turn = None
+            case Result():
+                content = write_content(item.output, item, "tool", transfer)
+                message = {"role": "tool", "tool_call_id": item.call_id, "content": content}
+                if item.call_id not in group_of_call:
+                    groups.append([])
+                group_of_call.get(item.call_id, groups[-1]).append(
+                    message | transfer.extra_of(item, item.call_id)
+                )
+                turn = None
+            case Opaque():
+                if not transfer.takes(item, _("a %(type)s item", type=item.label)):
+                    continue
+                if item.label == "reasoning":
+                    turn = open_turn()
+                    turn.update(item.extra)
+                else:
+                    groups.append([item.extra])
+                    turn = None
+            case Message(role="assistant"):
+                content = write_content(item.content, item, item.role, transfer)
+                if turn is None or (turn["content"] is not None and "tool_calls" not in turn):
+                    turn = open_turn()
+                turn["content"] = f"{text_of(turn['content'])}\n\n{item.text}" if turn["content"] else content
+                turn.update(present(refusal=item.refusal or None), **transfer.extra_of(item, _("a message")))
+            case Message():
+                content = write_content(item.content, item, item.role, transfer)
+                groups.append(
+                    [{"role": item.role, "content": content, **transfer.extra_of(item, _("a message"))}]
+                )
+                turn = None
+    return _with_content([message for group in groups for message in group])
+
+
+def _without_its_call(result: Result, transfer: Transfer) -> Json:
+    """Responses may hold the call in stored state. Here a tool message cannot stand alone."""
+    transfer.leave(_("the call %(id)s; its result is carried as a user message", id=result.call_id))
+    text = text_of(write_content(result.output, result, "tool", transfer))
+    return {"role": "user", "content": f"Result of the tool call {result.call_id}:\n{text}"}
+
+
+def _with_content(messages: list[Json]) -> list[Json]:
+    for message in messages:
+        # Null content is allowed only beside calls.
+        if message.get("role") == "assistant" and not message.get("content"):
+            message["content"] = None if "tool_calls" in message or "function_call" in message else ""
+    return messages

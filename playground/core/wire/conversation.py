@@ -1,0 +1,185 @@
+"""A request in neither format.
+
+What has no neutral form (ids of items, signatures, reasoning, unknown keys) stays in `extra` or in an
+`Opaque`, marked with its origin. It is written back only there, and reported as left out elsewhere.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from playground.core.jsontext import Json, as_object, as_string
+from playground.core.phrases import Phrase, _
+
+Endpoint = Literal["chat", "responses"]
+ToolKind = Literal["function", "custom"]
+# Parts stay in the shape they came in; `content.py` converts them.
+Content = str | list[Any]
+
+ENDPOINT_NAMES: dict[Endpoint, str] = {"chat": "Chat Completions", "responses": "Responses"}
+ENDPOINT_PATHS: dict[Endpoint, str] = {"chat": "chat/completions", "responses": "responses"}
+
+
+def other_endpoint(endpoint: Endpoint) -> Endpoint:
+    return "responses" if endpoint == "chat" else "chat"
+
+
+@dataclass(frozen=True)
+class Origin:
+    endpoint: Endpoint
+    # Tells providers apart without naming them. Empty for a pasted request, whose provider may be any.
+    provider: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Carried:
+    extra: Json = field(default_factory=dict)
+    origin: Origin | None = None
+
+
+@dataclass(frozen=True)
+class Message(Carried):
+    role: str
+    content: Content
+    refusal: str = ""
+    type: Literal["message"] = "message"
+
+    @property
+    def text(self) -> str:
+        return text_of(self.content)
+
+
+@dataclass(frozen=True)
+class Call(Carried):
+    call_id: str
+    name: str
+    # Text, not a dict: models emit broken JSON, and we must show it. A custom call's input is here too.
+    arguments: str
+    kind: ToolKind = "function"
+    type: Literal["call"] = "call"
+
+
+@dataclass(frozen=True)
+class Result(Carried):
+    call_id: str
+    output: Content
+    kind: ToolKind = "function"
+    type: Literal["result"] = "result"
+
+
+@dataclass(frozen=True)
+class Opaque(Carried):
+    """Reasoning, a hosted tool or one of its items. All of it is in `extra`."""
+
+    label: str
+    text: str = ""
+    type: Literal["opaque"] = "opaque"
+
+
+Item = Message | Call | Result | Opaque
+
+
+@dataclass(frozen=True)
+class ToolDefinition(Carried):
+    name: str
+    description: str | None = None
+    parameters: Json | None = None
+    strict: bool | None = None
+    kind: ToolKind = "function"
+    # A custom tool's format, in the flat shape that Responses uses.
+    format: Json | None = None
+
+
+@dataclass(frozen=True)
+class ToolChoice:
+    """`named` forces its one tool. `auto` and `required` with tools are the allowed_tools forms."""
+
+    mode: Literal["auto", "required", "none", "named"]
+    tools: tuple[tuple[ToolKind, str], ...] = ()
+
+    @property
+    def forces(self) -> bool:
+        return self.mode in ("required", "named")
+
+    @property
+    def relaxed(self) -> "ToolChoice":
+        """What lets the model answer: the same subset, if it is one, but no longer forced."""
+        return ToolChoice("auto", () if self.mode == "named" else self.tools)
+
+    def allows(self, name: str) -> bool:
+        return self.mode != "none" and (not self.tools or any(name == listed for _kind, listed in self.tools))
+
+
+@dataclass(frozen=True)
+class OutputFormat:
+    type: Literal["text", "json_object", "json_schema"]
+    # For json_schema: name, schema, strict, description.
+    details: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Request(Carried):
+    """None means not set, and what is not set is not sent."""
+
+    model: str | None = None
+    instructions: str | None = None
+    items: tuple[Item, ...] = ()
+    tools: tuple[ToolDefinition | Opaque, ...] = ()
+    tool_choice: ToolChoice | Opaque | None = None
+    parallel: bool | None = None
+    output: OutputFormat | None = None
+    stream: bool | None = None
+    max_tokens: int | None = None
+    effort: str | None = None
+    verbosity: str | None = None
+    temperature: float | None = None
+    store: bool | None = None
+    previous_response_id: str | None = None
+
+
+class Transfer:
+    """Decides what may ride along to one destination, and lists what may not."""
+
+    def __init__(self, destination: Origin) -> None:
+        self.destination = destination
+        self.left_out: list[Phrase] = []
+
+    def is_home(self, part: Carried) -> bool:
+        return part.origin in (None, self.destination, Origin(self.destination.endpoint))
+
+    def extra_of(self, part: Carried, owner: str | Phrase) -> Json:
+        if self.is_home(part):
+            return part.extra
+        # An item's id and status mean nothing elsewhere, so nothing is lost with them.
+        if keys := [key for key, value in part.extra.items() if value and key not in ("id", "status")]:
+            self.leave(_("%(keys)s of %(owner)s", keys=", ".join(keys), owner=owner))
+        return {}
+
+    def takes(self, part: Opaque, what: Phrase) -> bool:
+        if not self.is_home(part):
+            self.leave(what)
+        return self.is_home(part)
+
+    def leave(self, what: Phrase) -> None:
+        self.left_out.append(what)
+
+
+@dataclass(frozen=True)
+class Written:
+    body: Json
+    left_out: list[Phrase]
+    # Whole sentences, on what was changed and what is still wrong.
+    notes: tuple[Phrase, ...] = ()
+
+    @property
+    def remarks(self) -> list[Phrase]:
+        return [*map(omission, self.left_out), *self.notes]
+
+
+def omission(what: Phrase) -> Phrase:
+    return _("Left out: %(what)s.", what=what)
+
+
+def text_of(content: Any) -> str:
+    if not isinstance(content, list):
+        return as_string(content)
+    return "".join(as_string(as_object(part).get("text")) for part in content)

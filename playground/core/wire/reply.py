@@ -1,0 +1,125 @@
+"""A reply in neither format: its parts while they grow, and the whole once it has ended."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from playground.core.jsontext import Json, as_object, as_string, as_text, well_formed
+from playground.core.phrases import Phrase
+from playground.core.wire.conversation import Call, Item, Message, Opaque
+
+Outcome = Literal["complete", "truncated", "refused", "error"]
+PartKind = Literal["text", "reasoning", "refusal", "call"]
+
+
+@dataclass(frozen=True)
+class Usage:
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    reasoning: int = 0
+
+
+def read_usage(value: Any, input_name: str, output_name: str) -> Usage | None:
+    """The formats differ only in what they call input and output."""
+    usage = as_object(value)
+    counts = (
+        usage.get(f"{input_name}_tokens"),
+        usage.get(f"{output_name}_tokens"),
+        as_object(usage.get(f"{input_name}_tokens_details")).get("cached_tokens"),
+        as_object(usage.get(f"{output_name}_tokens_details")).get("reasoning_tokens"),
+    )
+    known = [count if type(count) is int and 0 <= count < 10**12 else 0 for count in counts]
+    return Usage(*known) if any(known) else None
+
+
+@dataclass(frozen=True)
+class ProviderError:
+    """An error in the provider's own words."""
+
+    message: str
+    code: str = ""
+    param: str = ""
+
+
+def read_error(value: Any) -> ProviderError:
+    error = as_object(value)
+    message = error.get("message") or error.get("detail") or value
+    code, param = error.get("code") or "", as_string(error.get("param"))
+    return ProviderError(*(well_formed(as_text(text))[:4000] for text in (message, code, param)))
+
+
+@dataclass(frozen=True)
+class Reply:
+    outcome: Outcome
+    # A call's id is as the server gave it: it may be empty or repeated.
+    items: tuple[Item, ...] = ()
+    # Why it is not complete.
+    cause: Phrase | None = None
+    error: ProviderError | None = None
+    response_id: str = ""
+    model: str = ""
+    # The finish_reason or status, as sent.
+    ending: str = ""
+    usage: Usage | None = None
+    # What the server did wrong, and how it was read.
+    quirks: tuple[Phrase, ...] = ()
+    # Responses echoes each function as it understood it.
+    echoed_tools: tuple[Json, ...] = ()
+
+    @property
+    def calls(self) -> list[Call]:
+        return [item for item in self.items if isinstance(item, Call)]
+
+    @property
+    def text(self) -> str:
+        return "".join(item.text for item in self.items if isinstance(item, Message))
+
+    @property
+    def refusal(self) -> str:
+        return "".join(item.refusal for item in self.items if isinstance(item, Message))
+
+    @property
+    def reasoning(self) -> str:
+        return "\n\n".join(item.text for item in self.items if isinstance(item, Opaque) and item.text)
+
+
+@dataclass(eq=False, slots=True)
+class Part:
+    """Text that is still arriving. A viewer remembers how many pieces it has seen, and reads on."""
+
+    kind: PartKind
+    name: str = ""
+    call_id: str = ""
+    pieces: list[str] = field(default_factory=list)
+    # Counts changes other than appending, after which a viewer starts over.
+    revision: int = 0
+    _half: str = ""
+
+    def add(self, piece: str) -> None:
+        if self._half or not piece.isascii():
+            # Relays written in JavaScript cut an emoji between its UTF-16 halves.
+            piece, self._half = self._half + piece, ""
+            if "\ud800" <= piece[-1:] <= "\udbff":
+                piece, self._half = piece[:-1], piece[-1]
+            piece = well_formed(piece)
+        if piece:
+            self.pieces.append(piece)
+
+    def settle(self, text: str) -> None:
+        """Make `text` the whole text."""
+        text, so_far, self._half = well_formed(text), self.text, ""
+        if text.startswith(so_far):
+            self.add(text[len(so_far) :])
+        else:
+            self.pieces = [text]
+            self.revision += 1
+
+    def identify(self, name: str, call_id: str) -> None:
+        identity = well_formed(name) or self.name, well_formed(call_id) or self.call_id
+        if identity != (self.name, self.call_id):
+            self.name, self.call_id = identity
+            self.revision += 1
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces)

@@ -1,0 +1,105 @@
+"""Read a Responses request."""
+
+from typing import Any
+
+from playground.core.jsontext import as_list, as_object
+from playground.core.phrases import InputError, _
+from playground.core.wire.content import split_refusal
+from playground.core.wire.conversation import (
+    Call,
+    Item,
+    Message,
+    Opaque,
+    Origin,
+    OutputFormat,
+    Request,
+    Result,
+    ToolChoice,
+    ToolDefinition,
+    ToolKind,
+)
+from playground.core.wire.fields import Fields, carried, read_definition, subset_choice
+
+
+def read_request(body: Any, origin: Origin) -> Request:
+    fields = Fields(body)
+    if isinstance(fields.rest.get("input"), str):
+        fields.rest["input"] = [{"role": "user", "content": fields.rest["input"]}]
+    text, reasoning = fields.maybe_inside("text"), fields.maybe_inside("reasoning")
+    output, verbosity, effort = _read_output(text), text.take("verbosity", str), reasoning.take("effort", str)
+    fields.put_back("text", text)
+    fields.put_back("reasoning", reasoning)
+    return Request(
+        model=fields.take("model", str),
+        instructions=fields.take("instructions", str),
+        items=tuple(read_item(item, origin) for item in fields.each("input")),
+        tools=tuple(read_tool(tool, origin) for tool in fields.each("tools")),
+        tool_choice=_read_choice(fields, origin),
+        parallel=fields.take("parallel_tool_calls", bool),
+        output=output,
+        stream=fields.take("stream", bool),
+        max_tokens=fields.take("max_output_tokens", int),
+        effort=effort,
+        verbosity=verbosity,
+        temperature=fields.take("temperature", float, int),
+        store=fields.take("store", bool),
+        previous_response_id=fields.take("previous_response_id", str),
+        **carried(fields, origin),
+    )
+
+
+def read_tool(fields: Fields, origin: Origin) -> ToolDefinition | Opaque:
+    if fields.rest.get("type") not in ("function", "custom"):
+        return Opaque(str(fields.rest.get("type")), **carried(fields, origin))
+    return ToolDefinition(**read_definition(fields.take("type", str), fields), **carried(fields, origin))
+
+
+def _read_choice(request: Fields, origin: Origin) -> ToolChoice | Opaque | None:
+    value = request.take("tool_choice", str, dict)
+    if value is None or value in ("auto", "required", "none"):
+        return value and ToolChoice(value)
+    fields = Fields(value, "/tool_choice")
+    if _is_reference(value):
+        return ToolChoice("named", (_read_reference(fields),))
+    if value.get("type") == "allowed_tools" and all(map(_is_reference, as_list(value.get("tools")))):
+        tools = tuple(map(_read_reference, fields.each("tools")))
+        return subset_choice(fields.need("mode", str), tools)
+    return Opaque(str(value.get("type")), **carried(fields, origin))
+
+
+def _is_reference(value: Any) -> bool:
+    return as_object(value).get("type") in ("function", "custom")
+
+
+def _read_reference(fields: Fields) -> tuple[ToolKind, str]:
+    return fields.need("type", str), fields.need("name", str)
+
+
+def _read_output(text: Fields) -> OutputFormat | None:
+    fields = text.maybe_inside("format")
+    if not fields.rest:
+        return None
+    kind = fields.need("type", str)
+    if kind not in ("text", "json_object", "json_schema"):
+        raise InputError(_("%(at)s must be text, json_object or json_schema.", at=f"{fields.at}/type"))
+    return OutputFormat(kind, fields.rest)
+
+
+def read_item(fields: Fields, origin: Origin) -> Item:
+    item_type = fields.rest.get("type") or ("message" if "role" in fields.rest else "item_reference")
+    kind: ToolKind = "custom" if str(item_type).startswith("custom") else "function"
+    if item_type in ("function_call", "custom_tool_call"):
+        del fields.rest["type"]
+        call_id, name = fields.need("call_id", str), fields.need("name", str)
+        arguments = fields.need("input" if kind == "custom" else "arguments", str)
+        return Call(call_id, name, arguments, kind, **carried(fields, origin))
+    if item_type in ("function_call_output", "custom_tool_call_output"):
+        del fields.rest["type"]
+        return Result(
+            fields.need("call_id", str), fields.need("output", str, list), kind, **carried(fields, origin)
+        )
+    if item_type == "message":
+        fields.rest.pop("type", None)
+        content, refusal = split_refusal(fields.need("content", str, list))
+        return Message(fields.need("role", str), content, refusal, **carried(fields, origin))
+    return Opaque(str(item_type), **carried(fields, origin))

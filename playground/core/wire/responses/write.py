@@ -1,0 +1,110 @@
+"""Write a Responses request."""
+
+from collections.abc import Iterable
+
+from playground.core.jsontext import Json, present, without
+from playground.core.phrases import _
+from playground.core.wire.content import write_content
+from playground.core.wire.conversation import (
+    Call,
+    Item,
+    Message,
+    Opaque,
+    OutputFormat,
+    Request,
+    Result,
+    ToolChoice,
+    ToolDefinition,
+    Transfer,
+)
+from playground.core.wire.fields import with_extra, write_definition
+
+CALL_TYPES = {"function": "function_call", "custom": "custom_tool_call"}
+
+
+def write_request(request: Request, transfer: Transfer) -> Json:
+    text = present(format=request.output and write_output(request.output), verbosity=request.verbosity)
+    body = present(
+        model=request.model,
+        instructions=request.instructions or None,
+        previous_response_id=request.previous_response_id,
+        input=write_items(request.items, transfer),
+        tools=[written for tool in request.tools if (written := write_tool(tool, transfer))] or None,
+        tool_choice=write_choice(request.tool_choice, transfer),
+        parallel_tool_calls=request.parallel,
+        text=text or None,
+        max_output_tokens=request.max_tokens,
+        reasoning=present(effort=request.effort) or None,
+        temperature=request.temperature,
+        store=request.store,
+        stream=request.stream,
+    )
+    return with_extra(body, request, transfer)
+
+
+def write_tool(tool: ToolDefinition | Opaque, transfer: Transfer) -> Json | None:
+    if isinstance(tool, Opaque):
+        return tool.extra if transfer.takes(tool, _("the %(type)s tool", type=tool.label)) else None
+    return {"type": tool.kind, **write_definition(tool), **transfer.extra_of(tool, tool.name)}
+
+
+def write_choice(choice: ToolChoice | Opaque | None, transfer: Transfer) -> Json | str | None:
+    if choice is None:
+        return None
+    if isinstance(choice, Opaque):
+        return choice.extra if transfer.takes(choice, _("tool_choice %(type)s", type=choice.label)) else None
+    listed: list[Json] = [{"type": kind, "name": name} for kind, name in choice.tools]
+    if choice.mode == "named":
+        return listed[0]
+    if listed:
+        return {"type": "allowed_tools", "mode": choice.mode, "tools": listed}
+    return choice.mode
+
+
+def write_output(output: OutputFormat) -> Json:
+    return {"type": output.type, **output.details}
+
+
+def write_items(items: Iterable[Item], transfer: Transfer) -> list[Json]:
+    return [written for item in items if (written := write_item(item, transfer))]
+
+
+def write_item(item: Item, transfer: Transfer) -> Json | None:
+    match item:
+        case Call():
+            return {
+                "type": CALL_TYPES[item.kind],
+                "call_id": item.call_id,
+                "name": item.name,
+                "input" if item.kind == "custom" else "arguments": item.arguments,
+                **transfer.extra_of(item, item.call_id),
+            }
+        case Result():
+            return {
+                "type": f"{CALL_TYPES[item.kind]}_output",
+                "call_id": item.call_id,
+                "output": write_content(item.output, item, "tool", transfer),
+                **transfer.extra_of(item, item.call_id),
+            }
+        case Opaque():
+            if not transfer.takes(item, _("a %(type)s item", type=item.label)):
+                return None
+            # The API refuses the status that it put on a reasoning item itself.
+            return without(item.extra, "status") if item.label == "reasoning" else item.extra
+        case Message():
+            return _write_message(item, transfer)
+
+
+def _write_message(message: Message, transfer: Transfer) -> Json | None:
+    content = write_content(message.content, message, message.role, transfer)
+    extra = transfer.extra_of(message, _("a message"))
+    if message.role != "assistant":
+        return {"role": message.role, "content": content, **extra}
+    if message.refusal and isinstance(content, list):
+        content = [*content, {"type": "refusal", "refusal": message.refusal}]
+    elif message.refusal:
+        content = f"{content}{message.refusal}"
+    if not content and not extra:
+        return None
+    # The type is optional at OpenAI, but llama.cpp refuses an assistant message without it.
+    return {"type": "message", "role": "assistant", "content": content, **extra}

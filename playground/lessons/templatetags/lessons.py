@@ -1,8 +1,0 @@
-from django import template
-
-from playground.lessons import wording
-
-register = template.Library()
-
-register.filter("in_language", wording.in_language)
-register.filter("prose", wording.prose)

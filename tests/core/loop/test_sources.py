@@ -1,0 +1,193 @@
+import asyncio
+import json
+from dataclasses import replace
+
+import pytest
+
+from playground.core.loop.addresses import Network
+from playground.core.loop.execution import Decision, decide
+from playground.core.loop.outbound import close_clients
+from playground.core.loop.plan import plan_tool
+from playground.core.loop.setup import MockCase, Tool
+from playground.core.loop.sources.base import ToolFailure
+from playground.core.loop.sources.build import Access
+from playground.core.phrases import InputError
+from playground.core.schemas.importers import read_paste
+from tests.core.loop.driving import Conversation, simulator, weather
+from tests.standin import HOLD, Answer
+
+NASTY = 'a"b\\c\n{{n}} &x=1/../#東'
+PRIVATE = Access(Network("private"))
+
+
+async def answer(arguments, access=PRIVATE, **fields):
+    _definition, handler, problems = plan_tool(Tool(**{"name": "f", "parameters": "", **fields}), access)
+    assert problems == []
+    try:
+        return await handler.source.answer(arguments)
+    finally:
+        await close_clients()
+
+
+def problem(**fields):
+    [found] = plan_tool(replace(weather().tools[0], **fields))[2]
+    return found.field, str(found.message)
+
+
+async def test_an_argument_stays_a_value_in_a_json_mock():
+    mock = '{"said": "\\"{{text}}\\"!", "t": {{text}}, "n": {{ n }}, "zip": "{{at.zips.0}}", "no": {{x}}}'
+    result = await answer({"text": NASTY, "n": 2, "at": {"zips": [7]}}, source="mock", mock=mock)
+    assert json.loads(result) == {"said": f'"{NASTY}"!', "t": NASTY, "n": 2, "zip": "7", "no": None}
+
+
+@pytest.mark.parametrize(
+    ("value", "result"), [("TOKYO", "text"), (2.0, "number"), (True, "flag"), (1, "default 1")]
+)
+async def test_a_mock_takes_the_first_case_that_matches(value, result):
+    cases = [MockCase("a", "tokyo", "text"), MockCase("a", "2", "number"), MockCase("a", "true", "flag")]
+    assert (
+        await answer({"a": value}, source="mock", mock_format="text", mock="default {{a}}", cases=cases)
+        == result
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "field", "said"),
+    [
+        ({"mock": '{"a": {{city}},}'}, "mock", "column 16"),
+        ({"mock": '"{{town}}"'}, "mock", "no argument town"),
+        ({"cases": [MockCase("city", "Oslo", "{")]}, "cases", "Case 1"),
+        ({"source": "python", "code": "def f():\n  return (\n"}, "code", "Line 2"),
+        ({"source": "python", "code": "x = 1"}, "code", "Define a function"),
+        ({"source": "http", "http_url": "https://{{city}}.example/"}, "http_url", "host"),
+        ({"source": "http", "http_url": "file:///etc/passwd"}, "http_url", "http://"),
+        ({"source": "http", "http_url": "https://me:pw@example.com/"}, "http_url", "passwords"),
+    ],
+)
+def test_a_source_that_cannot_work_says_why(fields, field, said):
+    assert problem(**fields)[0] == field
+    assert said in problem(**fields)[1]
+
+
+async def test_python_gets_arguments_by_name_and_null_leaves_a_default_alone():
+    code = "import datetime\nasync def f(a, b=2):\n    return {'sum': a + b, 'on': datetime.date(2027, 1, 2)}"
+    assert json.loads(await answer({"a": 1, "b": None}, source="python", code=code)) == {
+        "sum": 3,
+        "on": "2027-01-02",
+    }
+
+
+async def test_a_pasted_function_is_its_own_handler():
+    [tool] = read_paste(
+        'from typing import Literal\ndef f(n: int, by: Literal[2, 3] = 2):\n    "Scale."\n    return n * by'
+    ).tools
+    assert await answer({"n": 4}, source="python", code=tool.handler) == "8"
+
+
+@pytest.mark.parametrize(
+    "head",
+    ["class {}(BaseModel):", "@dataclass\nclass {}:", "@dataclasses.dataclass(frozen=True)\nclass {}:"],
+)
+async def test_a_model_or_dataclass_that_a_pasted_handler_returns_becomes_json(head):
+    [tool] = read_paste(
+        "import dataclasses\nfrom dataclasses import dataclass\nfrom enum import Enum\nfrom pydantic import BaseModel\n"
+        "class Unit(str, Enum):\n    C = 'c'\n"
+        f"{head.format('Day')}\n    high: int\n    unit: Unit = Unit.C\n"
+        f"{head.format('Report')}\n    city: str\n    days: list[Day]\n    note: str | None = None\n"
+        f"{head.format('Nothing')}\n    pass\n"
+        "def f(city: str) -> list:\n    return [Report(city=city, days=[Day(high=3)]), Nothing()]"
+    ).tools
+    assert json.loads(await answer({"city": "Oslo"}, source="python", code=tool.handler)) == [
+        {"city": "Oslo", "days": [{"high": 3, "unit": "c"}], "note": None},
+        {},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("x = 1\n    return x / 0", "Line 3: ZeroDivisionError"),
+        ("while True: pass", "TimeoutError"),
+        ("return 'x' * 10**9", "MemoryError"),
+        ("return f()", "RecursionError"),
+        ("return open(__file__).read()", "Line 2"),
+        ("import os\n    return os.environ['PATH']", "Line 3"),
+        ("import socket", "ModuleNotFoundError"),
+    ],
+)
+async def test_python_is_confined_and_its_errors_name_their_line(body, said):
+    with pytest.raises(ToolFailure, match=said):
+        await answer({}, source="python", code=f"def f():\n    {body}")
+
+
+async def test_http_encodes_arguments_and_masks_its_secret_headers(stand_in):
+    stand_in.will(Answer(["you sent topsecret-123"]))
+    access = Access(Network("private"), lambda _tool: {"X-Key": "topsecret-123"})
+    url = stand_in.root + "/p/{{n}}?q={{text}}"
+    result = await answer(
+        {"text": NASTY, "n": "1 2/3"},
+        access,
+        source="http",
+        http_method="POST",
+        http_url=url,
+        http_body='{"t": "{{text}}"}',
+    )
+    [seen] = stand_in.seen
+    assert seen.path == "/p/1%202%2F3?q=a%22b%5Cc%0A%7B%7Bn%7D%7D%20%26x%3D1%2F..%2F%23%E6%9D%B1"
+    assert (seen.body, seen.headers["x-key"], result) == ({"t": NASTY}, "topsecret-123", "you sent [secret]")
+
+
+@pytest.mark.parametrize(
+    ("reply", "argument", "access", "said"),
+    [
+        (Answer(["gone"], 404), "a", PRIVATE, "HTTP 404: gone"),
+        (Answer([], 302, {"location": "/b"}), "a", PRIVATE, "not followed"),
+        (Answer(["x" * 1_100_000]), "a", PRIVATE, "larger than"),
+        (None, "..", PRIVATE, "another path"),
+        (None, "a", Access(Network("public")), "private network"),
+    ],
+    ids=["status", "redirect", "size", "dots", "reach"],
+)
+async def test_an_http_failure_is_an_error_result(stand_in, reply, argument, access, said):
+    stand_in.will(reply)
+    with pytest.raises(ToolFailure, match=said):
+        await answer({"a": argument}, access, source="http", http_url=stand_in.root + "/items/{{a}}")
+    assert len(stand_in.seen) == bool(reply)
+
+
+def posting_to(stand_in, **fields):
+    setup = weather(endpoint="chat")
+    setup.tools[0] = replace(
+        setup.tools[0], source="http", http_method="POST", http_url=stand_in.root + "/{{city}}", **fields
+    )
+    return Conversation(simulator(), setup)
+
+
+async def test_parallel_calls_run_at_once_and_an_interrupted_effect_is_not_repeated_unasked(stand_in):
+    stand_in.will(Answer([HOLD]), Answer([HOLD]), Answer(["done"]))
+    talk = posting_to(stand_in)
+    task = asyncio.create_task(talk.say())
+    async with asyncio.timeout(10):
+        while len(stand_in.seen) < 2:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+    task.cancel()
+    await asyncio.wait([task])
+    assert await talk.go_on() == "waiting"
+    assert [(record.state, record.maybe_ran) for record in talk.rounds[0].calls] == [("confirming", True)] * 2
+    assert len(stand_in.seen) == 2
+
+
+async def test_a_call_can_be_approved_with_edits_or_denied(stand_in):
+    stand_in.will(Answer(["mild"]))
+    talk = posting_to(stand_in, confirm=True)
+    assert await talk.say() == "waiting"
+    with pytest.raises(InputError, match="/city"):
+        decide(talk.rounds[0], {0: Decision('{"city": 1}'), 1: Decision("", denied=True)}, talk.plan)
+    assert [record.state for record in talk.rounds[0].calls] == ["confirming"] * 2
+    decide(talk.rounds[0], {0: Decision('{"city": "Kyoto"}'), 1: Decision("", denied=True)}, talk.plan)
+    assert await talk.go_on() == "complete"
+    assert [seen.path for seen in stand_in.seen] == ["/Kyoto"]
+    assert [record.result for record in talk.rounds[0].calls] == [
+        "mild",
+        '{"error":"The user denied this call."}',
+    ]
