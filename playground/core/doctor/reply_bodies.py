@@ -73,7 +73,10 @@ def _usage(usage: Usage | None, input_name: str, output_name: str) -> Json | Non
         return None
     return {
         f"{input_name}_tokens": usage.input,
-        f"{input_name}_tokens_details": {"cached_tokens": usage.cached},
+        f"{input_name}_tokens_details": {
+            "cached_tokens": usage.cached,
+            "cache_write_tokens": usage.cache_write,
+        },
         f"{output_name}_tokens": usage.output,
         f"{output_name}_tokens_details": {"reasoning_tokens": usage.reasoning},
         "total_tokens": usage.input + usage.output,

@@ -19,7 +19,10 @@ def cost_of(usage: Usage, model: str, base_url: str) -> float | None:
     seller = next((name for suffix, name in _SELLERS.items() if host.endswith(suffix)), None)
     cached = min(usage.cached, usage.input)
     tokens = genai_prices.Usage(
-        input_tokens=usage.input, output_tokens=usage.output, cache_read_tokens=cached
+        input_tokens=usage.input,
+        output_tokens=usage.output,
+        cache_read_tokens=cached,
+        cache_write_tokens=min(usage.cache_write, usage.input - cached),
     )
     try:
         if seller:

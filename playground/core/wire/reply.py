@@ -13,23 +13,34 @@ PartKind = Literal["text", "reasoning", "refusal", "call"]
 
 @dataclass(frozen=True)
 class Usage:
+    # Cache reads and writes are parts of the input, and reasoning is part of the output.
     input: int = 0
     output: int = 0
     cached: int = 0
     reasoning: int = 0
+    cache_write: int = 0
 
 
 def read_usage(value: Any, input_name: str, output_name: str) -> Usage | None:
     """The formats differ only in what they call input and output."""
     usage = as_object(value)
-    counts = (
-        usage.get(f"{input_name}_tokens"),
-        usage.get(f"{output_name}_tokens"),
-        as_object(usage.get(f"{input_name}_tokens_details")).get("cached_tokens"),
-        as_object(usage.get(f"{output_name}_tokens_details")).get("reasoning_tokens"),
+    sent, received = (as_object(usage.get(f"{name}_tokens_details")) for name in (input_name, output_name))
+    input_, output = _count(usage, f"{input_name}_tokens"), _count(usage, f"{output_name}_tokens")
+    # xAI and Gemini bill reasoning as output, but count it only in the total.
+    billed = max(output, _count(usage, "total_tokens") - input_) if input_ else output
+    found = Usage(
+        input_,
+        billed,
+        cached=_count(sent, "cached_tokens"),
+        reasoning=_count(received, "reasoning_tokens"),
+        cache_write=_count(sent, "cache_write_tokens"),
     )
-    known = [count if type(count) is int and 0 <= count < 10**12 else 0 for count in counts]
-    return Usage(*known) if any(known) else None
+    return found if found != Usage() else None
+
+
+def _count(counts: Json, name: str) -> int:
+    count = counts.get(name)
+    return count if type(count) is int and 0 <= count < 10**12 else 0
 
 
 @dataclass(frozen=True)
