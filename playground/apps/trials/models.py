@@ -124,7 +124,9 @@ class Host(models.Model):
         return f"{self.variant}.{self.case}.{self.part}"
 
 
-class Result(models.Model):
+class TrialRun(models.Model):
+    """The grade of one run of a trial."""
+
     trial = models.ForeignKey(Trial, models.CASCADE, related_name="results", db_index=False)
     variant = models.PositiveIntegerField()
     case = models.PositiveIntegerField()
@@ -134,6 +136,7 @@ class Result(models.Model):
     outcome_json = models.TextField()
 
     class Meta:
+        db_table = "trials_result"
         constraints = [
             models.UniqueConstraint(fields=["trial", "variant", "case", "repeat"], name="one_result_per_slot")
         ]

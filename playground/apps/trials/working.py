@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from playground.apps.runs.hub import hub
 from playground.apps.runs.models import Session
 from playground.apps.trials.leases import LEASE, Worker, off_loop
-from playground.apps.trials.models import Host, ProviderCheck, Result, Stage, Trial
+from playground.apps.trials.models import Host, ProviderCheck, Stage, Trial, TrialRun
 from playground.apps.trials.planning import runner_for
 from playground.apps.trials.storing import hidden_session, run_row, store_runs
 from playground.core import records
@@ -62,8 +62,8 @@ class TrialWorker(Worker[Trial]):
             for outcome, recording in batch
         ]
         store_runs(runs, [recording for _outcome, recording in batch])
-        Result.objects.bulk_create(
-            Result(
+        TrialRun.objects.bulk_create(
+            TrialRun(
                 trial_id=self._trial.pk,
                 variant=outcome.variant,
                 case=outcome.case,
