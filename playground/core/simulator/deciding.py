@@ -105,7 +105,6 @@ class _Planner:
         ]
         keys = {key for slot in lacking for key in slot.keys} - {"id"}
         keys |= {"geocod", "coordinat"} if "latitud" in keys or "lat" in keys else set()
-        keys |= {"#free"} if any(slot.role == "moment" for slot in lacking) else set()
 
         def provides(profile: Profile) -> bool:
             return not profile.changes and any(keys.intersection(word.keys) for word in profile.name)

@@ -82,11 +82,9 @@ def _implied(said: Utterance) -> list[Word]:
     implied = []
     currencies = {mention.value for mention in said.typed if mention.kind == "currency"}
     for mention in said.typed:
-        meant = ["calculate"] if mention.kind == "expression" else []
-        if meant and "x" in mention.value:
-            meant += ["solve", "equation"]
-        elif meant:
-            meant += [verb for sign, verb in _OPERATIONS.items() if sign in mention.value]
+        meant = []
+        if mention.kind == "expression":
+            meant = ["calculate", *(verb for sign, verb in _OPERATIONS.items() if sign in mention.value)]
         elif mention.kind == "currency" and len(currencies) > 1:
             meant = ["currency"]
         elif mention.kind in ("url", "path"):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-from playground.core.simulator import dates, lexicon, quadratics
+from playground.core.simulator import dates, lexicon
 from playground.core.simulator.places import city_named
 from playground.core.simulator.words import HIRAGANA, Word, is_japanese, words_in
 
@@ -57,7 +57,6 @@ _PATTERNS = {
     "zone": rf"{_EDGE}(?:(?:Asia|Europe|America|Africa|Australia|Pacific)/\w+|UTC{_END})",
     "phone": r"\+\d[\d -]{7,16}\d|0\d{1,3}-\d{2,4}-\d{4}|\d{3}-(?:\d{3}-)?\d{4}(?!\d)",
     "path": r"(?<![\w/.)])(?:[~.]{0,2}/[a-z][\w./-]{0,200}\w|[\w/-]{2,200}\.[a-z]{2,4}\b)",
-    "quadratic": f"{_EDGE}{quadratics.QUADRATIC}{_END}",
     "expression": rf"{_EDGE}{_TERM}(?: ?(?:\*\*|[-+*/^]|{_SIGN}) ?{_TERM}){{1,50}}{_END}|sqrt\({_NUMBER}\)",
     "id": rf"#\d+|{_EDGE}(?:[0-9a-f]{{8}}-[0-9a-f-]{{27}}"
     rf"|[a-z]{{1,12}}[-_]?\d[\w-]*|[a-z]{{2,6}}_[a-z]{{1,9}}\d\w*)",
@@ -143,11 +142,7 @@ class Utterance:
     def _typed(self, found: re.Match[str], offset: int = 0) -> Iterator[Mention]:
         kind, text = found.lastgroup or "", found[0]
         start, end = found.start() + offset, found.end() + offset
-        if kind == "quadratic":
-            yield Mention("expression", text.replace("x2", "x^2"), start, end)
-            for place, coefficient in enumerate(quadratics.coefficients(text), start):
-                yield Mention("number", coefficient, place, place + 1)
-        elif (value := _value(kind, text, self.today)) is not None:
+        if (value := _value(kind, text, self.today)) is not None:
             yield Mention(kind, self.restored(value) if isinstance(value, str) else value, start, end)
         if kind == "expression":
             for number in re.finditer(rf"(?:(?<![\d)])-)?{_NUMBER}", text):
