@@ -17,22 +17,13 @@ from playground.core.simulator.transport import SimulatorTransport
 from playground.core.wire.sse import decode_json
 
 
-class _Sdk(openai.AsyncOpenAI):
-    """The SDK adds the environment's key, organisation and headers whatever the host. Here it adds none."""
-
-    @property
-    def default_headers(self) -> dict[str, Any]:
-        return {
-            "content-type": "application/json",
-            "accept": "application/json",
-            "user-agent": self.user_agent,
-        }
-
-    def _auth_headers(self, *_arguments: Any) -> dict[str, str]:
-        return {}
-
-    def _validate_headers(self, *_arguments: Any, **_options: Any) -> None:
-        """Local servers need no key."""
+def _headers(sdk: openai.AsyncOpenAI, connection: Connection) -> dict[str, str | openai.Omit]:
+    """The SDK adds the environment's key, organisation and headers whatever the host, unless told not to."""
+    left_out = dict.fromkeys([*sdk.default_headers, "Authorization"], openai.Omit())
+    own = {"content-type": "application/json", "accept": "application/json", "user-agent": sdk.user_agent}
+    own |= connection.headers
+    # Of two names that differ only in case, the SDK takes the later one.
+    return {name: omit for name, omit in left_out.items() if name not in own} | own
 
 
 @asynccontextmanager
@@ -42,11 +33,11 @@ async def send(
     """A reply of any status, never retried. Leaving the block closes it. Raises NetworkFault."""
     simulator = connection.simulator
     http = client_over(SimulatorTransport(simulator)) if simulator else client_for(connection.reach)
-    sdk = _Sdk(
+    sdk = openai.AsyncOpenAI(
         api_key="unused", base_url=connection.base_url, http_client=http, max_retries=0, timeout=silence
     )
     url = connection.url(path)
-    options: openai.RequestOptions = {"headers": dict(connection.headers), "follow_redirects": False}
+    options: openai.RequestOptions = {"headers": _headers(sdk, connection), "follow_redirects": False}
     try:
         if body is None:
             response = await sdk.get(url, cast_to=httpx2.Response, options=options)
