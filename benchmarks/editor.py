@@ -100,7 +100,7 @@ def _workbench(server: Server, client: httpx2.Client) -> Iterator[tuple[str, str
     def run(number: int) -> None:
         _post(client, session + "run/", message=f"What's the weather in Tokyo? ({number})")
         # Asking costs the server too, so it is done seldom.
-        while ">Complete<" not in client.get(session).text:
+        while 'data-status="complete"' not in client.get(session).text:
             time.sleep(0.1)
 
     actions: dict[str, Callable[[int], object]] = {

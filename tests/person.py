@@ -1,5 +1,6 @@
 """Someone who uses the server through its forms and sockets, with no browser."""
 
+import html
 import json
 import re
 import secrets
@@ -19,6 +20,11 @@ def eventually(check, seconds=30):
     return found
 
 
+def words(page):
+    """What a page says, with one space in place of any tags and whitespace."""
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
 class Person:
     def __init__(self, server, signed_in=True):
         self.server, self.http = server, server.client(signed_in)
@@ -33,6 +39,9 @@ class Person:
     def get(self, path):
         return self.http.get(path)
 
+    def reads(self, path):
+        return words(self.get(path).text)
+
     def post(self, path, expect=None, files=None, **fields):
         response = self.http.post(path, data=fields, files=files)
         assert response.status_code == expect if expect else response.is_success, (
@@ -43,7 +52,7 @@ class Person:
 
     def submit(self, path, **fields):
         """A plain form, by someone who may not be signed in yet."""
-        token = re.search(r'csrfmiddlewaretoken" value="(\w+)"', self.get(path).text)[1]
+        token = re.search(r'csrfmiddlewaretoken"\s+value="(\w+)"', self.get(path).text)[1]
         response = self.http.post(path, data={"csrfmiddlewaretoken": token, **fields})
         if found := re.search(r'"X-CSRFToken": "(\w+)"', response.text):
             self.http.headers["X-CSRFToken"] = found[1]
@@ -90,7 +99,7 @@ class Person:
 
     def run_ids(self, session):
         listed = self.get(f"/sessions/?session={session.split('/')[2]}").text
-        return sorted(map(int, re.findall(r'name="run" value="(\d+)"', listed)))
+        return sorted(map(int, re.findall(r'name="run"\s+value="(\d+)"', listed)))
 
     def status(self, session):
         return re.search(r'data-status="(\w*)"', self.get(session).text)[1]

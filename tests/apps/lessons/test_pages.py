@@ -6,6 +6,7 @@ from playground.apps.lessons.comparison import comparison_rows
 from playground.core.wire.responses import write
 from tests.apps.lessons.example import EXAMPLE
 from tests.apps.lessons.people import join_as_learner
+from tests.person import words
 
 TEAM_LESSON = """
 title = "<script>Ours</script>"
@@ -30,7 +31,7 @@ def test_a_teams_lesson_is_done_by_a_learner_and_an_admin_sees_that(start_server
     server = start_server(PLAYGROUND_LESSONS_DIR=folder)
     owner, (learner, name) = server.client(), join_as_learner(server)
 
-    assert "3-bad.toml</code>: Not valid TOML" in owner.get("/learn/").text
+    assert "3-bad.toml : Not valid TOML" in words(owner.get("/learn/").text)
     assert "3-bad" not in learner.get("/learn/").text
     unavailable = learner.get("/learn/bad/").text
     assert ("3-bad.toml" in unavailable, str(folder) in unavailable) == (True, False)
@@ -45,8 +46,8 @@ def test_a_teams_lesson_is_done_by_a_learner_and_an_admin_sees_that(start_server
     server.restart()
     learner.post("/learn/ours/start-over/")
     assert "Lesson finished" not in learner.get("/learn/ours/").text
-    table = owner.get("/learn/progress/").text
-    assert (f"{name}</th><td>1/14" in table, table.count("✓")) == (True, 1)
+    table = words(owner.get("/learn/progress/").text)
+    assert (f"{name} 1/14" in table, table.count("✓")) == (True, 1)
     assert learner.get("/learn/progress/").status_code == 404
 
 

@@ -1,5 +1,3 @@
-import re
-
 from tests.standin import says
 
 
@@ -25,7 +23,7 @@ def test_a_request_that_never_left_costs_no_allowance(owner, stand_in):
     stand_in.close()
     member = owner.bring_in()
     member.run(member.new_session(provider=provider, model="small"), until="error")
-    assert re.search(rf"{member.name}</td><td>Stand-in</td><td>0</td>", owner.get("/team/").text)
+    assert f"{member.name} Stand-in 0 " in owner.reads("/team/")
 
 
 def test_an_address_stays_out_of_exports_after_its_provider_is_gone(owner, stand_in):

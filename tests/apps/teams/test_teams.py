@@ -133,7 +133,7 @@ def test_concurrent_runs_cannot_pass_the_allowance_and_what_was_not_used_comes_b
     stand_in.released.set()
     eventually(lambda: "running" not in map(member.status, sessions))
     assert [body["max_completion_tokens"] for body in stand_in.bodies] == [1000, 1000]
-    assert re.search(rf"{member.name}</td><td>Stand-in</td><td>84</td>", owner.get("/team/").text)
+    assert f"{member.name} Stand-in 84 " in owner.reads("/team/")
     seen = (
         member.get("/providers/").text
         + member.get(sessions[0]).text

@@ -64,21 +64,20 @@ def _draw(row: Row, references: list[str]) -> str:
     return render_to_string("tools/row.html", context)
 
 
-def _control(row: Row, name: str, value: str) -> tuple[SafeString, str]:
-    """What could not be applied stays in its input, and is sent again."""
+@register.simple_tag
+def row_attributes(row: Row, name: str) -> SafeString:
     refused = SafeString(' data-sticky aria-invalid="true"' if name in row.refused else "")
-    attributes = format_html('id="{0}-{1}" name="{0}.{1}"{2}', row.id, name, refused)
-    return attributes, row.refused[name][0] if refused else value
+    return format_html('id="{0}-{1}" name="{0}.{1}"{2}', row.id, name, refused)
+
+
+@register.simple_tag
+def row_text(row: Row, name: str, value: str) -> str:
+    """What could not be applied stays in its input, and is sent again."""
+    return row.refused[name][0] if name in row.refused else value
 
 
 @register.simple_tag
 def row_input(row: Row, name: str, value: str) -> SafeString:
     # An input drops line breaks, which would count as an edit.
     locked = " disabled" if "\n" in value or "\r" in value else ""
-    return format_html('{} value="{}"{}', *_control(row, name, value), locked)
-
-
-@register.simple_tag
-def row_textarea(row: Row, name: str, value: str) -> SafeString:
-    """Ends the opening tag, and writes the content."""
-    return format_html("{}>\n{}", *_control(row, name, value))
+    return format_html('{} value="{}"{}', row_attributes(row, name), row_text(row, name, value), locked)
