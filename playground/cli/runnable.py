@@ -5,7 +5,10 @@ from dataclasses import replace
 from playground.core.loop.addresses import Network
 from playground.core.loop.connection import SIMULATOR_URL, Connection, environment_model, from_environment
 from playground.core.loop.plan import Handler, Plan, SetupError, make_plan
-from playground.core.loop.setup import REMOTE_SOURCES
+from playground.core.loop.source_setups import (
+    AskSetup,
+    RemoteSetup,
+)
 from playground.core.loop.sources.base import Suggestion
 from playground.core.loop.sources.build import Access
 from playground.core.loop.transcript import Turn, opening_of
@@ -56,8 +59,8 @@ def _of_session(text: str, connection: Connection, message: str | None, allow_ne
         setup.model = _default_model(connection)
     for tool in setup.tools:
         tool.unreviewed = False
-        if tool.source in REMOTE_SOURCES and not allow_network:
-            tool.source = "ask"
+        if isinstance(tool.source, RemoteSetup) and not allow_network:
+            tool.use(AskSetup)
     try:
         plan = make_plan(setup, Access(Network("private")))
     except SetupError as error:

@@ -63,10 +63,10 @@ def duplicate(request: SignedIn, session_id: int) -> HttpResponse:
     file = to_file(session)
     file.title = (gettext("Copy of %(title)s") % {"title": session})[:200]
     copies: dict[str, str] = {}
-    for tool in (tool for setup in file.setups for tool in setup.tools):
-        if tool.http_secret not in copies:
-            copies[tool.http_secret] = copy_secret(request.user, tool)
-        tool.http_secret = copies[tool.http_secret]
+    for source in (source for setup in file.setups for tool in setup.tools for source in tool.remote_sources):
+        if source.secret not in copies:
+            copies[source.secret] = copy_secret(request.user, source)
+        source.secret = copies[source.secret]
     return go_to(from_file(request.user, file).get_absolute_url())
 
 
@@ -98,15 +98,15 @@ def destroy(request: SignedIn, session_id: int) -> HttpResponse:
     session = _deleted(request, session_id)
     setups = [
         session.setup,
-        *(run.setup for run in session.runs.filter(setup_json__regex=r'"http_secret":"[0-9]')),
+        *(run.setup for run in session.runs.filter(setup_json__regex=r'"secret":"[0-9]')),
     ]
-    named = {tool.http_secret for setup in setups for tool in setup.tools} - {""}
+    named = {source.secret for setup in setups for tool in setup.tools for source in tool.remote_sources} - {
+        ""
+    }
     session.delete()
     # A trial's sessions name the same secrets as the session that it was made from.
     others = Session.everything.filter(owner=request.user)
-    unused = [
-        key for key in named if not others.filter(setup_json__contains=f'"http_secret":"{key}"').exists()
-    ]
+    unused = [key for key in named if not others.filter(setup_json__contains=f'"secret":"{key}"').exists()]
     ToolSecret.objects.filter(owner=request.user, pk__in=unused).delete()
     return reload_page()
 

@@ -15,6 +15,7 @@ from playground.core import jsontext
 from playground.core.jsontext import Json, as_object
 from playground.core.loop.setup import Setup
 from playground.core.phrases import InputError, Phrase, _
+from playground.core.session_file.upgrade import setups
 from playground.core.starters import STARTERS, load_starter
 from playground.core.wire.conversation import Origin
 from playground.core.wire.requests import endpoint_of, read_request
@@ -60,7 +61,7 @@ class Lesson(BaseModel):
     request: str = ""
     message: Words | None = None
     starter: str = ""
-    setup: Setup = Field(default_factory=Setup)
+    setup: Annotated[Setup, BeforeValidator(setups.setup)] = Field(default_factory=Setup)
     steps: list[Step] = Field(min_length=1)
 
     @property

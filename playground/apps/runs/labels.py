@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from playground.core.loop.setup import REMOTE_SOURCES, Setup, Tool
+from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.source_setups import (
+    AnySource,
+)
 from playground.core.phrases import Phrase, _
 from playground.core.simulator.faults import FAULTS, PACES
 
@@ -79,9 +82,10 @@ ANSWERERS = VALUES["source"] | {"person": _("typed in"), "edited": _("edited"), 
 
 def facts(part: Setup | Tool) -> Iterator[tuple[Phrase, str]]:
     """The fields that had a say in a run, each with its value in words."""
+    values = vars(part) | (_of_source(part.source) if isinstance(part, Tool) else {})
     for name, label in FIELDS.items():
-        value: Any = getattr(part, name, "")
-        if name == "provider" or not hasattr(part, name) or not _applies(name, part):
+        value: Any = values.get(name, "")
+        if name == "provider" or name not in values or not _applies(name, part):
             continue
         if isinstance(part, Setup) and name in ("forced", "allowed"):
             value = ", ".join(tool.name for tool in part.tools if tool.key in value)
@@ -93,6 +97,18 @@ def facts(part: Setup | Tool) -> Iterator[tuple[Phrase, str]]:
             value = VALUES[name].get(value, value)
         if value:
             yield label, str(value)
+
+
+def _of_source(source: AnySource) -> dict[str, Any]:
+    names = {
+        "result": "mock",
+        "name": "mcp_name",
+        "url": "http_url",
+        "method": "http_method",
+        "body": "http_body",
+        "kind": "source",
+    }
+    return {names.get(name, name): value for name, value in vars(source).items()}
 
 
 def _applies(name: str, part: Setup | Tool) -> bool:
@@ -109,11 +125,6 @@ def _applies(name: str, part: Setup | Tool) -> bool:
         "strict": part.kind == "function",
         "grammar_syntax": part.kind == "custom",
         "grammar": part.kind == "custom" and bool(part.grammar_syntax),
-        "confirm": part.source != "ask",
-        "mock": part.source == "mock",
-        "cases": part.source == "mock",
-        "code": part.source == "python",
-        "http_url": part.source in REMOTE_SOURCES,
-        "mcp_name": part.source == "mcp",
+        "confirm": part.source.kind != "ask",
     }
-    return conditions.get(name, part.source == "http" or not name.startswith("http_"))
+    return conditions.get(name, True)

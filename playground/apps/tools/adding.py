@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.providers.choices import choices_for, pick, profile_for
-from playground.apps.providers.tool_secrets import forget_secret
+from playground.apps.providers.tool_secrets import forget_secrets
 from playground.apps.runs.models import Session
 from playground.apps.tools.describing import describe
 from playground.apps.tools.library import add_tools
@@ -117,7 +117,7 @@ def add(request: SignedIn, session_id: int) -> HttpResponse:
 def forget(request: SignedIn, tool_id: int) -> HttpResponse:
     entry = get_object_or_404(request.user.library, pk=tool_id)
     entry.delete()
-    forget_secret(request.user, entry.tool)
+    forget_secrets(request.user, entry.tool)
     return HttpResponse()
 
 

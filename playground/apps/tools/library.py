@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from playground.apps.accounts.models import User
-from playground.apps.providers.tool_secrets import copy_secret, forget_secret
+from playground.apps.providers.tool_secrets import forget_secrets, with_own_secrets
 from playground.apps.runs.models import Session
 from playground.core import limits, records
 from playground.core.loop.setup import Tool, new_key
@@ -18,7 +18,7 @@ def add_tools(user: User, session: Session, tools: list[Tool]) -> list[Tool]:
         raise InputError(_("A session can have at most %(limit)s tools.", limit=limits.MOST_TOOLS))
     for tool in tools:
         name = unused_name(tool.name, {other.name for other in existing})
-        existing.append(replace(tool, key=new_key(), name=name, http_secret=copy_secret(user, tool)))
+        existing.append(replace(with_own_secrets(user, tool), key=new_key(), name=name))
     return existing[len(existing) - len(tools) :]
 
 
@@ -26,9 +26,9 @@ def shelve(user: User, tool: Tool) -> None:
     """Replaces the library's tool of the same name."""
     if not tool.name.strip():
         raise InputError(_("Give the tool a name."))
-    copy = replace(tool, enabled=True, http_secret=copy_secret(user, tool))
+    copy = replace(with_own_secrets(user, tool), enabled=True)
     name = tool.name.strip()[:200]
     replaced = user.library.filter(name=name).first()
     user.library.update_or_create(name=name, defaults={"tool_json": records.dump(copy)})
     if replaced:
-        forget_secret(user, replaced.tool)
+        forget_secrets(user, replaced.tool)

@@ -18,6 +18,9 @@ from playground.apps.workbench.editing import changing, session_of
 from playground.core.jsontext import Json
 from playground.core.loop.connection import parse_headers
 from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import (
+    McpSetup,
+)
 from playground.core.loop.sources.mcp import McpServer
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers import ImportedTool
@@ -48,7 +51,7 @@ def _tool_from(listed: Json, url: str, strict: bool, profile: Profile) -> Tool:
     name = re.sub(r"[^a-zA-Z0-9_-]+", "_", listed["name"])[:_LONGEST_NAME] or "tool"
     definition = ToolDefinition(name, listed["description"], parameters=listed["inputSchema"], strict=False)
     tool = candidate_for(ImportedTool(definition), strict, profile).tool
-    return replace(tool, source="mcp", confirm=True, http_url=url, mcp_name=listed["name"])
+    return replace(tool, source=McpSetup(url, listed["name"]), confirm=True)
 
 
 @require_POST
@@ -65,5 +68,5 @@ def add(request: SignedIn, session_id: int) -> HttpResponse:
     ]
     with changing(request, session_id) as session:
         for tool in add_tools(request.user, session, tools):
-            save_headers(request.user, tool, typed(post, "headers"))
+            save_headers(request.user, tool.use(McpSetup), typed(post, "headers"))
     return go_to(session.get_absolute_url())

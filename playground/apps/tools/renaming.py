@@ -1,6 +1,7 @@
 """When a field is renamed, the templates that name it follow."""
 
 from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import HttpSetup, MockSetup
 from playground.core.loop.sources.template import rewrite_paths
 from playground.core.schemas.outline import Node
 
@@ -35,9 +36,10 @@ def carry_rename(tool: Tool, root: Node, owner: Node, old: str, new: str) -> Non
             ]
         return ".".join(steps)
 
-    tool.mock = rewrite_paths(tool.mock, renamed)
-    tool.http_url = rewrite_paths(tool.http_url, renamed)
-    tool.http_body = rewrite_paths(tool.http_body, renamed)
-    for case in tool.cases:
-        case.result = rewrite_paths(case.result, renamed)
-        case.argument = case.argument.replace(case.argument.strip(), renamed(case.argument.strip()))
+    if http := tool.source_of(HttpSetup):
+        http.url, http.body = rewrite_paths(http.url, renamed), rewrite_paths(http.body, renamed)
+    if mock := tool.source_of(MockSetup):
+        mock.result = rewrite_paths(mock.result, renamed)
+        for case in mock.cases:
+            case.result = rewrite_paths(case.result, renamed)
+            case.argument = case.argument.replace(case.argument.strip(), renamed(case.argument.strip()))

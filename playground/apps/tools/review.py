@@ -18,6 +18,10 @@ from playground.core.findings import Finding
 from playground.core.jsontext import Json, JsonError
 from playground.core.loop.plan import parse_object, plan_tool
 from playground.core.loop.setup import NO_PARAMETERS, Setup, Tool
+from playground.core.loop.source_setups import (
+    MockSetup,
+    RemoteSetup,
+)
 from playground.core.loop.transcript import CallRecord
 from playground.core.loop.verdicts import judge_call
 from playground.core.phrases import InputError, Phrase, _
@@ -60,7 +64,8 @@ class Review:
     ) -> None:
         self.user, self.setup, self.tool, self.outcome, self._start = user, setup, tool, outcome, start
         self.typed_sample = sample
-        self.cases = list(zip(case_numbers or map(str, count()), tool.cases, strict=False))
+        cases = (tool.source_of(MockSetup) or MockSetup()).cases
+        self.cases = list(zip(case_numbers or map(str, count()), cases, strict=False))
         self.profile = profile_for(user, setup)
         self.definition, self.handler, problems = plan_tool(tool, access_for(user))
         self.errors = {problem.field: problem.message for problem in problems}
@@ -174,7 +179,8 @@ class Review:
 
     @property
     def headers(self) -> str:
-        return headers_for_form(saved_headers(self.user, self.tool))
+        source = self.tool.source
+        return headers_for_form(saved_headers(self.user, source)) if isinstance(source, RemoteSetup) else ""
 
 
 def _beginning(value: Json) -> str:

@@ -13,6 +13,9 @@ from playground.core.code_export.spec import ProgramSpec, Snippet
 from playground.core.code_export.templating import whole_text
 from playground.core.jsontext import present, without
 from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import (
+    PythonSetup,
+)
 from playground.core.loop.sources.python import PythonSource
 from playground.core.wire.conversation import Endpoint
 
@@ -47,7 +50,11 @@ class _PythonScript(Script):
 
     def __init__(self, spec: ProgramSpec) -> None:
         super().__init__(spec, _RESERVED)
-        codes = {tool.name: _bindings(tool.code) for tool in spec.tools if tool.source == "python"}
+        codes = {
+            tool.name: _bindings(tool.source.code)
+            for tool in spec.tools
+            if isinstance(tool.source, PythonSetup)
+        }
         self._inline = _without_clashes(codes)
         self.taken.update(name for tool in self._inline for name in codes[tool] or ())
 

@@ -159,16 +159,16 @@ class Script(ABC):
 
     def _http(self, tool: Tool, http: HttpSource) -> str:
         value = self.syntax.value
-        url = value(self._encoded(tool, tool.http_url.strip()))
+        url = value(self._encoded(tool, http.setup.url.strip()))
         headers = value({"content-type": http.content_type} if http.body else {})
-        if tool.http_secret:
+        if http.setup.secret:
             saved = self._variable(tool, "headers", "secret_headers", """'{"Authorization": "..."}'""")
             headers = self.syntax.merge(headers, saved) if http.body else saved
         arguments = [value(http.method), url, headers]
         if isinstance(http.body, JsonTemplate):
             arguments.append(self.json_text(value(self._json_value(tool, http.body), 2)))
-        elif http.body and tool.http_body_format == "form":
-            arguments.append(value(self._encoded(tool, tool.http_body)))
+        elif http.body and http.setup.body_format == "form":
+            arguments.append(value(self._encoded(tool, http.setup.body)))
         elif http.body:
             arguments.append(value(self.syntax.text(self._parts(tool, http.body))))
         self.features.add("http")
@@ -241,7 +241,7 @@ class Script(ABC):
 
 
 def _is_interactive(tool: Tool) -> bool:
-    return tool.confirm or tool.source in ("ask", "mcp")
+    return tool.confirm or tool.source.kind in ("ask", "mcp")
 
 
 def _required_schema(tool: Tool, name: str) -> Json | None:

@@ -3,6 +3,7 @@
 from playground.core import jsontext
 from playground.core.jsontext import as_object, as_string, merged, without
 from playground.core.loop.setup import Setup, Strictness, Tool
+from playground.core.loop.source_setups import PythonSetup
 from playground.core.wire.conversation import Endpoint, Opaque, Origin, Request, ToolChoice, ToolDefinition
 from playground.core.wire.requests import write_request
 
@@ -19,7 +20,7 @@ def tool_from(definition: ToolDefinition, handler: str = "") -> Tool:
         tool.grammar = as_string(grammar.get("definition"))
     tool.extra = jsontext.pretty(definition.extra) if definition.extra else ""
     if handler:
-        tool.source, tool.code = "python", handler
+        tool.source = PythonSetup(handler)
     return tool
 
 

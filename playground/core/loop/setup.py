@@ -2,16 +2,24 @@
 
 import secrets
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
+from playground.core.loop.source_setups import (
+    AnySource,
+    AskSetup,
+    HttpSetup,
+    McpSetup,
+    MockSetup,
+    RemoteSetup,
+    SourceSetup,
+)
 from playground.core.wire.conversation import Endpoint, ToolKind
 
+S = TypeVar("S", bound=AnySource)
+
 Strictness = Literal["on", "off", "omit"]
-SourceKind = Literal["ask", "mock", "python", "http", "mcp"]
 ToolChoiceSetting = Literal["", "auto", "required", "none", "named", "allowed_auto", "allowed_required"]
 
-# The sources that reach the network.
-REMOTE_SOURCES = ("http", "mcp")
 # The key of the one provider that everybody has.
 SIMULATOR = "simulator"
 
@@ -25,13 +33,6 @@ NO_PARAMETERS = """{
 
 def new_key() -> str:
     return secrets.token_hex(4)
-
-
-@dataclass
-class MockCase:
-    argument: str = ""
-    equals: str = ""
-    result: str = ""
 
 
 @dataclass
@@ -50,23 +51,38 @@ class Tool:
     # Other keys of its definition, as a JSON object.
     extra: str = ""
 
-    source: SourceKind = "ask"
+    source: SourceSetup = field(default_factory=AskSetup)
+    # What was typed for the other kinds, one of each at most.
+    other_sources: list[SourceSetup] = field(default_factory=list)
     # Ask before running.
     confirm: bool = False
     # It came from someone else, and its new owner has not yet seen where it sends requests.
     unreviewed: bool = False
-    mock_format: Literal["json", "text"] = "json"
-    mock: str = ""
-    cases: list[MockCase] = field(default_factory=list)
-    code: str = ""
-    http_method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
-    http_url: str = ""
-    http_body_format: Literal["json", "form", "text"] = "json"
-    http_body: str = ""
-    # Names a row of secret headers. A setup never holds a secret itself.
-    http_secret: str = ""
-    # For MCP, `http_url` and `http_secret` are the server's, and this is what the tool is called there.
-    mcp_name: str = ""
+
+    @property
+    def sources(self) -> list[AnySource]:
+        return [self.source, *self.other_sources]
+
+    @property
+    def remote_sources(self) -> list[HttpSetup | McpSetup]:
+        """In use or not: each has an address, and may name secret headers."""
+        return [source for source in self.sources if isinstance(source, RemoteSetup)]
+
+    @property
+    def mock(self) -> MockSetup | None:
+        """Its mock, in use or not, if a result was written for it."""
+        mock = self.source_of(MockSetup)
+        return mock if mock and mock.result.strip() else None
+
+    def source_of(self, kind: type[S]) -> S | None:
+        return next((source for source in self.sources if isinstance(source, kind)), None)
+
+    def use(self, kind: type[S]) -> S:
+        """Switch to a kind of source, with what was typed for it before."""
+        chosen = self.source_of(kind) or kind()
+        others = (source for source in self.sources if source is not chosen and source != type(source)())
+        self.source, self.other_sources = chosen, sorted(others, key=lambda source: source.kind)
+        return chosen
 
 
 @dataclass

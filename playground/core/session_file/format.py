@@ -13,6 +13,7 @@ from playground.core.jsontext import Json, JsonError
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import Ending, Round, Turn, opening_of
 from playground.core.phrases import InputError, Phrase, _
+from playground.core.session_file.upgrade import setups
 from playground.core.wire.conversation import Item
 
 FORMAT = "fc-playground-session"
@@ -117,12 +118,20 @@ def read_file(text: str) -> SessionFile:
         )
         raise InputError(message)
     try:
-        session: SessionFile = records.adapter(SessionFile).validate_python(value, extra="forbid")
+        session: SessionFile = records.adapter(SessionFile).validate_python(_upgraded(value), extra="forbid")
     except ValidationError as error:
         first = error.errors()[0]
         raise _broken(first["loc"], first["msg"]) from None
     _check(session)
     return session
+
+
+def _upgraded(value: Json) -> Json:
+    runs = value.get("runs")
+    for holder in (value, *(runs if isinstance(runs, list) else ())):
+        if isinstance(holder, dict) and "setup" in holder:
+            holder["setup"] = setups.setup(holder["setup"])
+    return value
 
 
 def _broken(steps: tuple[Any, ...], cause: str | Phrase) -> InputError:
@@ -154,6 +163,9 @@ def _check_setup(setup: Setup, at: tuple[Any, ...]) -> None:
         raise _broken(at, _("A session can have at most %(limit)s tools.", limit=limits.MOST_TOOLS))
     if len(set(keys)) < len(keys) or not all(re.fullmatch(r"[a-z0-9-]{1,40}", key) for key in keys):
         raise _broken(at, _("each tool needs a key of its own, of small letters, digits and dashes."))
+    for index, tool in enumerate(setup.tools):
+        if len({source.kind for source in tool.sources}) < len(tool.sources):
+            raise _broken((*at, "tools", index), _("it has two result sources of one kind."))
 
 
 def _check_round(filed: FiledRound, at: tuple[Any, ...]) -> None:

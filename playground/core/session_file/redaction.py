@@ -15,7 +15,10 @@ from playground.core.loop.credentials import (
     credentials_in_url,
 )
 from playground.core.loop.masking import MASK, can_be_masked, spellings
-from playground.core.loop.setup import REMOTE_SOURCES, SIMULATOR, Setup, Tool
+from playground.core.loop.setup import SIMULATOR, Setup, Tool
+from playground.core.loop.source_setups import (
+    HttpSetup,
+)
 from playground.core.session_file.format import FiledRound, SessionFile
 
 T = TypeVar("T")
@@ -28,8 +31,10 @@ def typed_credentials(setup: Setup) -> set[str | Credential]:
         *credentials_in_text(setup.extra_body),
         *credential_members(setup.extra_body),
     }
-    for tool in setup.tools:
-        found.update(credentials_in_url(tool.http_url), credentials_in_text(tool.http_body))
+    for source in (source for tool in setup.tools for source in tool.remote_sources):
+        found.update(credentials_in_url(source.url))
+        if isinstance(source, HttpSetup):
+            found.update(credentials_in_text(source.body))
     return found
 
 
@@ -87,12 +92,15 @@ class Redactor:
 
 def public_tool(tool: Tool) -> Tool:
     """Short credentials too are taken out here, where their place is known."""
-    url, body = tool.http_url, tool.http_body
-    for secret in credentials_in_url(url):
-        url = re.sub(rf"(?<=[=/]){re.escape(secret)}(?=[&#/?@{{]|$)", _MASK, url)
-    for secret in credentials_in_text(body):
-        body = re.sub(rf'(?<=[=" ]){re.escape(secret)}(?=[&"]|$)', _MASK, body)
-    return replace(tool, http_url=url, http_body=body, http_secret="")
+    tool = deepcopy(tool)
+    for source in tool.remote_sources:
+        source.secret = ""
+        for secret in credentials_in_url(source.url):
+            source.url = re.sub(rf"(?<=[=/]){re.escape(secret)}(?=[&#/?@{{]|$)", _MASK, source.url)
+        if isinstance(source, HttpSetup):
+            for secret in credentials_in_text(source.body):
+                source.body = re.sub(rf'(?<=[=" ]){re.escape(secret)}(?=[&"]|$)', _MASK, source.body)
+    return tool
 
 
 def public_setup(setup: Setup) -> Setup:
@@ -121,7 +129,10 @@ def for_others(session: SessionFile, secrets: Iterable[str]) -> SessionFile:
 
 def received_tool(tool: Tool) -> Tool:
     """A tool that someone else wrote reaches the network only once its new owner has seen where it goes."""
-    return replace(tool, http_secret="", unreviewed=tool.source in REMOTE_SOURCES)
+    tool = deepcopy(tool)
+    for source in tool.remote_sources:
+        source.secret = ""
+    return replace(tool, unreviewed=bool(tool.remote_sources))
 
 
 def received(session: SessionFile) -> SessionFile:

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from playground.core import jsontext
 from playground.core.loop.plan import Plan
 from playground.core.loop.prices import price_per_million
+from playground.core.loop.source_setups import (
+    MockSetup,
+)
 from playground.core.loop.transcript import Turn, opening_of
 from playground.core.phrases import InputError, _
 from playground.core.trials.cases import Case
@@ -227,9 +230,9 @@ def estimate(runner: Runner) -> Estimate:
         fixed = _setup_tokens(plan.request)
         answered = {name for name, handler in plan.handlers.items() if handler.source}
         results = dict.fromkeys(answered, _TOKENS_UNKNOWN) | {
-            tool.name.strip(): _tokens_in(tool.mock)
+            tool.name.strip(): _tokens_in(tool.source.result)
             for tool in target.setup.tools
-            if tool.enabled and tool.source == "mock" and tool.mock.strip()
+            if tool.enabled and isinstance(tool.source, MockSetup) and tool.mock
         }
         sent = received = 0
         for case, opening in zip(runner.cases, openings, strict=True):

@@ -12,7 +12,12 @@ from playground.core.loop.connection import Connection
 from playground.core.loop.events import Ended, Received, RoundStarted
 from playground.core.loop.plan import Plan
 from playground.core.loop.run import run_loop
-from playground.core.loop.setup import REMOTE_SOURCES, Setup, Tool
+from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.source_setups import (
+    AskSetup,
+    HttpSetup,
+    RemoteSetup,
+)
 from playground.core.loop.transcript import Ending, Round, Turn
 from playground.core.session_file.format import FiledRound
 
@@ -24,14 +29,15 @@ _WORK_SECONDS = 0.02
 
 def needs_a_person(tool: Tool, network: bool = True) -> bool:
     """Only a GET is taken to have no effects: what an MCP server says of its tools is just a claim."""
-    harmless = network and tool.source == "http" and tool.http_method == "GET" and not tool.unreviewed
-    return tool.source == "ask" or tool.confirm or (tool.source in REMOTE_SOURCES and not harmless)
+    source = tool.source
+    harmless = network and isinstance(source, HttpSetup) and source.method == "GET" and not tool.unreviewed
+    return isinstance(source, AskSetup) or tool.confirm or (isinstance(source, RemoteSetup) and not harmless)
 
 
 def unattended(setup: Setup, network: bool = True) -> Setup:
     """A tool that needs a person answers with its mock. Without one, the run stops at the call."""
     tools = [
-        replace(tool, source="mock" if tool.mock.strip() else "ask", confirm=False)
+        replace(tool, source=tool.mock or AskSetup(), other_sources=[], confirm=False)
         if needs_a_person(tool, network)
         else tool
         for tool in setup.tools

@@ -149,7 +149,10 @@ def test_a_credential_that_is_a_word_or_short_is_masked_in_its_place_and_nowhere
     file = stranger.get(f"{link}?file")
     assert "hunter2" not in file.text + stranger.get(link).text
     [tool] = owner.export(owner.import_file(file.content))["setup"]["tools"]
-    assert (tool["name"], tool["http_url"]) == ("get_weather", "https://example.com/?key=[secret]")
+    assert (tool["name"], tool["other_sources"][0]["url"]) == (
+        "get_weather",
+        "https://example.com/?key=[secret]",
+    )
 
 
 def test_a_fork_of_a_chained_conversation_goes_on(owner):

@@ -7,6 +7,7 @@ import pytest
 
 from playground.core.code_export.python import SDK_PARAMETERS
 from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import MockSetup
 from playground.core.starters import EXAMPLE_OUTPUT_SCHEMA
 from tests.core.code_export.running import NASTY, results_in, snippet_of
 from tests.core.loop.driving import QUESTION, weather
@@ -50,7 +51,7 @@ def test_curl_sends_the_first_request(bench, endpoint, stream):
 def test_a_chain_sends_only_results_and_frees_a_named_choice(bench):
     setup = weather(state="chain", choice="named", forced="get-weather", output="json_schema", stream=False)
     setup.output_schema = EXAMPLE_OUTPUT_SCHEMA
-    setup.tools.append(Tool(name="other", source="mock", mock="1"))
+    setup.tools.append(Tool(name="other", source=MockSetup("1")))
     bench.compare(setup, "Weather in Oslo?", QUESTION)
     assert [len(body["input"]) for body in bench.bodies] == [1, 2]
 
@@ -63,7 +64,7 @@ def test_a_choice_forced_every_round_ends_at_the_round_cap(bench):
 
 @ENDPOINTS
 def test_a_custom_tool_gets_its_text_and_an_allowed_list_stays(bench, endpoint):
-    echo = Tool("echo", "echo", kind="custom", source="mock", mock_format="text", mock="Heard {{input}}")
+    echo = Tool("echo", "echo", kind="custom", source=MockSetup("Heard {{input}}", format="text"))
     setup = weather(endpoint=endpoint, choice="allowed_required", allowed=["echo"])
     bench.compare(replace(setup, tools=[*setup.tools, echo]), 'Echo "こんにちは"')
     assert results_in(bench.bodies[1]) == ["Heard こんにちは"]

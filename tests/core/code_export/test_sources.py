@@ -3,7 +3,8 @@ from urllib.parse import parse_qs, unquote
 
 import pytest
 
-from playground.core.loop.setup import MockCase, Setup, Tool
+from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.source_setups import AskSetup, HttpSetup, McpSetup, MockCase, MockSetup, PythonSetup
 from playground.core.starters import STARTERS, load_starter
 from tests.core.code_export.running import NASTY, comparable, results_in, snippet_of
 from tests.standin import Answer, calls, says
@@ -48,10 +49,10 @@ def test_mocks_give_the_results_of_the_playground_under_any_name(call):
     mock = '{"__proto__": {{n}}, "k {{city}}": "{{a.b}}/{{gone}}/{{constructor}}", "x": {{gone}}, "t": %s}'
     names = ["class", "get-it", "get_it", "1st", "json", "matches", "REQUEST", "__proto__", "print", "fetch"]
     tools = [
-        tool("picky", "mock", mock=mock % json.dumps(NASTY), cases=cases),
-        tool("text", "mock", mock_format="text", mock=f"{NASTY}{{{{city}}}}{NASTY} {{{{it's}}}}"),
-        tool("plain", "mock", mock_format="text", mock=f"{NASTY}{{{{city}}}}", parameters=CITY),
-        *(tool(name, "mock", mock=f'{{"tool": "{name}"}}') for name in names),
+        tool("picky", MockSetup(mock % json.dumps(NASTY), cases=cases)),
+        tool("text", MockSetup(f"{NASTY}{{{{city}}}}{NASTY} {{{{it's}}}}", format="text")),
+        tool("plain", MockSetup(f"{NASTY}{{{{city}}}}", format="text"), parameters=CITY),
+        *(tool(name, MockSetup(f'{{"tool": "{name}"}}')) for name in names),
     ]
     given = [
         {"n": 2},
@@ -83,8 +84,8 @@ def test_python_handlers_run_as_they_are_and_keep_their_own_names(call, bench):
         "shadow": "def len(x):\n    return 7\ndef shadow():\n    return len('')",
         "broken": "def broken():\n    raise ValueError('no')",
     }
-    tools = [tool(name, "python", code=code) for name, code in codes.items()]
-    tools.append(tool("RATE", "mock", mock="0"))
+    tools = [tool(name, PythonSetup(code)) for name, code in codes.items()]
+    tools.append(tool("RATE", MockSetup("0")))
     wanted = [("first", {"n": 1, "unit": None}), ("second", {"n": 1})]
     wanted += [(name, {}) for name in ("main", "slow", "shadow", "RATE", "broken")]
     *results, failure = call(tools, wanted)
@@ -96,21 +97,21 @@ def test_python_handlers_run_as_they_are_and_keep_their_own_names(call, bench):
 @pytest.mark.parametrize("language", ["python"])
 def test_parallel_calls_run_at_the_same_time(call):
     code = "import threading\nBOTH = threading.Barrier(2)\ndef meet():\n    BOTH.wait(20)\n    return 'met'"
-    assert call([tool("meet", "python", code=code)], [("meet", {})] * 2) == ["met", "met"]
+    assert call([tool("meet", PythonSetup(code))], [("meet", {})] * 2) == ["met", "met"]
 
 
 @pytest.mark.parametrize("language", ["node"])
 def test_node_asks_for_the_result_of_a_python_handler(call, bench):
     code = "def f():\n    # */ \u2028process.exit(3)\u2029process.exit(3)\r    return 1"
-    assert call([tool("f", "python", code=code)], [("f", {})], typed="typed\n") == ["typed"]
+    assert call([tool("f", PythonSetup(code))], [("f", {})], typed="typed\n") == ["typed"]
     assert "// def f():" in bench.snippet.code
 
 
 def test_questions_take_turns_on_the_terminal(call):
     tools = [
-        tool("ask", "ask"),
-        tool("risky", "mock", mock="1", confirm=True),
-        tool("free", "mock", mock="2"),
+        tool("ask", AskSetup()),
+        tool("risky", MockSetup("1"), confirm=True),
+        tool("free", MockSetup("2")),
     ]
     wanted = [(name, {}) for name in ("ask", "risky", "free", "risky", "ask")]
     results = call(tools, wanted, typed="晴れ\ny\nn\n\n")
@@ -119,9 +120,7 @@ def test_questions_take_turns_on_the_terminal(call):
 
 def test_http_tools_encode_arguments_and_take_secrets_from_the_environment(call, bench, stand_in):
     url = f"{stand_in.root}/c/{{{{city}}}}?api_key=typed-secret&q={{{{city}}}}"
-    post = tool(
-        "post", "http", http_method="POST", http_url=url, http_body='{"c": "{{city}}"}', http_secret="row"
-    )
+    post = tool("post", HttpSetup(url, method="POST", body='{"c": "{{city}}"}', secret="row"))
     variables = {
         "TOOL_POST_API_KEY": "a&b=query-secret",
         "TOOL_POST_HEADERS": '{"X-Key": "Bearer header-secret"}',
@@ -144,8 +143,20 @@ def test_http_tools_encode_arguments_and_take_secrets_from_the_environment(call,
 
 
 def test_a_credential_in_a_form_is_left_out(language):
-    fields = {"http_method": "POST", "http_body_format": "form", "http_body": "token=typed-secret&q={{q}}"}
-    setup = Setup(model="m", tools=[tool("post", "http", http_url="https://example.com/", **fields)])
+    setup = Setup(
+        model="m",
+        tools=[
+            tool(
+                "post",
+                HttpSetup(
+                    "https://example.com/",
+                    method="POST",
+                    body_format="form",
+                    body="token=typed-secret&q={{q}}",
+                ),
+            )
+        ],
+    )
     snippet = snippet_of(language, setup)
     assert "typed-secret" not in snippet.code
     assert "TOOL_POST_TOKEN" in snippet.usage
@@ -161,6 +172,6 @@ def test_a_starter_runs_as_in_the_playground(bench, name):
 
 
 def test_an_mcp_tool_asks_for_its_result_and_says_why(call, bench):
-    tools = [tool("lookup", "mcp", http_url="http://127.0.0.1/mcp", confirm=True)]
+    tools = [tool("lookup", McpSetup("http://127.0.0.1/mcp"), confirm=True)]
     assert call(tools, [("lookup", {})], typed="found\n") == ["found"]
     assert "has no MCP client" in bench.snippet.code

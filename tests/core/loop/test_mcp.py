@@ -10,6 +10,7 @@ from playground.core.loop.execution import Decision, decide
 from playground.core.loop.outbound import close_clients
 from playground.core.loop.plan import make_plan, plan_tool
 from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import McpSetup
 from playground.core.loop.sources import mcp_client
 from playground.core.loop.sources.base import ToolFailure
 from playground.core.loop.sources.build import Access
@@ -41,7 +42,7 @@ async def mcp(running):
 
 
 async def call(url, name, arguments=None, access=TRUSTED):
-    source = plan_tool(Tool(name="f", source="mcp", http_url=url, mcp_name=name), access)[1].source
+    source = plan_tool(Tool(name="f", source=McpSetup(url, name=name)), access)[1].source
     return await source.answer(arguments or {})
 
 
@@ -109,11 +110,11 @@ async def test_a_call_that_hangs_is_given_up(mcp, monkeypatch):
     [
         ({"unreviewed": True}, Network(), "unreviewed"),
         ({}, Network(None), "http_url"),
-        ({"http_url": "mcp"}, Network(), "http_url"),
+        ({"source": McpSetup("mcp")}, Network(), "http_url"),
     ],
 )
 def test_a_tool_that_may_not_reach_its_server_stays_off(fields, network, field):
-    tool = Tool(**{"name": "f", "source": "mcp", "http_url": "http://127.0.0.1/mcp", **fields})
+    tool = Tool(**{"name": "f", "source": McpSetup("http://127.0.0.1/mcp"), **fields})
     _definition, handler, problems = plan_tool(tool, Access(network))
     assert (handler.source, [problem.field for problem in problems]) == (None, [field])
 
@@ -126,9 +127,7 @@ class Trusted(Conversation):
 
 async def test_the_loop_asks_first_and_then_lets_the_server_answer(mcp):
     setup = weather()
-    setup.tools[0] = replace(
-        setup.tools[0], source="mcp", confirm=True, http_url=mcp.url, mcp_name="weather.get"
-    )
+    setup.tools[0] = replace(setup.tools[0], source=McpSetup(mcp.url, name="weather.get"), confirm=True)
     talk = Trusted(simulator(), setup)
     assert await talk.say() == "waiting"
     assert mcp.paths == []

@@ -12,6 +12,7 @@ from playground.core.doctor.request import check_request
 from playground.core.loop.events import Received
 from playground.core.loop.execution import Decision, decide
 from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.source_setups import AskSetup, MockSetup
 from playground.core.loop.transcript import Round
 from playground.core.starters import EXAMPLE_OUTPUT_SCHEMA, STARTERS, load_starter
 from tests.core.loop.driving import Conversation, served_by, simulator, weather
@@ -203,7 +204,7 @@ async def test_every_stream_case_leads_to_a_valid_next_request(stand_in, case):
     endpoint, expect = case["endpoint"], case["expect"]
     stand_in.will(Answer([case["sse"]]), Answer([case["sse"]]), fails(500))
     names = ("get_weather", "get_time", "ping")
-    tools = [Tool(name=name, parameters="", strict="off", source="mock", mock="1") for name in names]
+    tools = [Tool(name=name, parameters="", strict="off", source=MockSetup("1")) for name in names]
     talk = Conversation(served_by(stand_in), Setup(model="m", endpoint=endpoint, tools=tools, round_cap="1"))
     for _ in range(3):
         await talk.say()
@@ -284,7 +285,7 @@ async def test_json_output_is_checked(stand_in, text, ending):
 
 async def test_ask_me_waits_and_goes_on_with_the_typed_results():
     talk = Conversation(simulator(), weather(endpoint="chat"))
-    talk.setup.tools[0].source = "ask"
+    talk.setup.tools[0].use(AskSetup)
     assert await talk.say() == "waiting"
     decide(talk.rounds[0], {1: Decision("hail")}, talk.plan)
     assert await talk.go_on() == "waiting"

@@ -8,7 +8,8 @@ from playground.core.loop.addresses import Network
 from playground.core.loop.execution import Decision, decide
 from playground.core.loop.outbound import close_clients
 from playground.core.loop.plan import plan_tool
-from playground.core.loop.setup import MockCase, Tool
+from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import HttpSetup, MockCase, MockSetup, PythonSetup
 from playground.core.loop.sources.base import ToolFailure
 from playground.core.loop.sources.build import Access
 from playground.core.phrases import InputError
@@ -36,7 +37,7 @@ def problem(**fields):
 
 async def test_an_argument_stays_a_value_in_a_json_mock():
     mock = '{"said": "\\"{{text}}\\"!", "t": {{text}}, "n": {{ n }}, "zip": "{{at.zips.0}}", "no": {{x}}}'
-    result = await answer({"text": NASTY, "n": 2, "at": {"zips": [7]}}, source="mock", mock=mock)
+    result = await answer({"text": NASTY, "n": 2, "at": {"zips": [7]}}, source=MockSetup(mock))
     assert json.loads(result) == {"said": f'"{NASTY}"!', "t": NASTY, "n": 2, "zip": "7", "no": None}
 
 
@@ -45,33 +46,30 @@ async def test_an_argument_stays_a_value_in_a_json_mock():
 )
 async def test_a_mock_takes_the_first_case_that_matches(value, result):
     cases = [MockCase("a", "tokyo", "text"), MockCase("a", "2", "number"), MockCase("a", "true", "flag")]
-    assert (
-        await answer({"a": value}, source="mock", mock_format="text", mock="default {{a}}", cases=cases)
-        == result
-    )
+    assert await answer({"a": value}, source=MockSetup("default {{a}}", format="text", cases=cases)) == result
 
 
 @pytest.mark.parametrize(
-    ("fields", "field", "said"),
+    ("source", "field", "said"),
     [
-        ({"mock": '{"a": {{city}},}'}, "mock", "column 16"),
-        ({"mock": '"{{town}}"'}, "mock", "no argument town"),
-        ({"cases": [MockCase("city", "Oslo", "{")]}, "cases", "Case 1"),
-        ({"source": "python", "code": "def f():\n  return (\n"}, "code", "Line 2"),
-        ({"source": "python", "code": "x = 1"}, "code", "Define a function"),
-        ({"source": "http", "http_url": "https://{{city}}.example/"}, "http_url", "host"),
-        ({"source": "http", "http_url": "file:///etc/passwd"}, "http_url", "http://"),
-        ({"source": "http", "http_url": "https://me:pw@example.com/"}, "http_url", "passwords"),
+        (MockSetup('{"a": {{city}},}'), "mock", "column 16"),
+        (MockSetup('"{{town}}"'), "mock", "no argument town"),
+        (MockSetup("1", cases=[MockCase("city", "Oslo", "{")]), "cases", "Case 1"),
+        (PythonSetup("def f():\n  return (\n"), "code", "Line 2"),
+        (PythonSetup("x = 1"), "code", "Define a function"),
+        (HttpSetup("https://{{city}}.example/"), "http_url", "host"),
+        (HttpSetup("file:///etc/passwd"), "http_url", "http://"),
+        (HttpSetup("https://me:pw@example.com/"), "http_url", "passwords"),
     ],
 )
-def test_a_source_that_cannot_work_says_why(fields, field, said):
-    assert problem(**fields)[0] == field
-    assert said in problem(**fields)[1]
+def test_a_source_that_cannot_work_says_why(source, field, said):
+    assert problem(source=source)[0] == field
+    assert said in problem(source=source)[1]
 
 
 async def test_python_gets_arguments_by_name_and_null_leaves_a_default_alone():
     code = "import datetime\nasync def f(a, b=2):\n    return {'sum': a + b, 'on': datetime.date(2027, 1, 2)}"
-    assert json.loads(await answer({"a": 1, "b": None}, source="python", code=code)) == {
+    assert json.loads(await answer({"a": 1, "b": None}, source=PythonSetup(code))) == {
         "sum": 3,
         "on": "2027-01-02",
     }
@@ -81,7 +79,7 @@ async def test_a_pasted_function_is_its_own_handler():
     [tool] = read_paste(
         'from typing import Literal\ndef f(n: int, by: Literal[2, 3] = 2):\n    "Scale."\n    return n * by'
     ).tools
-    assert await answer({"n": 4}, source="python", code=tool.handler) == "8"
+    assert await answer({"n": 4}, source=PythonSetup(tool.handler)) == "8"
 
 
 @pytest.mark.parametrize(
@@ -97,7 +95,7 @@ async def test_a_model_or_dataclass_that_a_pasted_handler_returns_becomes_json(h
         f"{head.format('Nothing')}\n    pass\n"
         "def f(city: str) -> list:\n    return [Report(city=city, days=[Day(high=3)]), Nothing()]"
     ).tools
-    assert json.loads(await answer({"city": "Oslo"}, source="python", code=tool.handler)) == [
+    assert json.loads(await answer({"city": "Oslo"}, source=PythonSetup(tool.handler))) == [
         {"city": "Oslo", "days": [{"high": 3, "unit": "c"}], "note": None},
         {},
     ]
@@ -117,7 +115,7 @@ async def test_a_model_or_dataclass_that_a_pasted_handler_returns_becomes_json(h
 )
 async def test_python_is_confined_and_its_errors_name_their_line(body, said):
     with pytest.raises(ToolFailure, match=said):
-        await answer({}, source="python", code=f"def f():\n    {body}")
+        await answer({}, source=PythonSetup(f"def f():\n    {body}"))
 
 
 async def test_http_encodes_arguments_and_masks_its_secret_headers(stand_in):
@@ -125,12 +123,7 @@ async def test_http_encodes_arguments_and_masks_its_secret_headers(stand_in):
     access = Access(Network("private"), lambda _tool: {"X-Key": "topsecret-123"})
     url = stand_in.root + "/p/{{n}}?q={{text}}"
     result = await answer(
-        {"text": NASTY, "n": "1 2/3"},
-        access,
-        source="http",
-        http_method="POST",
-        http_url=url,
-        http_body='{"t": "{{text}}"}',
+        {"text": NASTY, "n": "1 2/3"}, access, source=HttpSetup(url, method="POST", body='{"t": "{{text}}"}')
     )
     [seen] = stand_in.seen
     assert seen.path == "/p/1%202%2F3?q=a%22b%5Cc%0A%7B%7Bn%7D%7D%20%26x%3D1%2F..%2F%23%E6%9D%B1"
@@ -151,14 +144,14 @@ async def test_http_encodes_arguments_and_masks_its_secret_headers(stand_in):
 async def test_an_http_failure_is_an_error_result(stand_in, reply, argument, access, said):
     stand_in.will(reply)
     with pytest.raises(ToolFailure, match=said):
-        await answer({"a": argument}, access, source="http", http_url=stand_in.root + "/items/{{a}}")
+        await answer({"a": argument}, access, source=HttpSetup(stand_in.root + "/items/{{a}}"))
     assert len(stand_in.seen) == bool(reply)
 
 
 def posting_to(stand_in, **fields):
     setup = weather(endpoint="chat")
     setup.tools[0] = replace(
-        setup.tools[0], source="http", http_method="POST", http_url=stand_in.root + "/{{city}}", **fields
+        setup.tools[0], source=HttpSetup(stand_in.root + "/{{city}}", method="POST"), **fields
     )
     return Conversation(simulator(), setup)
 

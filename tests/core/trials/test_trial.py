@@ -7,6 +7,7 @@ import pytest
 
 from playground.cli.trial import target_on
 from playground.core.loop.outbound import close_clients
+from playground.core.loop.source_setups import AskSetup, HttpSetup, McpSetup
 from playground.core.phrases import InputError
 from playground.core.trials import unattended as waiting
 from playground.core.trials.cases import case_from
@@ -91,21 +92,23 @@ async def test_a_run_is_graded_against_its_case(stand_in, answers, fields, verdi
 
 
 @pytest.mark.parametrize(
-    "source",
+    ("source", "flags"),
     [
-        {"source": "http", "http_method": "POST"},
-        {"source": "http", "confirm": True},
-        {"source": "http", "unreviewed": True},
-        {"source": "mcp"},
-        {"source": "ask"},
+        (HttpSetup(method="POST"), {}),
+        (HttpSetup(), {"confirm": True}),
+        (HttpSetup(), {"unreviewed": True}),
+        (McpSetup(), {}),
+        (AskSetup(), {}),
     ],
 )
-async def test_a_tool_that_needs_a_person_is_mocked_or_stops_the_run(stand_in, source):
+async def test_a_tool_that_needs_a_person_is_mocked_or_stops_the_run(stand_in, source, flags):
     setup = weather(fault="server-error", play=True)
-    setup.tools[0] = replace(setup.tools[0], http_url=f"{stand_in.root}/tool", **source)
+    setup.tools[0] = replace(setup.tools[0], source=source, other_sources=[setup.tools[0].source], **flags)
+    for remote in setup.tools[0].remote_sources:
+        remote.url = f"{stand_in.root}/tool"
     fields = {"message": "Weather in Tokyo?", "tools": "get_weather"}
     assert (await measure(simulator(), setup, **fields, answer="sunny")).totals[0].tally.passed == 1
-    setup.tools[0].mock = ""
+    setup.tools[0].mock.result = ""
     assert (await measure(simulator(), setup, **fields)).totals[0].tally.passed == 1
     assert (await measure(simulator(), setup, **fields, answer="sunny")).totals[0].tally.undecided == 1
     assert stand_in.seen == []
@@ -180,7 +183,7 @@ def test_the_estimate_counts_what_the_model_reads():
     reasoning = Opaque("reasoning", extra={"encrypted_content": "x" * 4000})
     earlier = Message("user", "Hi"), reasoning, Call("c" * 40, "get_weather", "{}"), Result("c" * 40, "Fine")
     assert plain < tokens(setup, *earlier) < plain + 50
-    setup.tools[0].mock = json.dumps("x" * 4000)
+    setup.tools[0].mock.result = json.dumps("x" * 4000)
     assert tokens(setup) > plain + 900
 
 

@@ -12,6 +12,9 @@ from playground.core.loop.credentials import credentials_in_text
 from playground.core.loop.history import next_request
 from playground.core.loop.plan import SetupError, make_plan
 from playground.core.loop.setup import Setup
+from playground.core.loop.source_setups import (
+    HttpSetup,
+)
 from playground.core.loop.transcript import Turn
 from playground.core.session_file.redaction import Redactor
 from playground.core.wire.conversation import ENDPOINT_NAMES
@@ -36,7 +39,8 @@ def code_view(setup: Setup, turns: list[Turn], base_url: str, query: QueryDict) 
         "endpoints": ENDPOINT_NAMES,
     }
     # The exporter takes those of a URL or a form from the environment. In JSON, they can only be left out.
-    in_json = [setup.extra_body, *(tool.http_body for tool in setup.tools if tool.http_body_format == "json")]
+    requests = [tool.source for tool in setup.tools if isinstance(tool.source, HttpSetup)]
+    in_json = [setup.extra_body, *(source.body for source in requests if source.body_format == "json")]
     setup = Redactor(found for text in in_json for found in credentials_in_text(text))(setup)
     try:
         plan = make_plan(setup)

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 
 from playground.core.jsontext import Json
 from playground.core.loop.addresses import Network, site_of
-from playground.core.loop.setup import REMOTE_SOURCES, Tool
+from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import (
+    HttpSetup,
+    McpSetup,
+    MockSetup,
+    PythonSetup,
+    RemoteSetup,
+)
 from playground.core.loop.sources.base import Source, SourceError
 from playground.core.loop.sources.http import HttpSource
 from playground.core.loop.sources.mcp import McpSource
@@ -22,25 +29,25 @@ class Access:
     """What the person who runs the tools may reach and use."""
 
     network: Network = field(default_factory=Network)
-    secret_headers: Callable[[Tool], dict[str, str]] = lambda _tool: {}
+    secret_headers: Callable[[RemoteSetup], dict[str, str]] = lambda _source: {}
 
 
 def build_source(tool: Tool, definition: ToolDefinition | None, access: Access) -> Source | None:
     parameters = definition.parameters if definition else None
     schema = _CUSTOM_SCHEMA if tool.kind == "custom" else parameters
-    if tool.unreviewed and tool.source in REMOTE_SOURCES:
+    if tool.unreviewed and isinstance(tool.source, RemoteSetup):
         message = _(
             "It came from someone else, and sends requests to %(site)s. Open it to allow that.",
-            site=site_of(tool.http_url),
+            site=site_of(tool.source.url),
         )
         raise SourceError("unreviewed", message)
-    match tool.source:
-        case "mock":
-            return Mock(tool, schema)
-        case "python":
-            return PythonSource(tool)
-        case "http":
-            return HttpSource(tool, schema, access.secret_headers(tool), access.network)
-        case "mcp":
-            return McpSource(tool, access.secret_headers(tool), access.network)
+    match source := tool.source:
+        case MockSetup():
+            return Mock(source, schema)
+        case PythonSetup():
+            return PythonSource(source, tool)
+        case HttpSetup():
+            return HttpSource(source, schema, access.secret_headers(source), access.network)
+        case McpSetup():
+            return McpSource(source, tool, access.secret_headers(source), access.network)
     return None

@@ -10,7 +10,9 @@ from playground.core.jsontext import Json
 from playground.core.loop.addresses import Network, check_url, site_of
 from playground.core.loop.credentials import credentials_in_text, credentials_in_url
 from playground.core.loop.masking import can_be_masked, mask_text, secrets_in
-from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import (
+    HttpSetup,
+)
 from playground.core.loop.sources.base import SourceError, ToolFailure
 from playground.core.loop.sources.template import JsonTemplate, Template
 from playground.core.phrases import InputError, _
@@ -25,33 +27,34 @@ _CONTENT_TYPES = {
 class HttpSource:
     kind = "http"
 
-    def __init__(self, tool: Tool, schema: Json | None, headers: dict[str, str], network: Network) -> None:
-        self.method = tool.http_method
+    def __init__(
+        self, setup: HttpSetup, schema: Json | None, headers: dict[str, str], network: Network
+    ) -> None:
+        self.setup = setup
+        self.method = setup.method
         self.has_effects = self.method != "GET"
-        typed = [*credentials_in_url(tool.http_url), *credentials_in_text(tool.http_body)]
+        typed = [*credentials_in_url(setup.url), *credentials_in_text(setup.body)]
         self._secrets = [*secrets_in(headers), *filter(can_be_masked, typed)]
         self._headers = headers
         self.body: Template | None = None
-        self.content_type = _CONTENT_TYPES[tool.http_body_format]
+        self.content_type = _CONTENT_TYPES[setup.body_format]
         try:
-            if "{{" in site_of(tool.http_url):
+            if "{{" in site_of(setup.url):
                 raise InputError(
                     _("An argument cannot be part of the host. Use it in the path or the query.")
                 )
-            check_url(tool.http_url.strip())
-            self._reach = network.reach_for(tool.http_url)
-            self.url = Template(tool.http_url.strip(), schema, partial(quote, safe=""))
+            check_url(setup.url.strip())
+            self._reach = network.reach_for(setup.url)
+            self.url = Template(setup.url.strip(), schema, partial(quote, safe=""))
         except InputError as error:
             raise SourceError("http_url", error.message) from None
-        if self.method == "GET" or not tool.http_body.strip():
+        if self.method == "GET" or not setup.body.strip():
             return
         try:
-            if tool.http_body_format == "json":
-                self.body = JsonTemplate(tool.http_body, schema)
+            if setup.body_format == "json":
+                self.body = JsonTemplate(setup.body, schema)
             else:
-                self.body = Template(
-                    tool.http_body, schema, quote_plus if tool.http_body_format == "form" else str
-                )
+                self.body = Template(setup.body, schema, quote_plus if setup.body_format == "form" else str)
         except InputError as error:
             raise SourceError("http_body", error.message) from None
 

@@ -9,6 +9,9 @@ from playground.core.loop.addresses import Network, check_url
 from playground.core.loop.credentials import credentials_in_url
 from playground.core.loop.masking import SHORTEST_SECRET, secrets_in
 from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import (
+    McpSetup,
+)
 from playground.core.loop.sources.base import SourceError, ToolFailure
 from playground.core.phrases import InputError
 
@@ -46,10 +49,10 @@ class McpSource:
     # A server's "read only" is a hint, which nothing enforces.
     has_effects = True
 
-    def __init__(self, tool: Tool, headers: dict[str, str], network: Network) -> None:
-        self.name = tool.mcp_name.strip() or tool.name.strip()
+    def __init__(self, setup: McpSetup, tool: Tool, headers: dict[str, str], network: Network) -> None:
+        self.name = setup.name.strip() or tool.name.strip()
         try:
-            self.server = McpServer(tool.http_url, headers, network)
+            self.server = McpServer(setup.url, headers, network)
         except InputError as error:
             raise SourceError("http_url", error.message) from None
 

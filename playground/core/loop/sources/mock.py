@@ -4,7 +4,9 @@ from typing import Any
 
 from playground.core import jsontext
 from playground.core.jsontext import Json, JsonError, as_text
-from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import (
+    MockSetup,
+)
 from playground.core.loop.sources.base import SourceError
 from playground.core.loop.sources.template import JsonTemplate, Template, check_argument, look_up
 from playground.core.phrases import InputError, _
@@ -14,16 +16,16 @@ class Mock:
     kind = "mock"
     has_effects = False
 
-    def __init__(self, tool: Tool, schema: Json | None) -> None:
-        template = JsonTemplate if tool.mock_format == "json" else Template
-        if tool.mock_format == "json" and not tool.mock.strip():
+    def __init__(self, setup: MockSetup, schema: Json | None) -> None:
+        template = JsonTemplate if setup.format == "json" else Template
+        if setup.format == "json" and not setup.result.strip():
             raise SourceError("mock", _("Write the result that the mock returns."))
         try:
-            self.default: Template = template(tool.mock, schema)
+            self.default: Template = template(setup.result, schema)
         except InputError as error:
             raise SourceError("mock", error.message) from None
         self.cases: list[tuple[str, str, Template]] = []
-        for number, case in enumerate(tool.cases, 1):
+        for number, case in enumerate(setup.cases, 1):
             if not (case.equals + case.result).strip():
                 continue
             try:

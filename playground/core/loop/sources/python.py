@@ -13,6 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from playground.core import limits
 from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import (
+    PythonSetup,
+)
 from playground.core.loop.sources.base import SourceError, ToolFailure
 from playground.core.phrases import _
 
@@ -64,9 +67,9 @@ class PythonSource:
     kind = "python"
     has_effects = False
 
-    def __init__(self, tool: Tool) -> None:
-        self.code = tool.code
-        self.function = _function_in(tool.code, tool.name.strip())
+    def __init__(self, setup: PythonSetup, tool: Tool) -> None:
+        self.code = setup.code
+        self.function = _function_in(setup.code, setup.function or tool.name.strip())
         self.takes_text = tool.kind == "custom"
         signature = self.function.args
         positional = signature.args[max(0, len(signature.args) - len(signature.defaults)) :]
