@@ -1,6 +1,7 @@
-"""The formatter and the loader move whitespace. These are the places where that would show."""
+"""What the formatter and the loader could break by moving whitespace, and which template may use which."""
 
 import re
+import tomllib
 
 from tests.server import ROOT
 
@@ -19,3 +20,19 @@ def test_an_element_that_keeps_whitespace_holds_none_of_the_templates():
 def test_a_text_to_translate_does_not_depend_on_its_indentation():
     found = files_with(r"{% blocktranslate (?![^%]*trimmed)(?:(?!{% endblocktranslate).)*\n")
     assert found == [], "A blocktranslate of several lines needs `trimmed`."
+
+
+def test_templates_include_others_in_the_direction_that_imports_go():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"][
+        "contracts"
+    ]
+    layers = next(each["layers"] for each in contracts if each.get("containers") == ["playground.apps"])
+    depth = {app: index for index, layer in enumerate(layers) for app in layer.split(" | ")}
+    uses = {
+        (app, used)
+        for app in depth
+        for path in (ROOT / "templates" / app).rglob("*.html")
+        for used in re.findall(r'{% (?:include|extends) "(\w+)/', path.read_text("utf-8"))
+    }
+    assert ("lessons", "workbench") in uses
+    assert [(app, used) for app, used in uses if depth[used] < depth[app]] == []

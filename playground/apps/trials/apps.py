@@ -6,7 +6,10 @@ class TrialsConfig(AppConfig):
 
     def ready(self) -> None:
         from playground.apps.runs.hub import hub
+        from playground.apps.runs.templatetags.slots import fill
 
+        fill("setting_notes", "trials/note.html")
+        fill("run_actions", "trials/make_case.html")
         hub.on_open(_resume_trials)
 
 
