@@ -31,7 +31,7 @@ from playground.core.trials.report import SIMULATED, Report, Tally, column_of
 from playground.core.trials.trial import Budget, GradedRun, Runner, estimate
 from playground.core.trials.unattended import Recording, Target, unattended
 from playground.core.trials.variants import MOST_VARIANTS, Variant, variant_from, varied
-from playground.core.wire.conversation import Item, Message, Request
+from playground.core.wire.conversation import Request
 
 _SHOWN_LINES = 10
 
@@ -119,24 +119,17 @@ def _load(text: str, options: Namespace) -> tuple[Setup, Request | None, list[Ca
     for tool in setup.tools:
         tool.unreviewed = False
     expected = () if options.expect_no_call else tuple(map(ExpectedCall, options.expect_call)) or None
-    message, preamble = _last_message(items)
-    cases = [Case(message, preamble=preamble)]
+    own = Case(items)
+    cases = [own]
     if options.cases:
         try:
             cases = read_cases(read_text(options.cases))
         except InputError as error:
             raise InputError(_("%(name)s: %(cause)s", name=options.cases, cause=error.message)) from None
-        if message and not session:
-            cases = [replace(case, preamble=preamble) for case in cases]
+        if own.message and not session:
+            cases = [case.after(own.earlier) for case in cases]
     cases = [replace(case, calls=expected) if case.calls is None else case for case in cases]
     return setup, None if session else plan.request, cases
-
-
-def _last_message(items: tuple[Item, ...]) -> tuple[str, tuple[Item, ...]]:
-    match items[-1]:
-        case Message("user", str(text), extra=extra) if text and not extra:
-            return text, items[:-1]
-    return "", items
 
 
 def _target(setup: Setup, body: Request | None, variant: Variant, network: bool) -> Target:

@@ -6,15 +6,16 @@ from typing import Any
 from django.db import transaction
 
 from playground.apps.accounts.models import User
-from playground.apps.runs.models import PREAMBLE, Session, Status
-from playground.apps.runs.searching import index_of
+from playground.apps.runs.models import Session, Status
 from playground.apps.runs.state import title_from
+from playground.apps.runs.storing import NewRun, store_runs
 from playground.apps.workbench.sessions import create_session
-from playground.core import limits, records
+from playground.core import limits
 from playground.core.doctor.convert import MIX_UPS
 from playground.core.doctor.request import check_request, repair_with
 from playground.core.findings import Finding
 from playground.core.loop.from_request import setup_from
+from playground.core.loop.transcript import split_message
 from playground.core.phrases import InputError, _
 from playground.core.wire.chat.legacy import modernised
 from playground.core.wire.conversation import Endpoint, Message, Origin, Request
@@ -57,19 +58,9 @@ def open_request(user: User, body: Any, endpoint: Endpoint) -> Session:
     request = _read(body, endpoint)
     if len(request.tools) > limits.MOST_TOOLS:
         raise InputError(_("A session can have at most %(limit)s tools.", limit=limits.MOST_TOOLS))
-    history, message = request.items, ""
-    last = history[-1] if history else None
-    if isinstance(last, Message) and last.role == "user" and isinstance(last.content, str) and not last.extra:
-        history, message = history[:-1], last.content
+    message, history = split_message(request.items)
     asked = (item.text for item in request.items if isinstance(item, Message) and item.role == "user")
     session = create_session(user, setup_from(request, endpoint), message, title_from(next(asked, "")))
     if history:
-        run = session.runs.create(
-            setup_json=session.setup_json,
-            preamble_json=records.dump(history, PREAMBLE),
-            model=session.setup.model[:200],
-            endpoint=endpoint,
-            status=Status.IMPORTED,
-        )
-        index_of(run, []).save()
+        store_runs([NewRun(session.pk, session.setup, history, Status.IMPORTED)])
     return session

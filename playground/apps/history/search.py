@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from django.db.models import Count, Max, Q, QuerySet
-from django.db.models.functions import Left
 from django.http import QueryDict
 
 from playground.apps.accounts.models import User
@@ -69,15 +68,11 @@ def find_runs(user: User, query: QueryDict, start: int) -> list[Hit]:
         }
     )
     ids = list(runs.order_by("-pk").values_list("pk", flat=True)[start : start + PAGE_SIZE + 1])
-    shown = ("status", "provider_name", "model", "endpoint", "created_at", "session__title", "text__text")
-    found = (
-        Run.objects.filter(pk__in=ids)
-        .select_related("session", "text")
-        .only(*shown)
-        .annotate(opening=Left("message", 200))
-    )
+    shown = ("summary", "status", "provider_name", "model", "endpoint", "created_at")
+    found = Run.objects.filter(pk__in=ids).select_related("session", "text")
+    found = found.only(*shown, "session__title", "text__text")
     return [
-        Hit(run, _excerpt(run.text.text, words[0]) if words and words[0] not in folded(run.opening) else None)
+        Hit(run, _excerpt(run.text.text, words[0]) if words and words[0] not in folded(run.summary) else None)
         for run in found.order_by("-pk")
     ]
 

@@ -8,10 +8,8 @@ from django.utils import timezone
 
 from playground.apps.runs.hub import hub
 from playground.apps.runs.leases import changed_here
-from playground.apps.runs.models import PREAMBLE, RETRIABLE, Run, Session, Status
+from playground.apps.runs.models import OPENING, RETRIABLE, Run, Session, Status
 from playground.apps.runs.preparation import Prepared, prepare_to_resume
-from playground.apps.runs.searching import index_of
-from playground.apps.runs.session_files import store_rounds
 from playground.apps.runs.state import (
     RunState,
     Tree,
@@ -21,12 +19,13 @@ from playground.apps.runs.state import (
     title_from,
     version_of,
 )
+from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import limits, records
 from playground.core.loop.directions import Directions, PlayedReply
 from playground.core.loop.execution import Decision, decide
 from playground.core.loop.plan import SetupError
 from playground.core.loop.run import run_loop
-from playground.core.loop.transcript import Turn, opening_of
+from playground.core.loop.transcript import Turn
 from playground.core.phrases import InputError, _
 from playground.core.session_file.format import FiledRound
 from playground.core.simulator.faults import FAULTS
@@ -36,57 +35,53 @@ _DOUBLE_CLICK = timedelta(seconds=1)
 
 
 @dataclass(frozen=True)
-class Opening:
-    """What a run begins with. A branch also begins with rounds."""
+class Beginning:
+    """What a run begins with. A branch from an edited round also begins with rounds."""
 
-    message: str
-    preamble: tuple[Item, ...] = ()
+    opening: tuple[Item, ...]
     rounds: tuple[FiledRound, ...] = ()
+    branched_from: int | None = None
 
     @property
     def turn(self) -> Turn:
-        return Turn(opening_of(self.message, self.preamble), [filed.record for filed in self.rounds])
+        return Turn(self.opening, [filed.record for filed in self.rounds])
 
 
 def start(
     session: Session,
     setups: list[Prepared],
     earlier: list[RunState],
-    opening: Opening,
-    again: bool = False,
+    beginning: Beginning,
     tab: str = "",
 ) -> None:
     """One run for each setup; a second is shown beside the first. Raises InputError if none can start now."""
     parent_id = earlier[-1].run.pk if earlier else None
-    message = opening.message
+    opening_json, just_now = records.dump(beginning.opening, OPENING), timezone.now() - _DOUBLE_CLICK
     with locked(session.pk):
         siblings = session.runs.filter(parent=parent_id)
-        if (
-            not again
-            and siblings.filter(message=message, created_at__gt=timezone.now() - _DOUBLE_CLICK).exists()
-        ):
+        repeats = siblings.filter(opening_json=opening_json, created_at__gt=just_now)
+        if not beginning.branched_from and repeats.exists():
             return
         _check_room(session)
         abandoned = session.runs.filter(status=Status.WAITING).update(**changed_here(Status.STOPPED))
-        runs: list[Run] = []
+        new_runs: list[NewRun] = []
         for prepared in setups:
-            run = session.runs.create(
-                parent_id=parent_id,
-                beside=runs[0] if runs else None,
-                message=message,
-                preamble_json=records.dump(opening.preamble, PREAMBLE) if opening.preamble else "",
-                setup_json=records.dump(prepared.setup),
-                provider_name=prepared.provider.name,
-                model=(prepared.plan.request.model or "")[:200],
-                endpoint=prepared.setup.endpoint,
-                tab="" if again else tab,
-                **changed_here(Status.RUNNING),
+            new = NewRun(
+                session.pk,
+                prepared.setup,
+                beginning.opening,
+                Status.RUNNING,
+                beginning.rounds,
+                prepared.provider.name,
+                tab="" if beginning.branched_from else tab,
+                parent=parent_id,
+                beside=new_runs[0] if new_runs else None,
+                branched_from=beginning.branched_from,
             )
-            store_rounds(run, list(opening.rounds))
-            index_of(run, []).save(force_insert=True)
-            runs.append(run)
+            new_runs.append(new)
+        runs = store_runs(new_runs)
         if not session.title:
-            session.title = title_from(message)
+            session.title = title_from(runs[0].summary)
             session.save(update_fields=["title"])
         note_activity(session.pk)
         fault = _spend_fault(session, setups[0])
@@ -94,7 +89,7 @@ def start(
     if abandoned:
         hub.redraw(session.pk)
     for prepared, run in zip(setups, runs, strict=True):
-        _launch(prepared, [*earlier, RunState(run, opening.turn, beginnings)], fault)
+        _launch(prepared, [*earlier, RunState(run, beginning.turn, beginnings)], fault)
 
 
 def retry(run: Run) -> None:

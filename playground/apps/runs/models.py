@@ -15,7 +15,7 @@ from playground.core.loop.setup import Setup
 from playground.core.text import folded
 from playground.core.wire.conversation import Item
 
-PREAMBLE = tuple[Item, ...]
+OPENING = tuple[Item, ...]
 
 
 class HasSetup:
@@ -97,6 +97,8 @@ class Run(HasSetup, models.Model):
     parent = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
     # "Run on both": the run on the other endpoint that this one is shown beside.
     beside = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
+    # The run that this one repeats or changes: by "Run again", or by an edit.
+    branched_from = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
     provider_name = models.CharField(max_length=100)
     model = models.CharField(max_length=200)
     endpoint = models.CharField(max_length=10)
@@ -111,21 +113,22 @@ class Run(HasSetup, models.Model):
     touched_at = models.DateTimeField(default=timezone.now)
     lease_until = models.DateTimeField(null=True)
     stop_asked = models.BooleanField(default=False)
-    message = models.TextField(blank=True)
-    # Items that came with a request and go before the message.
-    preamble_json = models.TextField(blank=True)
+    # How its message begins, for lists to show.
+    summary = models.TextField(blank=True)
+    opening_json = models.TextField(blank=True)
     setup_json = models.TextField()
 
     def __str__(self) -> str:
-        return self.message[:60]
+        return self.summary[:60]
 
     @staticmethod
     def visible_to(user: User) -> "models.QuerySet[Run]":
         return Run.objects.filter(session__in=Session.objects.filter(owner=user))
 
     @cached_property
-    def preamble(self) -> tuple[Item, ...]:
-        return records.load(self.preamble_json, PREAMBLE) if self.preamble_json else ()
+    def opening(self) -> tuple[Item, ...]:
+        """What it adds to the conversation before its first round: usually one message from the user."""
+        return records.load(self.opening_json, OPENING)
 
     @property
     def is_active(self) -> bool:

@@ -8,24 +8,31 @@ from playground.core import jsontext
 from playground.core.jsontext import JsonError
 from playground.core.loop.transcript import Round
 from playground.core.text import folded
-from playground.core.wire.conversation import Message
+from playground.core.wire.conversation import Call, Item, Message, Result, text_of
 
 
 def index_of(run: Run, rounds: Sequence[Round]) -> RunText:
-    texts = [*(item.text for item in run.preamble if isinstance(item, Message)), run.message]
-    names: set[str] = set()
+    texts = [_words_of(item) for item in run.opening]
+    names = {item.name for item in run.opening if isinstance(item, Call)}
     for round_ in rounds:
         if reply := round_.reply:
-            texts += [
-                reply.text,
-                reply.refusal,
-                *(f"{call.name} {_readable(call.arguments)}" for call in reply.calls),
-            ]
+            texts += [reply.text, reply.refusal, *map(_words_of, reply.calls)]
             names.update(call.name for call in reply.calls)
         texts += [_readable(record.result) for record in round_.calls]
     return RunText(
         run_id=run.pk, tools=folded(" ".join(sorted(names))), text=folded("\n".join(filter(None, texts)))
     )
+
+
+def _words_of(item: Item) -> str:
+    match item:
+        case Message():
+            return item.text
+        case Call():
+            return f"{item.name} {_readable(item.arguments)}"
+        case Result():
+            return _readable(text_of(item.output))
+    return ""
 
 
 def _readable(text: str) -> str:

@@ -8,9 +8,9 @@ from django.db import transaction
 
 from playground.apps.accounts.models import User
 from playground.apps.providers.choices import default_choice, secrets_of
-from playground.apps.runs.models import PREAMBLE, Run, Segment, Session, Status, StoredRound
+from playground.apps.runs.models import Segment, Session, Status, StoredRound
 from playground.apps.runs.recovery import cut_short
-from playground.apps.runs.searching import index_of
+from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import records
 from playground.core.loop.transcript import Round
 from playground.core.session_file.format import FiledRound, FiledRun, SessionFile
@@ -35,8 +35,8 @@ def to_file(session: Session, run_ids: list[int] | None = None) -> SessionFile:
             created_at=run.created_at.replace(microsecond=0),
             parent=numbers.get(run.parent_id or 0),
             beside=numbers.get(run.beside_id or 0),
-            message=run.message,
-            preamble=run.preamble,
+            branched_from=numbers.get(run.branched_from_id or 0),
+            opening=run.opening,
             provider_name=run.provider_name,
             rounds=rounds[run.pk],
         )
@@ -74,38 +74,22 @@ def from_file(user: User, file: SessionFile, kind: str = "") -> Session:
         message=storable(file.message),
         setup_json=records.dump(file.setup),
     )
-    ids: dict[int | None, int | None] = {None: None}
+    runs: dict[int | None, NewRun] = {}
     for filed in file.runs:
-        run = session.runs.create(
-            parent_id=ids[filed.parent],
-            beside_id=ids[filed.beside],
-            message=storable(filed.message),
-            preamble_json=records.dump(filed.preamble, PREAMBLE) if filed.preamble else "",
-            setup_json=records.dump(filed.setup),
-            provider_name=storable(filed.provider_name),
-            model=storable(filed.setup.model).strip()[:200],
-            endpoint=filed.setup.endpoint,
-            status=filed.status,
-            created_at=filed.created_at,
-            touched_at=filed.created_at,
+        runs[filed.id] = NewRun(
+            session.pk,
+            filed.setup,
+            filed.opening,
+            filed.status,
+            filed.rounds,
+            filed.provider_name,
+            filed.created_at,
+            parent=runs.get(filed.parent),
+            beside=runs.get(filed.beside),
+            branched_from=runs.get(filed.branched_from),
         )
-        ids[filed.id] = run.pk
-        store_rounds(run, filed.rounds)
-        index_of(run, [round_.record for round_ in filed.rounds]).save(force_insert=True)
+    store_runs(list(runs.values()))
     return session
-
-
-def store_rounds(run: Run, rounds: list[FiledRound]) -> None:
-    StoredRound.objects.bulk_create(
-        StoredRound(
-            run=run, position=position, record_json=records.dump(filed.record), request=filed.request.encode()
-        )
-        for position, filed in enumerate(rounds)
-    )
-    Segment.objects.bulk_create(
-        Segment(run=run, position=position, data=filed.reply_bytes, timings_json=json.dumps(filed.timings))
-        for position, filed in enumerate(rounds)
-    )
 
 
 def from_elsewhere(user: User, file: SessionFile) -> Session:

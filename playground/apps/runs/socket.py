@@ -159,4 +159,4 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
 
 def _with_companion(tree: Tree, run_id: int | None) -> list[Run]:
     wanted = filter(None, [run_id, tree.companions.get(run_id or 0)])
-    return list(Run.objects.filter(pk__in=wanted).defer("setup_json", "preamble_json", "message"))
+    return list(Run.objects.filter(pk__in=wanted).defer("setup_json", "opening_json"))

@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 
 from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.functions import Left
 from django.utils import timezone
 from django.utils.text import Truncator
 
 from playground.apps.runs.models import Run, Segment, Session, StoredRound
 from playground.core import records
 from playground.core.loop.setup import Setup, Tool
-from playground.core.loop.transcript import Round, Turn, opening_of
+from playground.core.loop.transcript import Round, Turn
 from playground.core.wire.reply import Part
 
 
@@ -49,9 +48,7 @@ def title_from(message: str) -> str:
 def beginnings_of(runs: QuerySet[Run]) -> dict[int, str]:
     """The second run of a pair is reached through the first, until a conversation goes on from it."""
     is_continued = Exists(Run.objects.filter(parent=OuterRef("pk")))
-    return dict(
-        runs.filter(Q(beside=None) | is_continued).order_by("pk").values_list("pk", Left("message", 80))
-    )
+    return dict(runs.filter(Q(beside=None) | is_continued).order_by("pk").values_list("pk", "summary"))
 
 
 @contextmanager
@@ -106,9 +103,7 @@ class Tree:
             rounds[run_id].append(records.load(record, Round))
         siblings = self._siblings_of(wanted)
         states = {
-            run.pk: RunState(
-                run, Turn(opening_of(run.message, run.preamble), rounds[run.pk]), siblings[run.pk]
-            )
+            run.pk: RunState(run, Turn(run.opening, rounds[run.pk]), siblings[run.pk])
             for run in Run.objects.filter(pk__in=wanted).defer("setup_json")
         }
         for run_id, state in states.items():

@@ -17,9 +17,10 @@ from playground.apps.accounts.models import SignedIn, User
 from playground.apps.providers.choices import ProviderOption, choices_for, pick
 from playground.apps.runs.hub import hub
 from playground.apps.runs.models import Run
+from playground.apps.runs.storing import store_runs
 from playground.apps.trials.leases import Worker
 from playground.apps.trials.models import CELLS, ProviderCheck, Stage
-from playground.apps.trials.storing import hidden_session, run_row, store_runs
+from playground.apps.trials.storing import finished_run, hidden_session
 from playground.apps.web import go_to, reload_page, typed, whole_number
 from playground.core import records
 from playground.core.loop.connection import origin_of
@@ -71,18 +72,7 @@ class CheckWorker(Worker[ProviderCheck]):
         return run
 
     def store(self, batch: list[Exchange]) -> dict[str, Any]:
-        runs = [
-            run_row(
-                self._session_id,
-                each.target,
-                records.dump(each.target.setup),
-                each.message,
-                (),
-                each.recording,
-            )
-            for each in batch
-        ]
-        store_runs(runs, [each.recording for each in batch])
+        runs = store_runs([finished_run(self._session_id, each.target, each.recording) for each in batch])
         for each, run in zip(batch, runs, strict=True):
             self._runs[f"{run.endpoint}.{each.probe}"] = run.pk
             if each.after:

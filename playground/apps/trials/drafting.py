@@ -97,7 +97,7 @@ def draft_context(request: SignedIn, trial: Trial, page: Any = None) -> dict[str
         "providers": {choice.key: choice.name for choice in providers},
         "tool_names": _tool_names(trial),
         "drawn_pasted": fingerprint("pasted", {}),
-        **_case_form(Case("")),
+        **_case_form(Case(())),
         **_variant_form(trial, Variant()),
     }
 
@@ -149,9 +149,9 @@ def case_of_run(request: SignedIn, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
     tree = Tree(run.session)
     *earlier, own = (state.turn for state in tree.load(tree.leading_to(run.pk)))
-    before = [*earlier, replace(own, opening=run.preamble, rounds=[])]
-    preamble = next_request(Plan(Request()), before, Origin(run.setup.endpoint)).items
-    case = case_like(run.message, preamble, own.rounds)
+    before = [*earlier, replace(own, rounds=[])]
+    opening = next_request(Plan(Request()), before, Origin(run.setup.endpoint)).items
+    case = case_like(opening, own.rounds)
     if case.calls is None and own.rounds and (trouble := trouble_in(own.rounds[-1])):
         raise InputError(
             _("This run failed, so it does not show which calls to expect. %(cause)s", cause=trouble)
@@ -210,7 +210,7 @@ def change_cases(request: SignedIn, trial_id: int) -> HttpResponse:
         elif "remove" in post:
             del trial.cases[index]
         else:
-            trial.cases[index] = case_from(post.dict(), trial.cases[index].preamble)
+            trial.cases[index] = case_from(post.dict(), trial.cases[index].earlier)
             parts.append("case_editor")
     shown = len(trial.cases) - max(1, len(added)) if index is None else index
     return _redraw(request, trial, *parts, page=shown // CASES_PER_PAGE + 1, added=len(added))

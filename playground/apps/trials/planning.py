@@ -7,7 +7,7 @@ from playground.apps.runs.preparation import Prepared, Preview, prepare
 from playground.apps.trials.models import Trial
 from playground.core.loop.plan import SetupError
 from playground.core.loop.setup import Setup, Tool
-from playground.core.loop.transcript import Turn, opening_of
+from playground.core.loop.transcript import Turn
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.trials.cases import refuse_unknown_tools
 from playground.core.trials.trial import Budget, Estimate, Runner, estimate
@@ -41,7 +41,7 @@ def _previews(trial: Trial) -> list[Preview]:
     """The first request of each variant."""
     if not trial.cases:
         raise InputError(_("Add a case first."))
-    turn = Turn(opening_of(trial.cases[0].message, trial.cases[0].preamble))
+    turn = Turn(trial.cases[0].opening)
     previews = []
     for number, variant in enumerate([Variant(), *trial.variants], 1):
         try:

@@ -1,6 +1,5 @@
 """The list of trials, a trial's page, and the same results behind a link."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -80,7 +79,7 @@ def _public_report(trial: Trial) -> Report:
     """Without secrets, and without the conversations that cases go on from."""
     report = trial.report()
     # An empty message keeps the fact that there was one.
-    report.cases = [replace(case, preamble=case.preamble and (Message("user", ""),)) for case in report.cases]
+    report.cases = [case.after(case.earlier and (Message("user", ""),)) for case in report.cases]
     return Redactor([*secrets_of(trial.owner), *typed_credentials(trial.setup)])(report)
 
 

@@ -11,10 +11,11 @@ from django.utils.translation import gettext
 
 from playground.apps.runs.hub import hub
 from playground.apps.runs.models import Session
+from playground.apps.runs.storing import store_runs
 from playground.apps.trials.leases import LEASE, Worker, off_loop
 from playground.apps.trials.models import Host, ProviderCheck, Stage, Trial, TrialRun
 from playground.apps.trials.planning import runner_for
-from playground.apps.trials.storing import hidden_session, run_row, store_runs
+from playground.apps.trials.storing import finished_run, hidden_session
 from playground.core import records
 from playground.core.trials.trial import GradedRun, Runner
 from playground.core.trials.unattended import Recording
@@ -50,18 +51,12 @@ class TrialWorker(Worker[Trial]):
         if (runner := self._runner) is None:
             return {}
         self._add_sessions({_host_of(outcome) for outcome, _recording in batch} - self._sessions.keys())
-        runs = [
-            run_row(
-                self._sessions[_host_of(outcome)],
-                runner.targets[outcome.variant],
-                self._setups[outcome.variant],
-                runner.cases[outcome.case].message,
-                runner.cases[outcome.case].preamble,
-                recording,
-            )
-            for outcome, recording in batch
-        ]
-        store_runs(runs, [recording for _outcome, recording in batch])
+        runs = store_runs(
+            [
+                finished_run(self._sessions[_host_of(outcome)], runner.targets[outcome.variant], recording)
+                for outcome, recording in batch
+            ]
+        )
         TrialRun.objects.bulk_create(
             TrialRun(
                 trial_id=self._trial.pk,

@@ -9,6 +9,7 @@ from playground.apps.runs.models import Run
 from playground.apps.runs.state import Tree
 from playground.apps.web import reload_page, whole_number
 from playground.apps.workbench.editing import changing
+from playground.core.loop.transcript import split_message
 
 
 @require_GET
@@ -16,7 +17,7 @@ def edit_form(request: SignedIn, run_id: int) -> HttpResponse:
     """For the run's message; with `position`, that round's text; with `slot` too, that call's result."""
     run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
     place = {name: whole_number(request.GET[name]) for name in ("position", "slot") if name in request.GET}
-    text = run.message
+    text, _earlier = split_message(run.opening)
     try:
         if place:
             round_ = Tree(run.session).load([run.pk])[0].turn.rounds[place["position"]]

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.runs import actions
-from playground.apps.runs.actions import Opening
+from playground.apps.runs.actions import Beginning
 from playground.apps.runs.branching import edited_rounds
 from playground.apps.runs.models import Run, Session
 from playground.apps.runs.playing import PLAYED_CALLS
@@ -24,8 +24,9 @@ from playground.core import limits
 from playground.core.findings import accepted
 from playground.core.loop.directions import PlayedReply
 from playground.core.loop.execution import Decision
+from playground.core.loop.transcript import opening_of, split_message
 from playground.core.phrases import InputError, _
-from playground.core.wire.conversation import other_endpoint
+from playground.core.wire.conversation import Item, other_endpoint
 
 # What a button adds to the form, and "Send anyway" must add again.
 _VARIATIONS = ("again", "both", "edited", "position", "slot")
@@ -39,12 +40,13 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     tree = Tree(session)
     again = run_id_in(tree, post.get("again"))
     after = tree.parents[again] if again else run_id_in(tree, post.get("after"))
-    opening = _opening(request, again)
-    bench = Bench(session, tree, after, opening.message, opening.turn)
+    beginning = _beginning(request, again)
+    message, _earlier = split_message(beginning.opening)
+    bench = Bench(session, tree, after, message, beginning.turn)
     if not bench.preview:
         return saved(request, bench, blocked=True)
     previews = [bench.preview]
-    if post.get("both") or (again in tree.companions and not opening.rounds):
+    if post.get("both") or (again in tree.companions and not beginning.rounds):
         other = replace(session.setup, endpoint=other_endpoint(session.setup.endpoint))
         previews.append(Preview(prepare(request.user, other), bench.preview.turns))
     if not post.get("anyway") and not all(accepted(preview.findings) for preview in previews):
@@ -58,11 +60,10 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
         session,
         [preview.prepared for preview in previews],
         bench.states,
-        opening,
-        again=bool(again),
+        beginning,
         tab=post.get("tab", "")[:32],
     )
-    if not again and session.message == opening.message:
+    if not again and session.message == message:
         Session.objects.filter(pk=session.pk).update(message="")
     response = render(
         request,
@@ -78,25 +79,29 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     return response
 
 
-def _opening(request: SignedIn, again: int | None) -> Opening:
+def _beginning(request: SignedIn, again: int | None) -> Beginning:
     post = request.POST
-    opening = Opening(typed(post, "message"))
-    if again:
-        repeated = Run.objects.defer("setup_json").get(pk=again)
-        opening = Opening(repeated.message, repeated.preamble)
-        if "position" in post:
-            slot = whole_number(post.get("slot")) if "slot" in post else None
-            rounds = edited_rounds(repeated, whole_number(post.get("position")), slot, typed(post, "edited"))
-            opening = replace(opening, rounds=tuple(rounds))
-        elif "edited" in post:
-            opening = replace(opening, message=typed(post, "edited"))
-    if not opening.message.strip() and not opening.preamble:
+    if not again:
+        return Beginning(_typed_opening(typed(post, "message")))
+    repeated = Run.objects.defer("setup_json").get(pk=again)
+    if "position" in post:
+        slot = whole_number(post.get("slot")) if "slot" in post else None
+        rounds = edited_rounds(repeated, whole_number(post.get("position")), slot, typed(post, "edited"))
+        return Beginning(repeated.opening, tuple(rounds), again)
+    if "edited" in post:
+        _message, earlier = split_message(repeated.opening)
+        return Beginning(_typed_opening(typed(post, "edited"), earlier), branched_from=again)
+    return Beginning(repeated.opening, branched_from=again)
+
+
+def _typed_opening(message: str, earlier: tuple[Item, ...] = ()) -> tuple[Item, ...]:
+    if not message.strip() and not earlier:
         raise InputError(_("Write a message first."))
-    if len(opening.message) > limits.MESSAGE_CHARACTERS:
+    if len(message) > limits.MESSAGE_CHARACTERS:
         raise InputError(
             _("A message can have at most %(limit)s characters.", limit=f"{limits.MESSAGE_CHARACTERS:,}")
         )
-    return opening
+    return opening_of(message, earlier)
 
 
 @require_POST

@@ -87,5 +87,20 @@ class Turn:
     rounds: list[Round] = field(default_factory=list)
 
 
-def opening_of(message: str, preamble: tuple[Item, ...] = ()) -> tuple[Item, ...]:
-    return preamble if preamble and not message else (*preamble, Message("user", message))
+def opening_of(message: str, earlier: tuple[Item, ...] = ()) -> tuple[Item, ...]:
+    """A typed message after the earlier items. With nothing typed, those stand alone."""
+    return earlier if earlier and not message else (*earlier, Message("user", message))
+
+
+def split_message(opening: tuple[Item, ...]) -> tuple[str, tuple[Item, ...]]:
+    """Undoes `opening_of`. A message that a text box could not hold whole stays among the items."""
+    match opening:
+        case (*earlier, Message("user", str(text), "", extra=extra)) if text and not extra:
+            return text, tuple(earlier)
+    return "", opening
+
+
+def summary_of(opening: tuple[Item, ...]) -> str:
+    """How the user's last message begins, on one line."""
+    asked = (item.text for item in reversed(opening) if isinstance(item, Message) and item.role == "user")
+    return " ".join(next(asked, "")[:1000].split())[:200]

@@ -11,9 +11,10 @@ from pydantic import AwareDatetime, Field, ValidationError
 from playground.core import jsontext, limits, records
 from playground.core.jsontext import Json, JsonError
 from playground.core.loop.setup import Setup
-from playground.core.loop.transcript import Ending, Round, Turn, opening_of
+from playground.core.loop.transcript import Ending, Round, Turn
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.session_file.upgrade import setups
+from playground.core.session_file.upgrade.openings import with_opening
 from playground.core.wire.conversation import Item
 
 FORMAT = "fc-playground-session"
@@ -56,14 +57,14 @@ class FiledRun:
     created_at: Annotated[datetime, AwareDatetime]
     parent: int | None = None
     beside: int | None = None
-    message: str = ""
-    preamble: tuple[Item, ...] = ()
+    branched_from: int | None = None
+    opening: tuple[Item, ...] = ()
     provider_name: Annotated[str, Field(max_length=100)] = ""
     rounds: list[FiledRound] = field(default_factory=list)
 
     @property
     def turn(self) -> Turn:
-        return Turn(opening_of(self.message, self.preamble), [filed.record for filed in self.rounds])
+        return Turn(self.opening, [filed.record for filed in self.rounds])
 
 
 @dataclass(kw_only=True)
@@ -128,6 +129,8 @@ def read_file(text: str) -> SessionFile:
 
 def _upgraded(value: Json) -> Json:
     runs = value.get("runs")
+    if isinstance(runs, list):
+        runs[:] = map(with_opening, runs)
     for holder in (value, *(runs if isinstance(runs, list) else ())):
         if isinstance(holder, dict) and "setup" in holder:
             holder["setup"] = setups.setup(holder["setup"])
@@ -145,7 +148,7 @@ def _check(session: SessionFile) -> None:
     parents: dict[int | None, int | None] = {None: None}
     for index, run in enumerate(session.runs):
         at = ("runs", index)
-        if run.id in parents or run.parent not in parents or run.beside not in parents:
+        if run.id in parents or not parents.keys() >= {run.parent, run.beside, run.branched_from}:
             raise _broken(at, _("its id is taken, or it refers to a run that does not come before it."))
         if run.beside is not None and parents[run.beside] != run.parent:
             raise _broken(at, _("it is beside a run that goes on from another point."))

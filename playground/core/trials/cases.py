@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from playground.core import jsontext, limits
 from playground.core.jsontext import Json, JsonError
-from playground.core.loop.transcript import Round
+from playground.core.loop.transcript import Round, opening_of, split_message
 from playground.core.loop.verdicts import arguments_of
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
@@ -38,15 +38,26 @@ class ExpectedCall:
 
 @dataclass(frozen=True)
 class Case:
-    message: str
+    # What its runs open with: a message, or a whole conversation.
+    opening: tuple[Item, ...]
     # In any order. None: calls are not judged. Empty: there must be none.
     calls: tuple[ExpectedCall, ...] | None = None
     match: Literal["contain", "equal"] = "contain"
     # Every call must fit its tool's schema.
     valid: bool = True
     answer: str = ""
-    # The conversation before the message.
-    preamble: tuple[Item, ...] = ()
+
+    @property
+    def message(self) -> str:
+        return split_message(self.opening)[0]
+
+    @property
+    def earlier(self) -> tuple[Item, ...]:
+        """The conversation before the message."""
+        return split_message(self.opening)[1]
+
+    def after(self, earlier: tuple[Item, ...]) -> "Case":
+        return replace(self, opening=opening_of(self.message, earlier))
 
     @property
     def fields(self) -> dict[str, str]:
@@ -66,10 +77,10 @@ class Case:
         return list(dict.fromkeys(call.name for call in self.calls or () if call.name not in names))
 
 
-def case_from(fields: Mapping[str, Any], preamble: tuple[Item, ...] = ()) -> Case:
+def case_from(fields: Mapping[str, Any], earlier: tuple[Item, ...] = ()) -> Case:
     """Raises InputError. A value is text, as in a table, or JSON."""
     message = _text(fields.get("message"))
-    if not message and not preamble:
+    if not message and not earlier:
         raise InputError(_("The case has no message."))
     if len(message) > limits.MESSAGE_CHARACTERS:
         raise InputError(
@@ -82,10 +93,10 @@ def case_from(fields: Mapping[str, Any], preamble: tuple[Item, ...] = ()) -> Cas
         raise InputError(_("valid is “%(value)s”. It must be yes or no.", value=valid[:50]))
     calls = _calls(_names(fields.get("tools")), _arguments(fields.get("arguments")))
     answer = _text(fields.get("answer"))
-    return Case(message, calls, _MATCHES[folded(match)], _YES_NO[folded(valid)], answer, preamble)
+    return Case(opening_of(message, earlier), calls, _MATCHES[folded(match)], _YES_NO[folded(valid)], answer)
 
 
-def case_like(message: str, preamble: tuple[Item, ...], rounds: list[Round]) -> Case:
+def case_like(opening: tuple[Item, ...], rounds: list[Round]) -> Case:
     """Expects the calls that this run made. A run that never got a reply says nothing about calls."""
     records = [record for round_ in rounds for record in round_.calls][:MOST_EXPECTED_CALLS]
     calls = [
@@ -94,7 +105,7 @@ def case_like(message: str, preamble: tuple[Item, ...], rounds: list[Round]) -> 
         if not record.rejection
     ]
     answered = bool(rounds) and rounds[-1].complete and not records
-    return Case(message, tuple(calls) if calls or answered else None, preamble=preamble)
+    return Case(opening, tuple(calls) if calls or answered else None)
 
 
 def refuse_unknown_tools(cases: list[Case], names: Collection[str]) -> None:

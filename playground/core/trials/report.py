@@ -217,7 +217,7 @@ class Report:
                 "endpoint": column.endpoint,
                 "case": outcome.case + 1,
                 "message": expected[outcome.case]["message"],
-                "after_conversation": bool(self.cases[outcome.case].preamble),
+                "after_conversation": bool(self.cases[outcome.case].earlier),
                 **{
                     f"expected_{name}": expected[outcome.case][name]
                     for name in ("tools", "arguments", "match", "valid", "answer")

@@ -10,7 +10,7 @@ from playground.core.loop.prices import price_per_million
 from playground.core.loop.source_setups import (
     MockSetup,
 )
-from playground.core.loop.transcript import Turn, opening_of
+from playground.core.loop.transcript import Turn
 from playground.core.phrases import InputError, _
 from playground.core.trials.cases import Case
 from playground.core.trials.grading import Grade, grade
@@ -111,7 +111,7 @@ class Runner:
                     finished = False
                     return
                 case = self.cases[slot[1]]
-                turn = Turn(opening_of(case.message, case.preamble))
+                turn = Turn(case.opening)
                 recording = await record(self.targets[slot[0]], [turn], self.brake)
                 outcome = _outcome(slot, case, recording)
                 self.budget.dollars += outcome.cost or 0
@@ -224,7 +224,7 @@ def _round_of_calls(case: Case, results: dict[str, int]) -> tuple[int, int]:
 
 def estimate(runner: Runner) -> Estimate:
     found = Estimate(runner.total)
-    openings = [sum(map(_item_tokens, opening_of(case.message, case.preamble))) for case in runner.cases]
+    openings = [sum(map(_item_tokens, case.opening)) for case in runner.cases]
     for target in runner.targets:
         plan, connection = target.plan, target.connection
         fixed = _setup_tokens(plan.request)

@@ -3,6 +3,7 @@ from itertools import combinations
 import pytest
 
 from playground.apps.trials.plots import plots_of
+from playground.core.loop.transcript import opening_of
 from playground.core.trials.cases import Case
 from playground.core.trials.grading import Grade
 from playground.core.trials.report import Column, Report
@@ -14,7 +15,7 @@ def plot_of(tokens, verdict="passed"):
         GradedRun(index, 0, 0, Grade(verdict), (), "", 1, 5, used, None) for index, used in enumerate(tokens)
     ]
     columns = [Column("", "", "", "chat", True, {})] * len(tokens)
-    return plots_of(Report("", [Case("Hi")], columns, 1, outcomes))[0]
+    return plots_of(Report("", [Case(opening_of("Hi"))], columns, 1, outcomes))[0]
 
 
 def test_equal_variants_stand_at_their_value_and_share_a_label():

@@ -12,6 +12,8 @@ from jsonschema import Draft202012Validator
 
 from playground.core.phrases import InputError
 from playground.core.session_file.format import VERSION, read_file, schema, write_file
+from playground.core.session_file.upgrade import setups
+from playground.core.session_file.upgrade.openings import with_opening
 from tests.person import Person
 from tests.server import ROOT, command
 
@@ -21,6 +23,14 @@ versions = pytest.mark.parametrize("version", range(1, VERSION + 1))
 
 def sample(version):
     return json.loads((FIXTURES / f"v{version}.session.json").read_bytes())
+
+
+def upgraded(version):
+    file = sample(version)
+    file["runs"] = [with_opening(run) for run in file["runs"]]
+    for holder in (file, *file["runs"]):
+        holder["setup"] = setups.setup(holder["setup"])
+    return file
 
 
 def holds(whole, part):
@@ -35,12 +45,12 @@ def holds(whole, part):
 def test_the_published_schema_is_the_formats_own():
     published = json.loads((ROOT / "docs" / "session-file.schema.json").read_bytes())
     assert published == schema()
-    Draft202012Validator(published).validate(sample(VERSION))
+    Draft202012Validator(published).validate(upgraded(VERSION))
 
 
 @versions
 def test_a_released_file_opens_whole_and_runs(version):
-    assert holds(json.loads(write_file(read_file(json.dumps(sample(version))))), sample(version))
+    assert holds(json.loads(write_file(read_file(json.dumps(sample(version))))), upgraded(version))
     done = command("run", "--json", "--message", "And Lima?", FIXTURES / f"v{version}.session.json")
     [call] = json.loads(done.stdout)["rounds"][0]["calls"]
     assert (done.returncode, call["source"], json.loads(call["result"])["city"]) == (0, "mock", "Lima")
@@ -52,7 +62,7 @@ def test_a_released_database_opens_whole(version, start_server, tmp_path):
     data.mkdir(parents=True)
     with closing(sqlite3.connect(data / "playground.sqlite3")) as database:
         database.executescript((FIXTURES / f"v{version}.sqlite3.sql").read_text("utf-8"))
-    assert holds(Person(start_server()).export("/sessions/2/"), sample(version))
+    assert holds(Person(start_server()).export("/sessions/2/"), upgraded(version))
 
 
 def test_the_models_need_no_new_migration(tmp_path):

@@ -6,15 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from playground.core.loop.transcript import opening_of
 from playground.core.phrases import InputError
 from playground.core.trials.cases import MOST_CASES, Case, ExpectedCall, case_from
 from playground.core.trials.reading import read_cases
 
 CASES = [
-    Case("Weather in Zürich, please", (ExpectedCall("get_weather", {"city": "Zürich"}),), answer="21"),
-    Case("Thanks", ()),
-    Case("Both\nplease", (ExpectedCall("a"), ExpectedCall("b"))),
-    Case("Anything"),
+    Case(
+        opening_of("Weather in Zürich, please"),
+        (ExpectedCall("get_weather", {"city": "Zürich"}),),
+        answer="21",
+    ),
+    Case(opening_of("Thanks"), ()),
+    Case(opening_of("Both\nplease"), (ExpectedCall("a"), ExpectedCall("b"))),
+    Case(opening_of("Anything")),
 ]
 
 
@@ -56,7 +61,7 @@ def test_cases_read_the_same_however_they_were_saved(text):
 def test_json_values_need_not_be_text():
     line = {"message": "Hi", "tools": ["a"], "arguments": [{"n": 1}, {"n": 2}], "valid": False, "answer": 21}
     twice = (ExpectedCall("a", {"n": 1}), ExpectedCall("a", {"n": 2}))
-    assert read_cases(json.dumps(line)) == [Case("Hi", twice, valid=False, answer="21")]
+    assert read_cases(json.dumps(line)) == [Case(opening_of("Hi"), twice, valid=False, answer="21")]
     assert read_cases('{"message": "Hi", "tools": []}')[0].calls == ()
 
 

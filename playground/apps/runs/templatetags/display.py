@@ -9,11 +9,12 @@ from django.utils.timesince import timesince, timeuntil
 from django.utils.translation import gettext
 
 from playground.apps.runs import labels, markup, playing
+from playground.apps.runs.cards import blocks_of
 from playground.apps.runs.state import RunState
 from playground.core import jsontext
 from playground.core.loop.execution import waiting_positions
 from playground.core.loop.sources.base import suggest
-from playground.core.loop.transcript import CallRecord, Round
+from playground.core.loop.transcript import CallRecord, Round, split_message
 from playground.core.loop.verdicts import arguments_of
 from playground.core.simulator.faults import FAULTS
 from playground.core.wire.conversation import ENDPOINT_NAMES, ENDPOINT_PATHS, Call, Endpoint
@@ -25,6 +26,8 @@ register.filter("code", markup.code)
 register.filter("highlighted", markup.highlighted)
 register.filter("source", markup.source)
 register.filter("awaits_reply", playing.awaits_reply)
+register.filter("blocks", blocks_of)
+register.filter("message", lambda opening: split_message(opening)[0])
 register.filter("examples", playing.examples)
 register.filter("fault_name", lambda fault: FAULTS.get(fault, fault))
 register.filter("pretty", jsontext.pretty)

@@ -1,0 +1,20 @@
+"""Version 1 opened a run or a trial's case with a `message`, after the items of a `preamble`."""
+
+from typing import Any
+
+
+def opening(message: Any, preamble: list[Any]) -> list[Any]:
+    if preamble and message == "":
+        return preamble
+    return [*preamble, {"type": "message", "role": "user", "content": message}]
+
+
+def with_opening(value: Any) -> Any:
+    """Of a run or a case. One that is damaged is left for its reader to refuse."""
+    if not isinstance(value, dict) or "opening" in value:
+        return value
+    rest = dict(value)
+    message, preamble = rest.pop("message", ""), rest.pop("preamble", [])
+    if not isinstance(message, str) or not isinstance(preamble, list):
+        return value
+    return rest | {"opening": opening(message, preamble)}
