@@ -5,8 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import settings
+from django.db import connection
+from hypothesis import settings as hypothesis_settings
 
+from tests.in_process import EmptyDatabase, InProcessServer
 from tests.person import Person
 from tests.server import Server
 from tests.shared import program
@@ -14,8 +16,10 @@ from tests.standin import StandIn
 
 NODE_FOLDER = Path(__file__).parent / "node"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
-settings.load_profile("seeded")
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=100
+)
+hypothesis_settings.load_profile("seeded")
 
 
 @pytest.fixture
@@ -25,17 +29,28 @@ def stand_in():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """Shared, so a test makes its own session in it."""
-    running = Server(tmp_path_factory.mktemp("server"))
-    yield running
-    running.stop()
+def django_db_setup(django_db_blocker):
+    """In place of pytest-django's database in memory: the server's threads share a file, as in real use."""
+    with django_db_blocker.unblock():
+        return EmptyDatabase()
+
+
+@pytest.fixture
+def server(django_db_setup, django_db_blocker):
+    """A new installation, served by this process. The test may use the ORM, `settings` and `monkeypatch`."""
+    with django_db_blocker.unblock():
+        running = InProcessServer()
+        yield running
+        running.stop()
+        if connection.connection:
+            connection.close()
+    django_db_setup.restore()
     assert running.log == ""
 
 
 @pytest.fixture
 def start_server(tmp_path):
-    """For a test that restarts a server, or needs one with other variables."""
+    """A process of its own, for a test that kills it or needs what happens as it starts. It costs seconds."""
     started = []
 
     def start(**variables):

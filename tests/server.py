@@ -1,27 +1,43 @@
-"""The real server, in a process of its own."""
+"""The fc-playground command, and the server in a process of its own."""
 
+import asyncio
+import io
 import os
 import re
 import signal
 import sqlite3
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import httpx2
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, str(ROOT / "manage.py")]
+# These use no database, so they need no Django settings of their own.
+_STATELESS = {"assemble", "check-provider", "convert", "doctor", "run", "trial"}
 
 
 def environment(**variables):
     inherited = {
-        name: value for name, value in os.environ.items() if not name.startswith(("OPENAI_", "PLAYGROUND_"))
+        name: value
+        for name, value in os.environ.items()
+        # Without cached bytecode, every start takes twice as long.
+        if not name.startswith(("OPENAI_", "PLAYGROUND_", "DJANGO_", "PYTHONDONTWRITEBYTECODE"))
     }
     return inherited | {name: str(value) for name, value in variables.items()}
 
 
 def command(*arguments, stdin=None, **variables):
+    """Runs it in this process where that comes to the same, which saves a second."""
+    are_ours = all(name.startswith(("OPENAI_", "PLAYGROUND_")) for name in variables)
+    run = _in_process if arguments[0] in _STATELESS and are_ours and not _has_event_loop() else as_process
+    return run(*arguments, stdin=stdin, **variables)
+
+
+def as_process(*arguments, stdin=None, **variables):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)],
         input=stdin,
@@ -32,7 +48,49 @@ def command(*arguments, stdin=None, **variables):
     )
 
 
-class Server:
+def _has_event_loop():
+    with suppress(RuntimeError):
+        return bool(asyncio.get_running_loop())
+    return False
+
+
+def _in_process(*arguments, stdin, **variables):
+    from playground.cli.main import main
+
+    argv = ["fc-playground", *map(str, arguments)]
+    streams = {
+        name: io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", write_through=True)
+        for name, text in (("stdin", stdin or ""), ("stdout", ""), ("stderr", ""))
+    }
+    streams["stderr"].reconfigure(errors="backslashreplace")
+    with (
+        mock.patch.dict(os.environ, {name: str(value) for name, value in variables.items()}),
+        mock.patch.multiple(sys, argv=argv, **streams),
+    ):
+        try:
+            code = main()
+        except SystemExit as leaving:
+            code = leaving.code
+    printed = (streams[name].buffer.getvalue().decode() for name in ("stdout", "stderr"))
+    return subprocess.CompletedProcess(argv, code, *printed)
+
+
+class Reachable:
+    """What tests do with a server, wherever it runs. It has a `url`, a sign-in `link` and a `folder`."""
+
+    def database(self):
+        return sqlite3.connect(self.folder / "data" / "playground.sqlite3", isolation_level=None)
+
+    def client(self, signed_in=True):
+        client = httpx2.Client(base_url=self.url, follow_redirects=True, trust_env=False, timeout=30)
+        if signed_in:
+            client.headers["X-CSRFToken"] = re.search(r'"X-CSRFToken": "(\w+)"', client.get(self.link).text)[
+                1
+            ]
+        return client
+
+
+class Server(Reachable):
     def __init__(self, folder, port=0, **variables):
         self.folder, self.variables, self.port = Path(folder), variables, port
         self.folder.mkdir(exist_ok=True)
@@ -68,16 +126,5 @@ class Server:
     def log(self):
         return self._log.read_text()
 
-    def database(self):
-        return sqlite3.connect(self.folder / "data" / "playground.sqlite3", isolation_level=None)
-
     def forget_log(self):
         self._log.write_text("")
-
-    def client(self, signed_in=True):
-        client = httpx2.Client(base_url=self.url, follow_redirects=True, trust_env=False, timeout=30)
-        if signed_in:
-            client.headers["X-CSRFToken"] = re.search(r'"X-CSRFToken": "(\w+)"', client.get(self.link).text)[
-                1
-            ]
-        return client

@@ -104,7 +104,8 @@ def test_a_busy_port_gets_a_clear_message(tmp_path):
     assert (done.returncode, "already in use" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
 
 
-def test_the_data_folder_is_private_and_serves_one_server(server):
+def test_the_data_folder_is_private_and_serves_one_server(start_server):
+    server = start_server()
     data = server.folder / "data"
     assert {stat.S_IMODE(path.stat().st_mode) for path in data.glob("*.key")} == {0o600}
     assert stat.S_IMODE(data.stat().st_mode) == 0o700

@@ -228,7 +228,7 @@ def test_variants_are_named_in_words_and_in_the_readers_language(owner, made_in)
     trial = draft(owner, owner.new_session(), "message,tools\nWeather in Oslo?,get_weather")
     owner.post(f"{trial}variants/change/", provider="simulator", endpoint="chat", strict="omit")
     owner.post(f"{trial}variants/change/", name="Mute", tool_choice="none")
-    assert "Endpoint:</span> Chat Completions" in owner.get(trial).text
+    assert "Endpoint: Chat Completions" in owner.reads(trial)
     owner.http.headers["Accept-Language"] = made_in
     owner.post(f"{trial}start/", repeats=1)
     assert [ended(owner, trial)["variants"][0][key] for key in ("name", "provider")] == [
