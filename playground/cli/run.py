@@ -76,7 +76,7 @@ class _Printer:
                     if record.answered_by == "suggested"
                     else record.answered_by
                 )
-                say(f"  {record.call.name}({record.call.arguments})\n    -> {record.result}  [{label}]")
+                say(f"  {record.call.name}({record.call.arguments})\n    -> {record.shown_result}  [{label}]")
 
 
 async def _drive(
@@ -103,7 +103,7 @@ def _round_summary(round_: Round) -> Json:
     assert round_.reply is not None
     described = summary(round_.reply)
     for call, record in zip(described["calls"], round_.calls, strict=False):
-        call.update(id=record.call.call_id, result=record.result, source=record.answered_by)
+        call.update(id=record.call.call_id, result=record.shown_result, source=record.answered_by)
     usage = round_.reply.usage
     return {
         **described,

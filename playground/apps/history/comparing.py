@@ -69,7 +69,7 @@ class Side:
     @property
     def calls_text(self) -> str:
         return "\n".join(
-            f"{record.call.name}({record.call.arguments}) {record.result}" for record in self.calls
+            f"{record.call.name}({record.call.arguments}) {record.shown_result}" for record in self.calls
         )
 
 

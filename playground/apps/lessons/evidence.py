@@ -7,7 +7,7 @@ from playground.core import jsontext
 from playground.core.jsontext import Json, JsonError
 from playground.core.loop.transcript import CallRecord, Round
 from playground.core.phrases import InputError
-from playground.core.wire.conversation import Call, Origin, Result, text_of
+from playground.core.wire.conversation import Call, Origin, Result
 from playground.core.wire.reply import Reply
 from playground.core.wire.requests import read_request
 
@@ -68,7 +68,7 @@ def _results_in(body: Any, origin: Origin) -> list[Json]:
         return []
     calls = {item.call_id: _asked(item) for item in items if isinstance(item, Call)}
     return [
-        calls.get(item.call_id, {}) | {"output": text_of(item.output)}
+        calls.get(item.call_id, {}) | {"output": item.text}
         for item in items
         if isinstance(item, Result)
     ]

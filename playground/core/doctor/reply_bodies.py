@@ -5,6 +5,7 @@ from dataclasses import asdict
 from playground.core.jsontext import Json, present
 from playground.core.phrases import Phrase
 from playground.core.wire.chat import write as chat_write
+from playground.core.wire.content import with_refusal
 from playground.core.wire.conversation import Endpoint, Item, Message, Opaque, Origin, Transfer
 from playground.core.wire.reply import Reply, Usage
 from playground.core.wire.responses import write as responses_write
@@ -34,7 +35,7 @@ def _ended_well(reply: Reply) -> bool:
 
 def _chat(reply: Reply, sent: Endpoint, transfer: Transfer) -> Json:
     opaque = [item for item in reply.items if isinstance(item, Opaque)]
-    items: list[Item] = [*opaque, Message("assistant", reply.text, reply.refusal), *reply.calls]
+    items: list[Item] = [*opaque, Message("assistant", with_refusal(reply.text, reply.refusal)), *reply.calls]
     ending = ("tool_calls" if reply.calls else "stop") if _ended_well(reply) else _early_ending(reply)
     choice = {
         "message": chat_write.write_items(items, transfer)[-1],
@@ -52,7 +53,8 @@ def _responses(reply: Reply, sent: Endpoint, transfer: Transfer) -> Json:
             written["content"] = parts + (
                 [{"type": "refusal", "refusal": item.refusal}] if item.refusal else []
             )
-        output += [written] if written else []
+        if written and (not isinstance(item, Message) or written["content"] or transfer.is_source_of(item)):
+            output.append(written)
     early = _early_ending(reply)
     status = "completed" if _ended_well(reply) else "incomplete" if early else "in_progress"
     return present(

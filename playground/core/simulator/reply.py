@@ -10,10 +10,8 @@ from playground.core.wire.conversation import (
     Item,
     Message,
     Request,
-    Result,
     ToolDefinition,
     ToolKind,
-    text_of,
 )
 
 MOST_OUTPUT_TOKENS = 16_384
@@ -106,4 +104,4 @@ def _estimate(text: str) -> int:
 def _text(item: Item) -> str:
     if isinstance(item, Call):
         return item.name + item.arguments
-    return text_of(item.output) if isinstance(item, Result) else item.text
+    return item.text

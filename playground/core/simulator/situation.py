@@ -9,7 +9,7 @@ from playground.core.schemas.samples import Sampler
 from playground.core.simulator import dates
 from playground.core.simulator.facts import AnsweredCall, loose_json
 from playground.core.simulator.mentions import Utterance
-from playground.core.wire.conversation import Call, Item, Message, Request, Result, ToolDefinition, text_of
+from playground.core.wire.conversation import Call, Item, Message, Request, Result, ToolDefinition
 
 # How many calls of earlier turns a follow-up can draw on.
 REMEMBERED_CALLS = 32
@@ -48,10 +48,10 @@ class Situation:
 
 
 def _outcomes(items: Sequence[Item], most: int = 0) -> list[AnsweredCall]:
-    results = {item.call_id: item.output for item in items if isinstance(item, Result)}
+    results = {item.call_id: item.text for item in items if isinstance(item, Result)}
     calls = [item for item in items if isinstance(item, Call)][-most:]
     return [
-        AnsweredCall(call, loose_json(call.arguments), loose_json(text_of(results.get(call.call_id))))
+        AnsweredCall(call, loose_json(call.arguments), loose_json(results.get(call.call_id, "")))
         for call in calls
     ]
 

@@ -8,7 +8,7 @@ from playground.core.jsontext import Json, JsonError, as_object, as_string
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.wire.assembler import MOST_PARTS, NO_ENDING, PROVIDER_FAILED, Assembler, TooManyParts
 from playground.core.wire.chat.assembler import ChatAssembler
-from playground.core.wire.conversation import Endpoint, Origin
+from playground.core.wire.conversation import Carried, Endpoint, Message, Origin
 from playground.core.wire.reply import Outcome, Part, ProviderError, Reply, read_error
 from playground.core.wire.responses.assembler import ResponsesAssembler
 from playground.core.wire.sse import EventSplitter, decode_json, text_decoder
@@ -123,21 +123,22 @@ def _endpoint_of(value: Json) -> Endpoint | None:
 
 def _storable(reply: Reply) -> Reply:
     """What rides along is stored and sent again, so it must be JSON that any reader takes."""
-
-    def cleaned(value: Any) -> Any:
-        return value and jsontext.parse(jsontext.well_formed(jsontext.compact(value)))
-
     try:
-        items = [replace(item, extra=cleaned(item.extra)) for item in reply.items]
-        tools = tuple(map(cleaned, reply.echoed_tools))
+        items = tuple(map(_cleaned, reply.items))
+        return replace(reply, items=items, echoed_tools=tuple(map(_cleaned, reply.echoed_tools)))
     except (JsonError, RecursionError):
         return Reply(
             "error", cause=_("The reply holds JSON that is nested too deeply or has too large a number.")
         )
-    for index, item in enumerate(items):
-        if item.type == "message" and isinstance(item.content, list):
-            items[index] = replace(item, content=cleaned(item.content))
-    return replace(reply, items=tuple(items), echoed_tools=tools)
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, Message) and not isinstance(value.content, str):
+        parts = [replace(part, **_cleaned(vars(part))) for part in value.content]
+        value = replace(value, content=tuple(parts))
+    if isinstance(value, Carried):
+        return replace(value, extra=_cleaned(value.extra))
+    return value and jsontext.parse(jsontext.well_formed(jsontext.compact(value)))
 
 
 def assemble(capture: bytes) -> tuple[Endpoint | None, Reply]:

@@ -1,75 +1,114 @@
-"""Content parts (text, images, files) moved between the formats."""
+"""What a message or a result holds: plain text, or parts in neither format.
 
-from typing import Any
+A part keeps the keys that it has no field for in `extra`, which travels as its item's `extra` does.
+These records are stored, so a new field needs a default.
+"""
 
-from playground.core.jsontext import Json, as_object, present, without
-from playground.core.phrases import _
-from playground.core.wire.conversation import Carried, Content, Endpoint, Transfer, text_of
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
-TEXT_TYPES = ("text", "input_text", "output_text")
+from playground.core.jsontext import Json, as_object, as_string
 
 
-def write_content(content: Content, owner: Carried, role: str, transfer: Transfer) -> Content:
-    if isinstance(content, str) or transfer.is_home(owner):
+@dataclass(frozen=True, kw_only=True)
+class _Part:
+    extra: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class TextPart(_Part):
+    text: str
+    kind: Literal["text"] = "text"
+
+
+@dataclass(frozen=True)
+class RefusalPart(_Part):
+    text: str
+    kind: Literal["refusal"] = "refusal"
+
+
+@dataclass(frozen=True)
+class ImagePart(_Part):
+    # A web address, or a data URL that holds the image.
+    url: str | None = None
+    file_id: str | None = None
+    detail: str | None = None
+    kind: Literal["image"] = "image"
+
+
+@dataclass(frozen=True)
+class FilePart(_Part):
+    filename: str | None = None
+    # A data URL.
+    data: str | None = None
+    url: str | None = None
+    file_id: str | None = None
+    kind: Literal["file"] = "file"
+
+
+@dataclass(frozen=True)
+class AudioPart(_Part):
+    # In base64.
+    data: str | None = None
+    format: str | None = None
+    kind: Literal["audio"] = "audio"
+
+
+@dataclass(frozen=True)
+class OpaquePart(_Part):
+    """A part that its format does not define, as it came."""
+
+    value: Any
+    kind: Literal["opaque"] = "opaque"
+
+    @property
+    def label(self) -> str:
+        return as_string(as_object(self.value).get("type")) or "unknown"
+
+
+ContentPart = TextPart | RefusalPart | ImagePart | FilePart | AudioPart | OpaquePart
+# A string and a single text part mean the same, but each is sent as it came.
+Content = str | tuple[ContentPart, ...]
+
+
+def parts_of(content: Content) -> tuple[ContentPart, ...]:
+    if isinstance(content, str):
+        return (TextPart(content),) if content else ()
+    return content
+
+
+def text_in(content: Content) -> str:
+    if isinstance(content, str):
         return content
-    parts = []
-    for part in map(as_object, content):
-        written = part_for(transfer.destination.endpoint, part, role)
-        if written is None:
-            transfer.leave(
-                _("a part of type %(type)s (role %(role)s)", type=str(part.get("type")), role=role)
-            )
-            continue
-        parts.append(written)
-        if part.get("type") in TEXT_TYPES:
-            rest = Carried(extra=without(part, "type", "text"), origin=owner.origin)
-            transfer.extra_of(rest, _("a text part"))
-    # Responses takes an assistant's parts only inside an item that has an id.
-    return text_of(parts) if role == "assistant" or not parts else parts
+    return "".join(part.text for part in content if isinstance(part, TextPart))
 
 
-def part_for(endpoint: Endpoint, part: Json, role: str) -> Json | None:
-    """A part of either format as `endpoint` takes it, or None where it has no such part."""
-    return _for_chat(part, role) if endpoint == "chat" else _for_responses(part, role)
+def with_refusal(content: Content, refusal: str) -> Content:
+    return (*parts_of(content), RefusalPart(refusal)) if refusal else content
 
 
-def _for_chat(part: Json, role: str) -> Json | None:
-    kind = part.get("type")
-    if kind in TEXT_TYPES:
-        return {"type": "text", "text": part.get("text")}
-    if role != "user":
-        return None
-    if kind == "input_image" and part.get("image_url"):
-        detail = part.get("detail") if part.get("detail") in ("low", "high") else None
-        return {"type": "image_url", "image_url": present(url=part["image_url"], detail=detail)}
-    if kind == "input_file" and not part.get("file_url"):
-        return {"type": "file", "file": _file_fields(part)}
-    return part if kind in ("image_url", "file", "input_audio") else None
+def as_plain_text(content: Content) -> str:
+    """For a person to read: a line for each part, where one that is not text is only named."""
+    return content if isinstance(content, str) else "\n".join(map(_line, content))
 
 
-def _for_responses(part: Json, role: str) -> Json | None:
-    kind = part.get("type")
-    if kind in TEXT_TYPES:
-        return {"type": "input_text", "text": part.get("text")}
-    if role == "assistant":
-        return None
-    if kind == "image_url":
-        image = as_object(part.get("image_url"))
-        url = image.get("url", part.get("image_url"))
-        return {"type": "input_image", "image_url": url, "detail": image.get("detail") or "auto"}
-    if kind == "file":
-        return {"type": "input_file", **_file_fields(as_object(part.get("file")))}
-    return part if kind in ("input_image", "input_file") else None
+def _line(part: ContentPart) -> str:
+    match part:
+        case TextPart() | RefusalPart():
+            return part.text
+        case OpaquePart():
+            return f"[{part.label}]"
+        case ImagePart():
+            name = _address(part.url) or part.file_id
+        case FilePart():
+            name = part.filename or _address(part.url or part.data) or part.file_id
+        case AudioPart():
+            name = part.format
+    return f"[{part.kind}: {name[:200]}]" if name else f"[{part.kind}]"
 
 
-def _file_fields(source: Json) -> Json:
-    return present(**{key: source.get(key) for key in ("file_id", "filename", "file_data")})
-
-
-def split_refusal(content: Any) -> tuple[Content, str]:
-    """An assistant's content without its refusal parts, and their text."""
-    if not isinstance(content, list):
-        return content or "", ""
-    refusals = [part for part in content if as_object(part).get("type") == "refusal"]
-    rest = [part for part in content if as_object(part).get("type") != "refusal"]
-    return rest, "".join(str(part.get("refusal") or "") for part in refusals)
+def _address(url: str | None) -> str | None:
+    """Of a data URL, only the media type."""
+    found = re.match(r"data:([^;,]*)|(https?://.*)", (url or "")[:200])
+    return (found[1] or found[2]) if found else None

@@ -7,13 +7,12 @@ What has no neutral form (ids of items, signatures, reasoning, unknown keys) sta
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from playground.core.jsontext import Json, as_object, as_string
+from playground.core.jsontext import Json, as_object, as_string, without
 from playground.core.phrases import Phrase, _
+from playground.core.wire.content import Content, RefusalPart, as_plain_text, parts_of, text_in
 
 Endpoint = Literal["chat", "responses"]
 ToolKind = Literal["function", "custom"]
-# Parts stay in the shape they came in; `content.py` converts them.
-Content = str | list[Any]
 
 ENDPOINT_NAMES: dict[Endpoint, str] = {"chat": "Chat Completions", "responses": "Responses"}
 ENDPOINT_PATHS: dict[Endpoint, str] = {"chat": "chat/completions", "responses": "responses"}
@@ -40,12 +39,19 @@ class Carried:
 class Message(Carried):
     role: str
     content: Content
-    refusal: str = ""
     type: Literal["message"] = "message"
 
     @property
     def text(self) -> str:
-        return text_of(self.content)
+        return text_in(self.content)
+
+    @property
+    def refusal(self) -> str:
+        return "".join(part.text for part in parts_of(self.content) if isinstance(part, RefusalPart))
+
+    @property
+    def shown(self) -> str:
+        return as_plain_text(self.content)
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,14 @@ class Result(Carried):
     output: Content
     kind: ToolKind = "function"
     type: Literal["result"] = "result"
+
+    @property
+    def text(self) -> str:
+        return text_in(self.output)
+
+    @property
+    def shown(self) -> str:
+        return as_plain_text(self.output)
 
 
 @dataclass(frozen=True)
@@ -137,22 +151,30 @@ class Request(Carried):
 
 
 class Transfer:
-    """Decides what may ride along to one destination, and lists what may not."""
+    """Decides what may ride along to one destination, and lists what is left out or changed."""
 
     def __init__(self, destination: Origin) -> None:
         self.destination = destination
         self.left_out: list[Phrase] = []
+        self.changes: list[Phrase] = []
 
     def is_home(self, part: Carried) -> bool:
         return part.origin in (None, self.destination, Origin(self.destination.endpoint))
+
+    def is_source_of(self, part: Carried) -> bool:
+        """It came from the destination, which therefore takes it as it is. What is typed came from nowhere."""
+        return part.origin is not None and self.is_home(part)
 
     def extra_of(self, part: Carried, owner: str | Phrase) -> Json:
         if self.is_home(part):
             return part.extra
         # An item's id and status mean nothing elsewhere, so nothing is lost with them.
-        if keys := [key for key, value in part.extra.items() if value and key not in ("id", "status")]:
-            self.leave(_("%(keys)s of %(owner)s", keys=", ".join(keys), owner=owner))
+        self.leave_keys(without(part.extra, "id", "status"), owner)
         return {}
+
+    def leave_keys(self, extra: Json, owner: str | Phrase) -> None:
+        if keys := [key for key, value in extra.items() if value not in (None, "", [], {})]:
+            self.leave(_("%(keys)s of %(owner)s", keys=", ".join(keys), owner=owner))
 
     def takes(self, part: Opaque, what: Phrase) -> bool:
         if not self.is_home(part):
@@ -161,6 +183,9 @@ class Transfer:
 
     def leave(self, what: Phrase) -> None:
         self.left_out.append(what)
+
+    def change(self, sentence: Phrase) -> None:
+        self.changes.append(sentence)
 
 
 @dataclass(frozen=True)
@@ -180,6 +205,7 @@ def omission(what: Phrase) -> Phrase:
 
 
 def text_of(content: Any) -> str:
+    """The text of content that is still JSON, in either format."""
     if not isinstance(content, list):
         return as_string(content)
     return "".join(as_string(as_object(part).get("text")) for part in content)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from playground.core.jsontext import as_list, as_object
+from playground.core.phrases import Phrase
 from playground.core.wire.chat import read as chat_read
 from playground.core.wire.chat import write as chat_write
 from playground.core.wire.conversation import Endpoint, Origin, Request, Transfer, Written
@@ -33,4 +34,8 @@ def read_request(body: Any, origin: Origin) -> Request:
 def write_request(request: Request, destination: Origin) -> Written:
     transfer = Transfer(destination)
     body = WRITERS[destination.endpoint].write_request(request, transfer)
-    return Written(body, list({repr(phrase): phrase for phrase in transfer.left_out}.values()))
+    return Written(body, _distinct(transfer.left_out), tuple(_distinct(transfer.changes)))
+
+
+def _distinct(phrases: list[Phrase]) -> list[Phrase]:
+    return list({repr(phrase): phrase for phrase in phrases}.values())

@@ -20,7 +20,7 @@ from playground.core.doctor.rules.faults import (
 from playground.core.findings import ApiRefusal
 from playground.core.jsontext import as_object
 from playground.core.phrases import _
-from playground.core.wire.content import TEXT_TYPES, part_for
+from playground.core.wire.content_json import TEXT_TYPES, respelled
 from playground.core.wire.conversation import Endpoint
 
 _INPUT_PARTS = ("input_text", "input_image", "input_file", "input_audio", "input_video")
@@ -60,7 +60,7 @@ def check_content(content: Any, path: Path, role: str, endpoint: Endpoint) -> Fi
                 allowed=", ".join(allowed),
             )
             fitting = (
-                part | {"type": allowed[0]} if part["type"] in TEXT_TYPES else part_for(endpoint, part, role)
+                part | {"type": allowed[0]} if part["type"] in TEXT_TYPES else respelled(endpoint, part, role)
             )
             repair = setting(at, fitting, _("Rewrite the part in this format")) if fitting else None
             yield error(

@@ -6,6 +6,7 @@ from playground.core.jsontext import Json, as_list, as_object, as_string, as_tex
 from playground.core.phrases import Phrase, _
 from playground.core.wire.assembler import FILTERED, NO_ENDING, PROVIDER_FAILED, TOKEN_CAP, Assembler
 from playground.core.wire.chat.calls import CallAssembler
+from playground.core.wire.content import with_refusal
 from playground.core.wire.conversation import Item, Message, Opaque, Origin, text_of
 from playground.core.wire.reply import Outcome, Part, PartKind, read_error, read_usage
 
@@ -136,7 +137,7 @@ class ChatAssembler(Assembler):
         if returned or reasoning or self._extra:
             items.append(Opaque("reasoning", reasoning, extra=returned | self._extra, origin=self.origin))
         if text or refusal:
-            items.append(Message("assistant", text, refusal, origin=self.origin))
+            items.append(Message("assistant", with_refusal(text, refusal), origin=self.origin))
         return [*items, *self._calls.calls()]
 
     def early_end(self) -> tuple[Outcome, Phrase] | None:

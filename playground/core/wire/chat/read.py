@@ -5,7 +5,8 @@ from typing import Any
 
 from playground.core.jsontext import as_object, as_string, without
 from playground.core.phrases import InputError, _
-from playground.core.wire.content import split_refusal
+from playground.core.wire.content import with_refusal
+from playground.core.wire.content_json import read_content
 from playground.core.wire.conversation import (
     Call,
     Item,
@@ -105,7 +106,7 @@ def _read_messages(messages: list[Fields], origin: Origin) -> Iterator[Item]:
             yield Opaque("function", **carried(fields, origin))
             continue
         role = fields.need("role", str)
-        content = fields.take("content", str, list) or ""
+        content = read_content(fields.take("content", str, list) or "", "chat", role)
         if role == "tool":
             call_id = fields.need("tool_call_id", str)
             yield Result(call_id, content, kinds.get(call_id, "function"), **carried(fields, origin))
@@ -114,11 +115,10 @@ def _read_messages(messages: list[Fields], origin: Origin) -> Iterator[Item]:
             kinds.update((call.call_id, call.kind) for call in calls)
             if reasoning := {key: fields.rest[key] for key in REASONING_KEYS if fields.rest.get(key)}:
                 yield Opaque("reasoning", extra=reasoning, origin=origin)
-            content, refusal = split_refusal(content)
-            refusal = fields.take("refusal", str) or refusal
+            content = with_refusal(content, fields.take("refusal", str) or "")
             extra = without(fields.rest, *reasoning)
-            if content or refusal or extra or not calls:
-                yield Message(role, content, refusal, extra=extra, origin=origin)
+            if content or extra or not calls:
+                yield Message(role, content, extra=extra, origin=origin)
             yield from calls
         else:
             yield Message(role, content, **carried(fields, origin))

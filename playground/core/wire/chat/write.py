@@ -1,10 +1,12 @@
 """Write a Chat Completions request."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from playground.core.jsontext import Json, merged, present, without
 from playground.core.phrases import _
-from playground.core.wire.content import write_content
+from playground.core.wire.content import Content, RefusalPart, parts_of
+from playground.core.wire.content_json import write_content
 from playground.core.wire.conversation import (
     Call,
     Item,
@@ -124,11 +126,9 @@ def write_items(items: Iterable[Item], transfer: Transfer) -> list[Json]:
                     groups.append([item.extra])
                     turn = None
             case Message(role="assistant"):
-                content = write_content(item.content, item, item.role, transfer)
                 if turn is None or (turn["content"] is not None and "tool_calls" not in turn):
                     turn = open_turn()
-                turn["content"] = f"{text_of(turn['content'])}\n\n{item.text}" if turn["content"] else content
-                turn.update(present(refusal=item.refusal or None), **transfer.extra_of(item, _("a message")))
+                _add_to_turn(turn, item, transfer)
             case Message():
                 content = write_content(item.content, item, item.role, transfer)
                 groups.append(
@@ -136,6 +136,37 @@ def write_items(items: Iterable[Item], transfer: Transfer) -> list[Json]:
                 )
                 turn = None
     return _with_content([message for group in groups for message in group])
+
+
+def _add_to_turn(turn: Json, message: Message, transfer: Transfer) -> None:
+    """A refusal goes beside the content, unless Chat Completions itself had it as a part."""
+    said: Content = message.content
+    refusals = [part for part in parts_of(said) if isinstance(part, RefusalPart)]
+    as_it_came = transfer.is_source_of(message)
+    if beside := [part for part in refusals if not (as_it_came and part.extra)]:
+        said = tuple(part for part in parts_of(said) if part not in beside)
+        turn["refusal"] = "\n\n".join(filter(None, (turn.get("refusal"), *(part.text for part in beside))))
+        for part in beside:
+            transfer.leave_keys(without(part.extra, "type"), _("a refusal"))
+    content = write_content(said, message, "assistant", transfer)
+    if beside or not as_it_came:
+        content = _simplest(content)
+    if turn["content"] and content:
+        content = [*_as_parts(turn["content"]), *_as_parts(content)]
+    turn["content"] = content or turn["content"] or ""
+    turn.update(transfer.extra_of(message, _("a message")))
+
+
+def _simplest(content: str | list[Any]) -> str | list[Any]:
+    """Many compatible servers take only a string from the assistant."""
+    match content:
+        case [{"type": "text", "text": str(text), **rest}] if not rest:
+            return text
+    return content
+
+
+def _as_parts(content: str | list[Any]) -> list[Any]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 def _without_its_call(result: Result, transfer: Transfer) -> Json:

@@ -18,6 +18,8 @@ from playground.core.wire.assembler import (
     Assembler,
     TooManyParts,
 )
+from playground.core.wire.content import with_refusal
+from playground.core.wire.content_json import read_content
 from playground.core.wire.conversation import Call, Item, Message, Opaque, Origin, text_of
 from playground.core.wire.reply import Outcome, Part, PartKind, read_error, read_usage
 
@@ -229,11 +231,15 @@ class ResponsesAssembler(Assembler):
             extra = {"type": slot.type, **raw}
             return Opaque(well_formed(slot.type), texts.get("reasoning", ""), extra=extra, origin=self.origin)
         text, refusal = texts.get("text", ""), texts.get("refusal", "")
-        content = [part for part in as_list(raw.get("content")) if as_object(part).get("type") != "refusal"]
-        if slot.done and text_of(content) == text:
-            extra = without(raw, "type", "role", "content")
-            return Message("assistant", content, refusal, extra=extra, origin=self.origin)
-        return Message("assistant", text, refusal, origin=self.origin) if text or refusal else None
+        content = read_content(as_list(raw.get("content")), "responses", "assistant")
+        told = Message(
+            "assistant", content, extra=without(raw, "type", "role", "content"), origin=self.origin
+        )
+        if slot.done and (told.text, told.refusal) == (text, refusal):
+            return told
+        return (
+            Message("assistant", with_refusal(text, refusal), origin=self.origin) if text or refusal else None
+        )
 
     def early_end(self) -> tuple[Outcome, Phrase] | None:
         match self.ending, self._reason:

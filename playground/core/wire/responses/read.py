@@ -4,7 +4,7 @@ from typing import Any
 
 from playground.core.jsontext import as_list, as_object
 from playground.core.phrases import InputError, _
-from playground.core.wire.content import split_refusal
+from playground.core.wire.content_json import read_content
 from playground.core.wire.conversation import (
     Call,
     Item,
@@ -95,11 +95,10 @@ def read_item(fields: Fields, origin: Origin) -> Item:
         return Call(call_id, name, arguments, kind, **carried(fields, origin))
     if item_type in ("function_call_output", "custom_tool_call_output"):
         del fields.rest["type"]
-        return Result(
-            fields.need("call_id", str), fields.need("output", str, list), kind, **carried(fields, origin)
-        )
+        output = read_content(fields.need("output", str, list), "responses", "tool")
+        return Result(fields.need("call_id", str), output, kind, **carried(fields, origin))
     if item_type == "message":
         fields.rest.pop("type", None)
-        content, refusal = split_refusal(fields.need("content", str, list))
-        return Message(fields.need("role", str), content, refusal, **carried(fields, origin))
+        content, role = fields.need("content", str, list), fields.need("role", str)
+        return Message(role, read_content(content, "responses", role), **carried(fields, origin))
     return Opaque(str(item_type), **carried(fields, origin))

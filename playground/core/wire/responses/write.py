@@ -1,10 +1,12 @@
 """Write a Responses request."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from playground.core.jsontext import Json, present, without
 from playground.core.phrases import _
-from playground.core.wire.content import write_content
+from playground.core.wire.content import RefusalPart, parts_of
+from playground.core.wire.content_json import write_content
 from playground.core.wire.conversation import (
     Call,
     Item,
@@ -19,6 +21,7 @@ from playground.core.wire.conversation import (
 )
 from playground.core.wire.fields import with_extra, write_definition
 
+JOINED = _("The text parts of an assistant message are joined into one text, with a blank line between them.")
 CALL_TYPES = {"function": "function_call", "custom": "custom_tool_call"}
 
 
@@ -66,7 +69,20 @@ def write_output(output: OutputFormat) -> Json:
 
 
 def write_items(items: Iterable[Item], transfer: Transfer) -> list[Json]:
-    return [written for item in items if (written := write_item(item, transfer))]
+    entries = []
+    for item, following in pairwise([*items, None]):
+        entry = write_item(item, transfer) if item else None
+        if entry and isinstance(item, Message) and _says_nothing(entry) and not transfer.is_source_of(item):
+            # Beside calls, it was only the frame that Chat Completions puts around them.
+            if not isinstance(following, Call):
+                transfer.leave(_("an empty assistant message"))
+        elif entry:
+            entries.append(entry)
+    return entries
+
+
+def _says_nothing(message: Json) -> bool:
+    return message["role"] == "assistant" and not message["content"]
 
 
 def write_item(item: Item, transfer: Transfer) -> Json | None:
@@ -95,16 +111,22 @@ def write_item(item: Item, transfer: Transfer) -> Json | None:
             return _write_message(item, transfer)
 
 
-def _write_message(message: Message, transfer: Transfer) -> Json | None:
+def _write_message(message: Message, transfer: Transfer) -> Json:
     content = write_content(message.content, message, message.role, transfer)
     extra = transfer.extra_of(message, _("a message"))
     if message.role != "assistant":
         return {"role": message.role, "content": content, **extra}
-    if message.refusal and isinstance(content, list):
-        content = [*content, {"type": "refusal", "refusal": message.refusal}]
-    elif message.refusal:
-        content = f"{content}{message.refusal}"
-    if not content and not extra:
-        return None
+    if isinstance(content, list) and not transfer.is_source_of(message):
+        # The API describes an assistant's parts only inside an item that has an id.
+        texts = [part.get("text", part.get("refusal")) for part in content]
+        if len(texts) > 1:
+            transfer.change(JOINED)
+        if any(isinstance(part, RefusalPart) for part in parts_of(message.content)):
+            transfer.change(
+                _("A refusal is written as the assistant's text: Responses takes only refusals that it made.")
+            )
+        for part in content:
+            transfer.leave_keys(without(part, "type", "text", "refusal"), _("a text part"))
+        content = "\n\n".join(texts)
     # The type is optional at OpenAI, but llama.cpp refuses an assistant message without it.
     return {"type": "message", "role": "assistant", "content": content, **extra}
