@@ -36,6 +36,18 @@ def name_of(part: Any) -> str:
     return as_string(inside(part, kind_of(part))[0].get("name")) or as_string(part.get("name"))
 
 
+def is_result(entry: Any) -> bool:
+    entry = as_object(entry)
+    untyped = not entry.keys() & {"type", "role"} and "output" in entry
+    return entry.get("role") == "tool" or entry.get("type") in RESULT_TYPES or untyped
+
+
+def result_for(call_id: str, output: Any, history_key: str, custom: bool) -> Json:
+    if history_key == "messages":
+        return {"role": "tool", "tool_call_id": call_id, "content": output}
+    return {"type": RESULT_TYPES[custom], "call_id": call_id, "output": output}
+
+
 def stands_alone(entry: Json) -> bool:
     """A result that names its tool and no call, which Responses allows."""
     linked = any(entry.get(key) is not None for key in ("call_id", "tool_call_id", "id"))

@@ -6,7 +6,16 @@ from typing import Any
 
 from playground.core.doctor.edits import Path, changing, removing, setting
 from playground.core.doctor.rules.faults import Findings, error, quoted, warning
-from playground.core.doctor.shapes import CALL_TYPES, RESULT_TYPES, history_of, kind_of, stands_alone
+from playground.core.doctor.rules.results import MisshapenResult, misshapen_results, reshaping
+from playground.core.doctor.shapes import (
+    CALL_TYPES,
+    RESULT_TYPES,
+    history_of,
+    is_result,
+    kind_of,
+    result_for,
+    stands_alone,
+)
 from playground.core.findings import ApiRefusal, Finding
 from playground.core.jsontext import Json, as_list, as_object, as_string
 from playground.core.phrases import _
@@ -57,7 +66,9 @@ def check_pairing(body: Json, endpoint: Endpoint, earlier: Sequence[Json] | None
     } - {""}
     strays: list[_Result] = []
     moves: dict[int, int] = {}
-    for part in _calls_and_results(key, entries):
+    misshapen = list(misshapen_results(entries))
+    yield from _misshapen(misshapen, key, endpoint)
+    for part in _calls_and_results(key, entries, {result.index for result in misshapen}):
         if isinstance(part, _Call):
             calls.append(part)
             same = by_id.setdefault(part.id, [])
@@ -84,6 +95,9 @@ def check_pairing(body: Json, endpoint: Endpoint, earlier: Sequence[Json] | None
                 moves[part.index] = same[0].turn
         elif part.id not in hosted:
             strays.append(part)
+    for result in misshapen:
+        for call in by_id.get(result.call_id, ()):
+            call.answered = True
     unanswered = [call for call in calls if not call.answered and not call.fields.get("async")]
     stored = (
         endpoint == "responses"
@@ -97,12 +111,6 @@ def check_pairing(body: Json, endpoint: Endpoint, earlier: Sequence[Json] | None
     yield from (_unanswered(call, key, endpoint) for call in unanswered if call.id and not call.answered)
 
 
-def _is_result(entry: Any) -> bool:
-    entry = as_object(entry)
-    untyped = not entry.keys() & {"type", "role"} and "output" in entry
-    return entry.get("role") == "tool" or entry.get("type") in RESULT_TYPES or untyped
-
-
 def _is_custom(entry: Json) -> bool:
     return kind_of(entry).startswith("custom")
 
@@ -112,12 +120,14 @@ def _is_call_item(entry: Any) -> bool:
     return entry.get("type") in CALL_TYPES or (not entry.keys() & {"type", "role"} and "arguments" in entry)
 
 
-def _calls_and_results(key: str, entries: list[Any]) -> Iterator[_Call | _Result]:
+def _calls_and_results(key: str, entries: list[Any], skipped: set[int]) -> Iterator[_Call | _Result]:
     turn: int | None = None
     for index, entry in enumerate(map(as_object, entries)):
+        if index in skipped:
+            continue
         if stands_alone(entry):
             turn = None
-        elif _is_result(entry):
+        elif is_result(entry):
             id_key = next((name for name in ("tool_call_id", "call_id", "id") if entry.get(name)), "")
             yield _Result(as_string(entry.get(id_key)), index, id_key, turn, _is_custom(entry))
         elif _is_call_item(entry):
@@ -160,8 +170,36 @@ def _check_strays(
             # A missing id on either side has been reported as such.
             if result.id and meant.id:
                 yield _wrong_id(result, meant, key, endpoint, certain=bool(named) or len(candidates) == 1)
+        elif result.id and not stored and (lone := _lone_call_before(result, unanswered)):
+            lone.answered = True
+            yield _wrong_id(result, lone, key, endpoint, certain=False)
         elif result.id and not stored:
             yield _orphan(result, key, endpoint)
+
+
+def _lone_call_before(result: _Result, unanswered: list[_Call]) -> _Call | None:
+    """The result may be this call's. Dropping it and adding a placeholder would then lose the real one."""
+    match unanswered:
+        case [call] if call.id and call.path and call.turn < result.index and not call.answered:
+            return call
+    return None
+
+
+def _misshapen(results: list[MisshapenResult], key: str, endpoint: Endpoint) -> Findings:
+    repair = reshaping(key)
+    shape = (
+        _("the role tool and a tool_call_id")
+        if key == "messages"
+        else _("the type function_call_output and a call_id")
+    )
+    for result in results:
+        message = _(
+            "This holds the result of the call %(id)s, but only counts as one with %(shape)s.",
+            id=quoted(result.call_id),
+            shape=shape,
+        )
+        refusal = _no_result(result.call_id, endpoint, _is_custom(result.call))
+        yield error("result-shape", (key, result.index), message, refusal, repair)
 
 
 def _no_call(result: _Result, endpoint: Endpoint) -> ApiRefusal:
@@ -235,7 +273,7 @@ def _orphan(result: _Result, key: str, endpoint: Endpoint) -> Finding:
 
 def _end_of_turn(entries: list[Any], index: int) -> int:
     index += 1
-    while index < len(entries) and (_is_result(entries[index]) or _is_call_item(entries[index])):
+    while index < len(entries) and (is_result(entries[index]) or _is_call_item(entries[index])):
         index += 1
     return index
 
@@ -271,9 +309,7 @@ def _unanswered(call: _Call, key: str, endpoint: Endpoint) -> Finding:
     if not call.path:
         message = _("The call %(id)s of the previous response has no result.", id=quoted(call.id))
         return error("missing-tool-result", (key,) if key else (), message, refusal)
-    result = {"type": RESULT_TYPES[custom], "call_id": call.id, "output": NO_RESULT}
-    if key == "messages":
-        result = {"role": "tool", "tool_call_id": call.id, "content": NO_RESULT}
+    result = result_for(call.id, NO_RESULT, key, custom)
 
     def answered(old: list[Any]) -> list[Any]:
         end = _end_of_turn(old, call.turn)
