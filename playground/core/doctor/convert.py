@@ -17,8 +17,12 @@ from playground.core.wire.requests import endpoint_of, read_request, write_reque
 MIX_UPS = frozenset(
     {
         *("tool-shape", "tool-choice-shape", "grammar-shape", "format-shape"),
-        *("foreign-item", "other-endpoint-field", "id-key", "not-a-string", "system-field"),
+        *("foreign-item", "other-endpoint-field", "id-key", "not-a-string", "system-field", "result-shape"),
     }
+)
+_MODERNISED = _(
+    "Changed: the deprecated functions, function_call and role function are written as tools, "
+    "calls and results. Calls are given ids, and stay one at a time."
 )
 _BROKEN_HISTORY = frozenset({"orphan-tool-result", "wrong-result-id", "missing-tool-result"})
 
@@ -30,13 +34,18 @@ def convert(body: Any, to: Endpoint, *, source: Endpoint | None = None, sound: b
     """
     source = source or endpoint_of(body)
     faults = [] if sound else _errors(body, source)
-    if any(fault.rule in MIX_UPS for fault in faults):
+    # One repair may cure many faults, and is told once.
+    repaired: dict[int, Phrase] = {}
+    for fault in faults:
+        if fault.rule in MIX_UPS and fault.repair:
+            repaired.setdefault(id(fault.repair), _change(fault))
+    if repaired:
         body = repair_with(lambda document: [f for f in _errors(document, source) if f.rule in MIX_UPS], body)
         faults = _errors(body, source)
     try:
         if source == to:
             read_request(body, Origin(source))
-            return Written(body, [])
+            return Written(body, [], tuple(repaired.values()))
         written, remaining = _translate(body, source, {fault.rule for fault in faults})
     except InputError:
         if faults:
@@ -44,11 +53,14 @@ def convert(body: Any, to: Endpoint, *, source: Endpoint | None = None, sound: b
         raise
     uncured = _BROKEN_HISTORY | {fault.rule for fault in remaining}
     carried = []
-    for fault in (fault for fault in faults if fault.rule in uncured):
-        if not _can_be_carried(fault):
+    for fault in faults:
+        if fault.rule not in uncured:
+            carried.append(_left_behind(fault))
+        elif _can_be_carried(fault):
+            carried.append(_still_wrong(fault))
+        else:
             raise _cannot_convert(fault)
-        carried.append(_still_wrong(fault))
-    return replace(written, notes=(*written.notes, *carried))
+    return replace(written, notes=(*repaired.values(), *written.notes, *carried))
 
 
 def _can_be_carried(fault: Finding) -> bool:
@@ -71,7 +83,10 @@ def translate(body: Any, source: Endpoint) -> Written:
 def _translate(body: Any, source: Endpoint, faulty_rules: set[str]) -> tuple[Written, list[Finding]]:
     to = other_endpoint(source)
     notes: list[Phrase] = []
-    request = read_request(modernised(body) if source == "chat" and as_object(body) else body, Origin(source))
+    if source == "chat" and as_object(body) and (modern := modernised(body)) != body:
+        notes.append(_MODERNISED)
+        body = modern
+    request = read_request(body, Origin(source))
     request = for_chat(request, notes) if to == "chat" else for_responses(request)
     written = write_request(request, Origin(to))
 
@@ -86,7 +101,7 @@ def _translate(body: Any, source: Endpoint, faulty_rules: set[str]) -> tuple[Wri
         return new
 
     fitted = repair_with(new_errors, written.body)
-    return Written(fitted, written.left_out, (*notes, *changes.values())), errors
+    return Written(fitted, written.left_out, (*notes, *written.notes, *changes.values())), errors
 
 
 def _change(error: Finding) -> Phrase:
@@ -102,6 +117,14 @@ def _change(error: Finding) -> Phrase:
 
 def _still_wrong(fault: Finding) -> Phrase:
     return _("Still to be repaired at %(at)s: %(cause)s", at=fault.at or _("the top"), cause=fault.message)
+
+
+def _left_behind(fault: Finding) -> Phrase:
+    return _(
+        "The fault at %(at)s is not in the converted request: %(cause)s",
+        at=fault.at or _("the top"),
+        cause=fault.message,
+    )
 
 
 def _errors(body: Any, endpoint: Endpoint) -> list[Finding]:

@@ -95,6 +95,9 @@ def _with_every_tool(request: Request, notes: list[Phrase]) -> Request:
     uses = Counter(name for _namespace, name in found)
     new_names = {(space, name): f"{space}__{name}" for space, name in found if space and uses[name] > 1}
 
+    for (_space, name), new in new_names.items():
+        notes.append(_("Changed: one of the tools named %(name)s is now %(new)s.", name=name, new=new))
+
     def renamed(item: Item) -> Item:
         if not isinstance(item, Call):
             return item

@@ -162,7 +162,7 @@ class Transfer:
         return part.origin in (None, self.destination, Origin(self.destination.endpoint))
 
     def is_source_of(self, part: Carried) -> bool:
-        """It came from the destination, which therefore takes it as it is. What is typed came from nowhere."""
+        """It came from the destination, which takes it as it is. What is typed came from nowhere."""
         return part.origin is not None and self.is_home(part)
 
     def extra_of(self, part: Carried, owner: str | Phrase) -> Json:

@@ -19,7 +19,6 @@ from playground.core.wire.conversation import (
     ToolChoice,
     ToolDefinition,
     Transfer,
-    text_of,
 )
 from playground.core.wire.fields import with_extra, write_definition
 
@@ -33,6 +32,9 @@ def write_request(request: Request, transfer: Transfer) -> Json:
         transfer.leave(_("previous_response_id, and the stored conversation behind it"))
     # Responses takes these two without tools; Chat Completions refuses them.
     options = bool(tools) or transfer.is_home(request)
+    if not options:
+        for name in present(tool_choice=request.tool_choice, parallel_tool_calls=request.parallel):
+            transfer.leave(_("the setting %(name)s", name=name))
     body = present(
         model=request.model,
         messages=messages,
@@ -112,6 +114,10 @@ def write_items(items: Iterable[Item], transfer: Transfer) -> list[Json]:
                 message = {"role": "tool", "tool_call_id": item.call_id, "content": content}
                 if item.call_id not in group_of_call:
                     groups.append([])
+                elif group_of_call[item.call_id] is not groups[-1]:
+                    transfer.change(
+                        _("Changed: the result of %(id)s is moved up to its call.", id=item.call_id)
+                    )
                 group_of_call.get(item.call_id, groups[-1]).append(
                     message | transfer.extra_of(item, item.call_id)
                 )
@@ -142,8 +148,12 @@ def _add_to_turn(turn: Json, message: Message, transfer: Transfer) -> None:
     """A refusal goes beside the content, unless Chat Completions itself had it as a part."""
     said: Content = message.content
     refusals = [part for part in parts_of(said) if isinstance(part, RefusalPart)]
+    if "tool_calls" in turn and said:
+        transfer.change(_("Changed: what the assistant said after a call now stands before the calls."))
     as_it_came = transfer.is_source_of(message)
     if beside := [part for part in refusals if not (as_it_came and part.extra)]:
+        if parts_of(said)[-1:] != tuple(beside):
+            transfer.change(_("Changed: the refusals of a message are one text, which follows its content."))
         said = tuple(part for part in parts_of(said) if part not in beside)
         turn["refusal"] = "\n\n".join(filter(None, (turn.get("refusal"), *(part.text for part in beside))))
         for part in beside:
@@ -172,7 +182,10 @@ def _as_parts(content: str | list[Any]) -> list[Any]:
 def _without_its_call(result: Result, transfer: Transfer) -> Json:
     """Responses may hold the call in stored state. Here a tool message cannot stand alone."""
     transfer.leave(_("the call %(id)s; its result is carried as a user message", id=result.call_id))
-    text = text_of(write_content(result.output, result, "tool", transfer))
+    transfer.extra_of(result, result.call_id)
+    text = "\n\n".join(
+        part["text"] for part in _as_parts(write_content(result.output, result, "tool", transfer))
+    )
     return {"role": "user", "content": f"Result of the tool call {result.call_id}:\n{text}"}
 
 

@@ -21,7 +21,7 @@ from playground.core.wire.conversation import (
 )
 from playground.core.wire.fields import with_extra, write_definition
 
-JOINED = _("The text parts of an assistant message are joined into one text, with a blank line between them.")
+JOINED = _("Changed: the parts of an assistant message are joined, with a blank line between them.")
 CALL_TYPES = {"function": "function_call", "custom": "custom_tool_call"}
 
 
@@ -123,7 +123,9 @@ def _write_message(message: Message, transfer: Transfer) -> Json:
             transfer.change(JOINED)
         if any(isinstance(part, RefusalPart) for part in parts_of(message.content)):
             transfer.change(
-                _("A refusal is written as the assistant's text: Responses takes only refusals that it made.")
+                _(
+                    "Changed: a refusal is now the assistant's text, as Responses needs an item id for one."
+                )
             )
         for part in content:
             transfer.leave_keys(without(part, "type", "text", "refusal"), _("a text part"))
