@@ -1,7 +1,10 @@
 """JSON as the standard defines it, and pointers (RFC 6901) into it."""
 
 import json
+import marshal
 import re
+import secrets
+from collections.abc import Callable
 from typing import Any
 
 import jiter
@@ -21,6 +24,15 @@ class JsonError(InputError):
         self.unfinished = unfinished
 
 
+class _WrittenNumber(float):
+    """A number that Python would write differently, such as 1e2, 1.50 or one with thirty digits."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
 def parse(text: str) -> Any:
     """Refuses what `json.loads` lets through: NaN, repeated keys, lone surrogates, over 200 levels."""
     data = text.encode(errors="surrogatepass")
@@ -33,6 +45,47 @@ def parse(text: str) -> Any:
     except ValueError:
         raise JsonError(_("Not valid JSON: a number is too large.")) from None
     return value
+
+
+def parse_exact(text: str) -> Any:
+    """As `parse`, for JSON that is shown or passed on: `compact` and `pretty` keep its numbers as written."""
+    parse(text)
+    return json.loads(text, parse_float=exact_number)
+
+
+def exact_number(text: str) -> float:
+    if repr(number := float(text)) == text:
+        return number
+    written = _WrittenNumber(number)
+    written.text = text
+    return written
+
+
+def with_plain_numbers(value: Any) -> Any:
+    """For libraries in Rust, which refuse what `parse_exact` gives."""
+    return value if _is_plain(value) else _map_written(value, float)
+
+
+def json_type(value: Any) -> type:
+    """Use this for `type(value)` where the value may come from `parse_exact`."""
+    return float if isinstance(value, float) else type(value)
+
+
+def _is_plain(value: Any) -> bool:
+    """marshal refuses subclasses, and looks for them many times faster than Python code could."""
+    try:
+        marshal.dumps(value)
+    except ValueError:
+        return False
+    return True
+
+
+def _map_written(value: Any, change: Callable[[_WrittenNumber], Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: _map_written(inner, change) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_map_written(inner, change) for inner in value]
+    return change(value) if isinstance(value, _WrittenNumber) else value
 
 
 def _locate(complaint: str, data: bytes) -> JsonError:
@@ -52,11 +105,21 @@ def _locate(complaint: str, data: bytes) -> JsonError:
 
 
 def compact(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _dumps(value, separators=(",", ":"))
 
 
 def pretty(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2)
+    return _dumps(value, indent=2)
+
+
+def _dumps(value: Any, **layout: Any) -> str:
+    if _is_plain(value):
+        return json.dumps(value, ensure_ascii=False, **layout)
+    # The encoder has no hook for floats, so they pass through it as strings that no text can imitate.
+    mark = secrets.token_hex(16)
+    text = json.dumps(_map_written(value, lambda number: mark + number.text), ensure_ascii=False, **layout)
+    first, *rest = text.split(f'"{mark}')
+    return first + "".join(piece.replace('"', "", 1) for piece in rest)
 
 
 def as_text(value: Any) -> str:

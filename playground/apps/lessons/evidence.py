@@ -67,8 +67,4 @@ def _results_in(body: Any, origin: Origin) -> list[Json]:
     except InputError:
         return []
     calls = {item.call_id: _asked(item) for item in items if isinstance(item, Call)}
-    return [
-        calls.get(item.call_id, {}) | {"output": item.text}
-        for item in items
-        if isinstance(item, Result)
-    ]
+    return [calls.get(item.call_id, {}) | {"output": item.text} for item in items if isinstance(item, Result)]

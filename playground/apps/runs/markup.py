@@ -51,7 +51,7 @@ def _token(found: re.Match[str]) -> str:
 def code(text: str) -> SafeString:
     """Long JSON is indented. Anything else is shown as it is."""
     try:
-        value = jsontext.parse(text)
+        value = jsontext.parse_exact(text)
     except JsonError:
         return SafeString(escape(text))
     return highlighted(jsontext.pretty(value) if len(text) > 40 else text)

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import chain, islice
 from typing import Any
 
-from playground.core.jsontext import Json, as_list, as_object, as_string, compact, without
+from playground.core.jsontext import Json, as_list, as_object, as_string, compact, json_type, without
 from playground.core.phrases import InputError
 from playground.core.schemas.sample_text import text_matching
 from playground.core.schemas.tree import DEFINITIONS, TYPES, local_pointer, type_of, value_at
@@ -209,7 +209,7 @@ class Sampler:
 
 
 def _is_number(value: Any) -> bool:
-    return type(value) in (int, float)
+    return json_type(value) in (int, float)
 
 
 def _count(shape: Json, key: str, default: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import quote, unquote
 
-from playground.core.jsontext import Json, as_list, as_object, pointer, steps_of
+from playground.core.jsontext import Json, as_list, as_object, json_type, pointer, steps_of
 
 # Levels of JSON, not of schemas. Strict mode's ten levels of objects need about thirty.
 MOST_LEVELS = 128
@@ -42,7 +42,7 @@ def too_deep(value: Any) -> bool:
 
 
 def type_of(value: Any) -> str:
-    return _JSON_TYPES.get(type(value), "null")
+    return _JSON_TYPES.get(json_type(value), "null")
 
 
 def types_of(schema: Any) -> list[str]:

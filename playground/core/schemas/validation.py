@@ -14,7 +14,7 @@ import jsonschema_rs
 from jsonschema_rs import ValidationError, ValidationErrorKind
 
 from playground.core.findings import Finding
-from playground.core.jsontext import Json, as_object, compact, pointer, without
+from playground.core.jsontext import Json, as_object, compact, pointer, with_plain_numbers, without
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.schemas.patterns import LINEAR_ENGINE, runnable
 from playground.core.schemas.soundness import depth_finding, keyword_findings, reference_findings, shown
@@ -56,6 +56,7 @@ class Validator:
     def __init__(self, schema: Json) -> None:
         if too_deep(schema):
             raise InputError(depth_finding().message)
+        schema = with_plain_numbers(schema)
         self._references = References(schema)
         problems: Iterator[Finding] = chain(
             keyword_findings(self._references), reference_findings(self._references, "error")
@@ -77,7 +78,7 @@ class Validator:
         check = _Check(self._compiled)
         token = _current.set(check)
         try:
-            misses = [] if too_deep(value) else check.misses("", value)
+            misses = [] if too_deep(value) else check.misses("", with_plain_numbers(value))
         except ValueError as error:
             return [Fault("", f"The value cannot be checked: {error}")]
         finally:

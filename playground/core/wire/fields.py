@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playground.core.jsontext import Json, merged, present, without
+from playground.core.jsontext import Json, json_type, merged, present, without
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.wire.conversation import Origin, Request, ToolChoice, ToolDefinition, ToolKind, Transfer
 
@@ -46,7 +46,7 @@ class Fields:
 
     def take(self, key: str, *types: type) -> Any:
         value = self.rest.pop(key, None)
-        if value is None or type(value) in types:
+        if value is None or json_type(value) in types:
             return value
         raise InputError(_("%(at)s must be %(type)s.", at=f"{self.at}/{key}", type=TYPE_NAMES[types[0]]))
 

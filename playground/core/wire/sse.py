@@ -9,8 +9,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from playground.core.jsontext import exact_number
+
 # NaN is not JSON, and must not be sent back as if it were.
-decode_json = json.JSONDecoder(parse_constant=lambda _name: None, strict=False).decode
+decode_json = json.JSONDecoder(
+    parse_float=exact_number, parse_constant=lambda _name: None, strict=False
+).decode
 
 
 class EventSplitter:

@@ -9,7 +9,7 @@ from typing import Any
 from playground.core.doctor.edits import Path, changing, removing, setting
 from playground.core.doctor.vocabulary import Types
 from playground.core.findings import ApiRefusal, Finding, Repair
-from playground.core.jsontext import Json, as_text, compact, parse, pointer
+from playground.core.jsontext import Json, as_text, compact, json_type, parse_exact, pointer
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.wire.fields import TYPE_NAMES
 
@@ -121,7 +121,7 @@ def wrong_type(path: Path, value: Any, types: Types, repair: Repair | None = Non
 def _retyping(path: Path, value: Any, types: Types) -> Repair | None:
     if isinstance(value, str):
         with suppress(InputError):
-            if type(parsed := parse(value)) in types:
+            if json_type(parsed := parse_exact(value)) in types:
                 return setting(path, parsed, _("Write it as JSON, not as a string"))
     if isinstance(value, dict) and list in types and path:
         return setting(path, [value], _("Put it in a list"))
@@ -133,7 +133,7 @@ def check_type(owner: Json, path: Path, key: str, types: Types, *, required: boo
     if value is None:
         if required:
             yield missing(path, key)
-    elif type(value) not in types:
+    elif json_type(value) not in types:
         yield wrong_type((*path, key), value, types)
 
 

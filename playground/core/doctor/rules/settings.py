@@ -30,7 +30,7 @@ from playground.core.doctor.vocabulary import (
     Types,
 )
 from playground.core.findings import ApiRefusal, Finding, Repair
-from playground.core.jsontext import Json, as_list, as_object, as_string
+from playground.core.jsontext import Json, as_list, as_object, as_string, json_type
 from playground.core.phrases import _
 from playground.core.wire.chat.legacy import modernised
 from playground.core.wire.conversation import ENDPOINT_NAMES, Endpoint, other_endpoint, text_of
@@ -127,7 +127,7 @@ def _check_required(body: Json, endpoint: Endpoint, meant: set[str | None]) -> F
 
 
 def _check_range(key: str, value: Any, types: Types) -> Findings:
-    if key not in _RANGES or type(value) not in (int, float):
+    if key not in _RANGES or json_type(value) not in (int, float):
         return
     low, high = _RANGES[key]
     number = "decimal" if float in types else "integer"

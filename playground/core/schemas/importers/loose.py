@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Collection
 from typing import Any
 
-from playground.core.jsontext import Json, JsonError, parse, well_formed
+from playground.core.jsontext import Json, JsonError, exact_number, parse_exact, well_formed
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.schemas.importers.text import (
     INVISIBLE,
@@ -26,6 +26,7 @@ _ASSIGNMENT = re.compile(
 _ENDING = re.compile(r"(?:as|satisfies) [\w.]+(?:\[\])?")
 _WORD = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
 _NUMBER = re.compile(r"[-+]?(?:0[xX][\da-fA-F]{1,16}|(?:\d[\d_]*+\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)(?![\w.])")
+_JSON_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*+)(?=[.eE])(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?")
 # A typographic quote may be an apostrophe or a quotation within the text, so it
 # closes only before punctuation.
 _CLOSES = r"(?=[^\S\n]*+(?:[,:\]})\n]|\Z))"
@@ -83,7 +84,7 @@ def starts_like_data(text: str) -> bool:
 def read_values(text: str) -> list[Any]:
     """All the values of a text, such as the lines of a JSONL file or entries cut out of a list."""
     try:
-        return [parse(text)]
+        return [parse_exact(text)]
     except JsonError:
         # Where no ordinary space is left, an editor has replaced them all, within strings too.
         return _Reader(text if " " in text else with_plain_spaces(text)).document()
@@ -225,6 +226,8 @@ class _Reader:
                 raise self._error(_("this number is too large."), start)
             if "x" in digits:
                 return int(digits, 16)
+            if _JSON_DECIMAL.fullmatch(number[0]):
+                return exact_number(number[0])
             return float(digits) if "." in digits or "e" in digits else int(digits)
         if (word := self.take(_WORD)) and word[0] in _CONSTANTS:
             return _CONSTANTS[word[0]]

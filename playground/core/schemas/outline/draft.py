@@ -9,6 +9,7 @@ from playground.core.jsontext import (
     as_list,
     as_object,
     compact,
+    exact_number,
     pointer,
     steps_of,
 )
@@ -19,7 +20,7 @@ from playground.core.schemas.tree import local_pointer, reference_to, unused_nam
 
 
 def _copy(value: Any) -> Any:
-    return json.loads(compact(value))
+    return json.loads(compact(value), parse_float=exact_number)
 
 
 def blank(kind: str) -> Json:

@@ -7,7 +7,7 @@ from playground.core.jsontext import (
     Json,
     JsonError,
     as_list,
-    parse,
+    parse_exact,
     without,
 )
 from playground.core.phrases import InputError, _
@@ -78,7 +78,7 @@ def apply_edit(schema: Json, at: str, action: str, value: str = "") -> Edited:
 
 def _number(text: str, kind: str) -> Any:
     try:
-        number = parse(text.strip().removeprefix("+"))
+        number = parse_exact(text.strip().removeprefix("+"))
     except JsonError:
         number = None
     if not fits(number, [kind]):
