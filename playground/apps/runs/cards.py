@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from playground.core import jsontext
 from playground.core.loop.transcript import CallRecord
 from playground.core.wire.conversation import Call, Item, Message, Opaque, Result
 
@@ -27,7 +26,7 @@ def blocks_of(items: tuple[Item, ...]) -> list[Block]:
                 # Its call is in an earlier run or a stored response, or is missing.
                 record = CallRecord(Call(item.call_id, "", "", item.kind))
                 blocks.append(Block("tool", calls=[record]))
-            record.finish(item.output if isinstance(item.output, str) else jsontext.compact(item.output), "")
+            record.finish(item.output, "")
         elif isinstance(item, Message) and item.role != "assistant":
             reply = None
             blocks.append(Block(item.role, [item]))

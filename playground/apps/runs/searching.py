@@ -8,7 +8,7 @@ from playground.core import jsontext
 from playground.core.jsontext import JsonError
 from playground.core.loop.transcript import Round
 from playground.core.text import folded
-from playground.core.wire.conversation import Call, Item, Message, Result, text_of
+from playground.core.wire.conversation import Call, Item, Message, Result
 
 
 def index_of(run: Run, rounds: Sequence[Round]) -> RunText:
@@ -18,7 +18,7 @@ def index_of(run: Run, rounds: Sequence[Round]) -> RunText:
         if reply := round_.reply:
             texts += [reply.text, reply.refusal, *map(_words_of, reply.calls)]
             names.update(call.name for call in reply.calls)
-        texts += [_readable(record.result) for record in round_.calls]
+        texts += [_readable(record.shown_result) for record in round_.calls]
     return RunText(
         run_id=run.pk, tools=folded(" ".join(sorted(names))), text=folded("\n".join(filter(None, texts)))
     )
@@ -27,11 +27,11 @@ def index_of(run: Run, rounds: Sequence[Round]) -> RunText:
 def _words_of(item: Item) -> str:
     match item:
         case Message():
-            return item.text
+            return item.shown
         case Call():
             return f"{item.name} {_readable(item.arguments)}"
         case Result():
-            return _readable(text_of(item.output))
+            return _readable(item.shown)
     return ""
 
 
@@ -39,5 +39,5 @@ def _readable(text: str) -> str:
     """Models often write Japanese in JSON as escapes."""
     if "\\u" in text:
         with suppress(JsonError):
-            return jsontext.compact(jsontext.parse(text))
+            return jsontext.compact(jsontext.parse_exact(text))
     return text

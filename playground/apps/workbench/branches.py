@@ -22,7 +22,7 @@ def edit_form(request: SignedIn, run_id: int) -> HttpResponse:
         if place:
             round_ = Tree(run.session).load([run.pk])[0].turn.rounds[place["position"]]
             text = (
-                round_.calls[place["slot"]].result
+                round_.calls[place["slot"]].shown_result
                 if "slot" in place
                 else round_.reply.text
                 if round_.reply

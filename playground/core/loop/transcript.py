@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from playground.core.phrases import Phrase
+from playground.core.wire.content import Content, as_plain_text
 from playground.core.wire.conversation import Call, Item, Message, Origin
 from playground.core.wire.reply import Reply
 
@@ -22,7 +23,7 @@ class CallRecord:
     faults: list[str] = field(default_factory=list)
     # What could not be checked.
     caveat: Phrase | None = None
-    result: str = ""
+    result: Content = ""
     failed: bool = False
     # Who gave the result: a source's kind, "person", "edited", "denied" or "rejected".
     answered_by: str = ""
@@ -34,7 +35,11 @@ class CallRecord:
     # It was started and never finished, so it may have had its effect.
     maybe_ran: bool = False
 
-    def finish(self, result: str, answered_by: str, failed: bool = False) -> None:
+    @property
+    def shown_result(self) -> str:
+        return as_plain_text(self.result)
+
+    def finish(self, result: Content, answered_by: str, failed: bool = False) -> None:
         self.state, self.result, self.answered_by, self.failed = "done", result, answered_by, failed
 
 
@@ -95,7 +100,7 @@ def opening_of(message: str, earlier: tuple[Item, ...] = ()) -> tuple[Item, ...]
 def split_message(opening: tuple[Item, ...]) -> tuple[str, tuple[Item, ...]]:
     """Undoes `opening_of`. A message that a text box could not hold whole stays among the items."""
     match opening:
-        case (*earlier, Message("user", str(text), "", extra=extra)) if text and not extra:
+        case (*earlier, Message("user", str(text), extra=extra)) if text and not extra:
             return text, tuple(earlier)
     return "", opening
 

@@ -15,6 +15,7 @@ from playground.core.phrases import InputError, _
 from playground.core.trials.cases import Case
 from playground.core.trials.grading import Grade, grade
 from playground.core.trials.unattended import Brake, Recording, Target, record
+from playground.core.wire.content import RefusalPart, TextPart
 from playground.core.wire.conversation import (
     Call,
     Item,
@@ -23,7 +24,6 @@ from playground.core.wire.conversation import (
     Result,
     ToolChoice,
     ToolDefinition,
-    text_of,
 )
 
 MOST_RUNS = 20_000
@@ -192,11 +192,10 @@ def _item_tokens(item: Item) -> int:
     match item:
         case Call():
             return _tokens_in(item.name + item.arguments)
-        case Result():
-            return _tokens_in(text_of(item.output))
-        case Message(content=content) if not isinstance(content, str):
+        case Message(content=tuple(parts)) | Result(output=tuple(parts)):
             # The size of an image or a file says little about its tokens.
-            return _tokens_in(item.text) + _TOKENS_UNKNOWN * (len(content) - bool(item.text))
+            unknown = sum(not isinstance(part, TextPart | RefusalPart) for part in parts)
+            return _tokens_in(item.text) + _TOKENS_UNKNOWN * unknown
     return _tokens_in(item.text)
 
 

@@ -60,7 +60,7 @@ def check_content(content: Any, path: Path, role: str, endpoint: Endpoint) -> Fi
                 allowed=", ".join(allowed),
             )
             fitting = (
-                part | {"type": allowed[0]} if part["type"] in TEXT_TYPES else respelled(endpoint, part, role)
+                part | {"type": allowed[0]} if part["type"] in TEXT_TYPES else respelled(part, endpoint, role)
             )
             repair = setting(at, fitting, _("Rewrite the part in this format")) if fitting else None
             yield error(

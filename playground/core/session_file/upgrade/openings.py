@@ -2,8 +2,12 @@
 
 from typing import Any
 
+from playground.core.jsontext import as_list, as_object
+from playground.core.session_file.upgrade import conversations
+
 
 def opening(message: Any, preamble: list[Any]) -> list[Any]:
+    preamble = as_list(conversations.items(preamble))
     if preamble and message == "":
         return preamble
     return [*preamble, {"type": "message", "role": "user", "content": message}]
@@ -17,4 +21,7 @@ def with_opening(value: Any) -> Any:
     message, preamble = rest.pop("message", ""), rest.pop("preamble", [])
     if not isinstance(message, str) or not isinstance(preamble, list):
         return value
+    for filed in as_list(rest.get("rounds")):
+        if "record" in as_object(filed):
+            filed["record"] = conversations.round_(filed["record"])
     return rest | {"opening": opening(message, preamble)}

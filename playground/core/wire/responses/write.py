@@ -123,9 +123,7 @@ def _write_message(message: Message, transfer: Transfer) -> Json:
             transfer.change(JOINED)
         if any(isinstance(part, RefusalPart) for part in parts_of(message.content)):
             transfer.change(
-                _(
-                    "Changed: a refusal is now the assistant's text, as Responses needs an item id for one."
-                )
+                _("Changed: a refusal is now the assistant's text, as Responses needs an item id for one.")
             )
         for part in content:
             transfer.leave_keys(without(part, "type", "text", "refusal"), _("a text part"))
