@@ -1,5 +1,7 @@
 // A lesson's panel: it folds away in a narrow window, keeps the current step in view, and saves the doctor's text.
 
+import { afterSaving, edited, isSaved } from "./saving.js";
+
 const byId = (id) => document.getElementById(id);
 const [lesson, body, fold, doctor] = ["lesson", "lesson-body", "fold", "doctor"].map(byId);
 const FOLDED = `folded ${location.pathname}`;
@@ -7,6 +9,8 @@ const FOLDED = `folded ${location.pathname}`;
 function showCurrentStep() {
   byId("feedback").scrollIntoView({ block: "nearest" });
   if (!byId("feedback").querySelector(".note")) lesson.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  // A step may go on, after its run, to say what to look at.
+  lesson.querySelector("[data-just-done]")?.scrollIntoView({ block: "nearest" });
 }
 
 function setFolded(folded) {
@@ -28,9 +32,20 @@ document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
 });
 
 if (doctor) {
-  // The doctor answers after typing and after a repair alike.
-  document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
-    if (ctx.text?.includes('hx-target="#findings"')) htmx.trigger(byId("draft"), "changed-text");
+  doctor.dataset.saved = "";
+  // A repair or an undo changes the text without any typing.
+  let known = byId("text").value;
+  doctor.addEventListener("input", () => (known = byId("text").value));
+  document.addEventListener("htmx:after:swap", () => {
+    if (known === byId("text").value) return;
+    known = byId("text").value;
+    edited(true);
   });
+  // A save that came after it would bring the text back.
+  lesson.addEventListener("click", (event) => {
+    if (event.target !== byId("start-over") || isSaved()) return;
+    event.stopPropagation();
+    afterSaving(() => byId("start-over").click());
+  }, { capture: true });
   addEventListener("load", () => doctor.requestSubmit());
 }

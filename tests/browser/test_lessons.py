@@ -34,6 +34,11 @@ class Learner(User):
         self.sees("Not yet.", "#feedback")
         expect(self.page.locator("#steps .done")).to_have_count(self.done)
 
+    def is_halfway(self):
+        self.sees("Right so far.", "#feedback")
+        expect(self.page.locator("#feedback .warning")).to_have_count(0)
+        expect(self.page.locator("#steps .done")).to_have_count(self.done)
+
     def passes(self):
         """The attempt did the next step, and none after it."""
         self.done += 1
@@ -240,6 +245,7 @@ def streaming(me):
     me.passes()
     me.tick("Responses", "radio")
     me.again()
+    me.is_halfway()
     me.run("response.output_item.done")
     me.fails()
     me.run("response.output_item.added")
@@ -251,7 +257,7 @@ def streaming(me):
 
 def state(me):
     me.run()
-    me.fails()
+    me.is_halfway()
     me.run("And Osaka?")
     me.passes()
     me.tick("Responses", "radio")
@@ -348,6 +354,7 @@ def migration(me):
     me.sees("not found", "#exchange")
     me.fails()
     me.send(body | {"store": True})
+    me.is_halfway()
     me.send(chained | {"previous_response_id": me.reply["id"]})
     me.passes()
 
@@ -417,12 +424,40 @@ def test_on_a_phone_the_lesson_folds_down_to_its_current_step(join):
     me.go("/learn/loop/")
     me.press("Go to the task")
     me.press("Run")
-    expect(me.page.locator("#steps > li:visible")).to_contain_text(["Make it snow"])
+    expect(me.page.locator("#steps > li:visible")).to_contain_text(["the loop waits", "Make it snow"])
     expect(me.role("button", "Send results")).to_be_in_viewport()
     assert me.page.evaluate("document.documentElement.scrollWidth") == 390
     me.press("Start over")
     expect(me.page.locator(".turn")).to_have_count(0)
     expect(me.field("Message")).to_have_value("What's the weather in Tokyo?")
+
+
+def test_on_a_phone_a_step_that_is_just_done_can_still_be_read_to_its_end(join):
+    me = join(viewport={"width": 390, "height": 800})
+    me.go("/learn/state/")
+    me.press("Go to the task")
+    me.done = 0
+    me.run()
+    me.run("And Osaka?")
+    expect(me.page.locator("#steps > .done")).to_be_in_viewport(ratio=0.95)
+    me.sees("were sent again", "#steps > .done")
+
+
+@pytest.mark.parametrize("leave", ["link", "reload", "start over"])
+def test_text_typed_for_the_doctor_just_before_leaving_is_kept_unless_starting_over(join, leave):
+    me = join()
+    me.open("two-shapes")
+    original = me.field("Text to check").input_value()
+    me.field("Text to check").fill("Half a thought")
+    if leave == "link":
+        me.follow("Learn")
+        me.sees("lessons finished")
+        me.go("/learn/two-shapes/")
+    elif leave == "reload":
+        me.page.reload()
+    else:
+        me.press("Start over")
+    expect(me.field("Text to check")).to_have_value(original if leave == "start over" else "Half a thought")
 
 
 @pytest.mark.parametrize("locale", ["en-US", "ja-JP"])

@@ -1,6 +1,7 @@
 """A learner's attempts: runs in the lesson's session, or the doctor's text sent to the Simulator."""
 
 from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from asgiref.sync import async_to_sync
@@ -14,6 +15,7 @@ from playground.apps.lessons.catalogue import Entry
 from playground.apps.lessons.evidence import Evidence, evidence_of
 from playground.apps.lessons.lesson import Lesson, Step
 from playground.apps.lessons.models import Progress
+from playground.apps.lessons.progress import LessonProgress
 from playground.apps.lessons.wording import in_language
 from playground.apps.providers.simulator import simulator_for
 from playground.apps.runs import actions
@@ -46,6 +48,15 @@ class Attempt:
     @property
     def has_ended(self) -> bool:
         return all(rounds[-1].run not in (Status.RUNNING, Status.WAITING) for rounds in self.runs)
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What the latest attempt did."""
+
+    just_done: Sequence[Step] = ()
+    halfway: bool = False
+    missed: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,7 +128,7 @@ async def _post(user: User, endpoint: Endpoint, body: str) -> tuple[int, bytes]:
 
 def credit(progress: Progress, lesson: Lesson, attempts: list[Attempt]) -> None:
     """Mark the steps that these attempts show to be done."""
-    shown = {step.key for step in lesson.steps if any(attempt.shows(step) for attempt in attempts)}
+    shown = steps_shown(lesson, attempts)
     checked = progress.session_id
     with transaction.atomic():
         progress.refresh_from_db(from_queryset=Progress.objects.select_for_update())
@@ -130,12 +141,18 @@ def credit(progress: Progress, lesson: Lesson, attempts: list[Attempt]) -> None:
         progress.save(update_fields=["steps", "finished_at"])
 
 
-def last_one_missed(lesson: Lesson, attempts: list[Attempt]) -> bool:
-    """It has ended, and did no step that an earlier one had not done."""
-    if not attempts or not attempts[-1].has_ended:
-        return False
-    *earlier, last = attempts
-    return all(any(attempt.shows(step) for attempt in earlier) for step in filter(last.shows, lesson.steps))
+def feedback_on(attempt: Attempt, progress: LessonProgress, done_before: Collection[str]) -> Feedback:
+    """`done_before` has the keys of the steps that earlier attempts had done."""
+    steps, current = progress.entry.lesson.steps, progress.current
+    just_done = [step for step in steps if step.key not in done_before and attempt.shows(step)]
+    if just_done or not attempt.has_ended:
+        return Feedback(just_done)
+    halfway = current is not None and any(map(current.is_begun_by, attempt.runs))
+    return Feedback(halfway=halfway, missed=not halfway)
+
+
+def steps_shown(lesson: Lesson, attempts: list[Attempt]) -> set[str]:
+    return {step.key for step in lesson.steps if any(attempt.shows(step) for attempt in attempts)}
 
 
 def start_over(progress: Progress) -> None:

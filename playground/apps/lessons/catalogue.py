@@ -10,6 +10,7 @@ from playground.core import jsontext
 from playground.core.phrases import InputError, Phrase, _
 
 COURSE = Path(__file__).with_name("course")
+EXAMPLE_FILE = Path(__file__).with_name("example.toml")
 LESSON_BYTES = 500_000
 # Pages under /learn/ that are not lessons.
 _RESERVED = ("comparison", "progress")

@@ -4,14 +4,15 @@ import hashlib
 import json
 import tomllib
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
 from playground.apps.lessons.evidence import Evidence
 from playground.apps.lessons.patterns import check_pattern, matches
-from playground.core import jsontext
+from playground.apps.lessons.shapes import check_rounds
+from playground.core import jsontext, records
 from playground.core.jsontext import Json, as_object
 from playground.core.loop.setup import Setup
 from playground.core.phrases import InputError, Phrase, _
@@ -28,7 +29,6 @@ Words = Annotated[
 ]
 
 _STRICT = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-_EVIDENCE = [field.name for field in fields(Evidence)]
 
 
 class Step(BaseModel):
@@ -38,6 +38,8 @@ class Step(BaseModel):
     hint: Words
     # Patterns for rounds of one run, in this order. Other rounds may come between them.
     rounds: list[Json] = Field(min_length=1)
+    # For a task that takes two attempts: patterns for the first.
+    halfway: list[Json] = []
 
     @property
     def key(self) -> str:
@@ -45,8 +47,15 @@ class Step(BaseModel):
         return hashlib.sha256(json.dumps(self.rounds, sort_keys=True).encode()).hexdigest()[:12]
 
     def is_shown_by(self, run: Sequence[Evidence]) -> bool:
-        remaining = iter(run)
-        return all(any(matches(pattern, vars(round_)) for round_ in remaining) for pattern in self.rounds)
+        return _in_order(self.rounds, run)
+
+    def is_begun_by(self, run: Sequence[Evidence]) -> bool:
+        return bool(self.halfway) and _in_order(self.halfway, run)
+
+
+def _in_order(patterns: list[Json], run: Sequence[Evidence]) -> bool:
+    remaining = iter(run)
+    return all(any(matches(pattern, vars(round_)) for round_ in remaining) for pattern in patterns)
 
 
 class Lesson(BaseModel):
@@ -79,11 +88,14 @@ def read_lesson(text: str) -> Lesson:
         raise InputError(_complaint(as_object(error.errors()[0]))) from None
     if lesson.starter and lesson.starter not in STARTERS:
         raise _at("starter", _("Use one of: %(names)s.", names=", ".join(STARTERS)))
+    shown = _all_shown(lesson)
     for number, step in enumerate(lesson.steps, 1):
-        try:
-            _check_rounds(step.rounds)
-        except InputError as error:
-            raise _at(f"steps[{number}].rounds", error.message) from None
+        for name, patterns in (("rounds", step.rounds), ("halfway", step.halfway)):
+            try:
+                _check_patterns(patterns)
+                check_rounds(patterns, lesson.beside == "doctor", shown)
+            except InputError as error:
+                raise _at(f"steps[{number}].{name}", error.message) from None
     if lesson.request and lesson.beside == "workbench":
         try:
             body = jsontext.parse(lesson.request)
@@ -93,14 +105,16 @@ def read_lesson(text: str) -> Lesson:
     return lesson
 
 
-def _check_rounds(patterns: list[Json]) -> None:
+def _all_shown(lesson: Lesson) -> str:
+    tasks = [words for step in lesson.steps for words in (step.task, step.hint)]
+    texts = [text for words in (lesson.text, lesson.message or {}, *tasks) for text in words.values()]
+    return "\n".join([*texts, lesson.request, records.dump(lesson.opening_setup)])
+
+
+def _check_patterns(patterns: list[Json]) -> None:
     for pattern in patterns:
         if not pattern:
             raise InputError(_("An empty check would pass whatever was sent."))
-        if unknown := [key for key in pattern if key not in _EVIDENCE and not key.startswith("$")]:
-            raise InputError(
-                _("A round has no %(name)s. It has: %(names)s.", name=unknown[0], names=", ".join(_EVIDENCE))
-            )
         check_pattern(pattern)
 
 

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET
 
 from playground.apps.accounts.middleware import admins_only
 from playground.apps.accounts.models import SignedIn, User
-from playground.apps.lessons.catalogue import Catalogue, read_catalogue
+from playground.apps.lessons.catalogue import EXAMPLE_FILE, Catalogue, read_catalogue
 from playground.apps.lessons.comparison import comparison_rows
 from playground.apps.lessons.models import Progress
 from playground.apps.lessons.progress import LessonProgress
@@ -34,6 +34,8 @@ def index(request: SignedIn) -> HttpResponse:
         "finished": _finished(course_progress),
         "next": next((progress for progress in course_progress if not progress.finished_at), None),
         "broken": catalogue.broken if request.user.is_admin else [],
+        "folder": settings.LESSONS_FOLDER,
+        "example": EXAMPLE_FILE.read_text("utf-8"),
     }
     return render(request, "lessons/index.html", context)
 

@@ -23,8 +23,8 @@ def matches(pattern: Any, value: Any) -> bool:
 
 
 def _holds(key: str, inner: Any, value: Any) -> bool:
-    if key in _OPERATORS:
-        return _OPERATORS[key][1](inner, value)
+    if key in OPERATORS:
+        return OPERATORS[key][1](inner, value)
     return isinstance(value, dict) and matches(inner, value.get(key, _ABSENT))
 
 
@@ -33,7 +33,7 @@ def _contains(text: str, value: Any) -> bool:
 
 
 # Each with the type of its operand.
-_OPERATORS: dict[str, tuple[type, Callable[[Any, Any], bool]]] = {
+OPERATORS: dict[str, tuple[type, Callable[[Any, Any], bool]]] = {
     "$contains": (str, _contains),
     "$present": (bool, lambda wanted, value: (value is not _ABSENT) == wanted),
     "$null": (bool, lambda wanted, value: value is not _ABSENT and (value is None) == wanted),
@@ -62,11 +62,13 @@ def check_pattern(pattern: Any, depth: int = 0) -> None:
 
 
 def _check_operator(key: str, operand: Any) -> None:
-    if key in _OPERATORS:
-        kind = _OPERATORS[key][0]
+    if key in OPERATORS:
+        kind = OPERATORS[key][0]
         if kind is not object and type(operand) is not kind:
             raise InputError(_("%(at)s must be %(type)s.", at=key, type=_OPERAND_NAMES[kind]))
+        if kind is int and operand < 0:
+            raise InputError(_("%(name)s cannot be negative.", name=key))
     elif key.startswith("$") and key not in _SCHEMA_KEYS:
         raise InputError(
-            _("%(name)s is not an operator. Use one of: %(names)s.", name=key, names=", ".join(_OPERATORS))
+            _("%(name)s is not an operator. Use one of: %(names)s.", name=key, names=", ".join(OPERATORS))
         )

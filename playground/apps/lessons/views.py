@@ -27,10 +27,11 @@ class _Visit:
         self.entry: Entry = catalogue.entries[slug]
         self.lesson = self.entry.lesson
         self.progress = Progress.objects.get_or_create(user=request.user, slug=slug)[0]
+        self.steps = LessonProgress(self.entry, self.progress)
         self.context: dict[str, object] = {
             "entry": self.entry,
             "lesson": self.lesson,
-            "progress": LessonProgress(self.entry, self.progress),
+            "progress": self.steps,
             "following": catalogue.after(self.entry),
         }
 
@@ -38,7 +39,9 @@ class _Visit:
         session = attempts.session_for(self.progress, self.entry)
         recent = attempts.recent_attempts(session)
         attempts.credit(self.progress, self.lesson, recent)
-        self.context["missed"] = attempts.last_one_missed(self.lesson, recent)
+        if recent:
+            done_before = attempts.steps_shown(self.lesson, recent[:-1])
+            self.context["feedback"] = attempts.feedback_on(recent[-1], self.steps, done_before)
         return session
 
     def keep_draft(self, text: str) -> None:
@@ -67,13 +70,12 @@ def check(request: SignedIn, slug: str) -> HttpResponse:
         _send_text(request, visit)
     else:
         visit.check_runs()
-        if request.POST.get("asked"):
-            visit.context["missed"] = True
+        visit.context["asked"] = bool(request.POST.get("asked"))
     return render(request, "lessons/checked.html", visit.context)
 
 
 def _send_text(request: SignedIn, visit: _Visit) -> None:
-    text, done_before = typed(request.POST, "text"), len(visit.progress.steps)
+    text, done_before = typed(request.POST, "text"), set(visit.progress.steps)
     visit.keep_draft(text)
     endpoint = next((name for name in ENDPOINT_NAMES if name == request.POST.get("endpoint")), None)
     try:
@@ -81,9 +83,10 @@ def _send_text(request: SignedIn, visit: _Visit) -> None:
     except InputError as error:
         visit.context["failure"] = error.message
     else:
-        attempts.credit(visit.progress, visit.lesson, [attempts.Attempt([[exchange.evidence]])])
+        attempt = attempts.Attempt([[exchange.evidence]])
+        attempts.credit(visit.progress, visit.lesson, [attempt])
         visit.context["exchange"] = exchange
-    visit.context["missed"] = len(visit.progress.steps) == done_before
+        visit.context["feedback"] = attempts.feedback_on(attempt, visit.steps, done_before)
 
 
 @require_POST

@@ -2,9 +2,10 @@ import re
 
 import pytest
 
-from playground.apps.lessons.catalogue import LESSON_BYTES, read_catalogue
+from playground.apps.lessons.catalogue import EXAMPLE_FILE, LESSON_BYTES, read_catalogue
 from playground.apps.lessons.evidence import Evidence
 from playground.apps.lessons.lesson import Step, read_lesson
+from playground.core.phrases import InputError
 from tests.apps.lessons.example import EXAMPLE
 from tests.server import ROOT
 
@@ -56,6 +57,20 @@ def test_a_teams_lessons_follow_the_course_by_number_and_are_read_again_when_cha
         (CHECK, "rounds = [{ cals = [] }]", "A round has no cals"),
         (CHECK, 'rounds = [{ text."$has" = "a" }]', "$has is not an operator"),
         (CHECK, 'rounds = [{ calls."$count" = "2" }]', "$count must be a whole number"),
+        ('name = "get_weather"', 'name = "get_wether"', "calls.name can never match. The lesson has no tool"),
+        ("arguments.city", "arguments.town", "calls.arguments.town can never match"),
+        ("arguments.city", "args.city", "The keys there are: name, arguments, rejected."),
+        (CHECK, 'rounds = [{ calls.name = "get_weather" }]', "calls can never match. It is always a list."),
+        (CHECK, 'rounds = [{ calls = ["get_weather"] }]', "It is always a table."),
+        (CHECK, 'rounds = [{ status = "200" }]', "It is always a whole number."),
+        (CHECK, 'rounds = [{ endpoint = "Chat" }]', 'It can only be: "chat", "responses".'),
+        (CHECK, 'rounds = [{ "$any" = [{ run = "done" }, { outcome = "ok" }] }]', "run can never match"),
+        (CHECK, 'rounds = [{ text."$count" = 2 }]', "It is always a string."),
+        (CHECK, 'rounds = [{ text."$any" = [] }]', "at least one pattern"),
+        (CHECK, 'rounds = [{ results = [{ output.sky = "snow" }] }]', "results.output can never match"),
+        (CHECK, 'rounds = [{ request.toolchoice = "none" }]', "request.toolchoice can never match"),
+        (CHECK, 'rounds = [{ endpoint = "chat", request.input = [] }]', "request.input can never match"),
+        (CHECK, CHECK + '\nhalfway = [{ fault = "slow" }]', "steps[1].halfway: fault can never match"),
         (CHECK, "rounds = [{ text = 2027-01-01 }]", "Put 2027-01-01 in quotes"),
         (CHECK, "rounds = [{ text = " + "[" * 40 + "]" * 40 + " }]", "at most 30 levels"),
         pytest.param(CHECK, "rounds = " + "[" * 5000, "Not valid TOML", id="deep"),
@@ -69,6 +84,42 @@ def test_a_broken_file_is_named_with_its_cause_and_costs_no_other_lesson(tmp_pat
     (broken,) = catalogue.broken
     assert (broken.path.name, len(catalogue.entries)) == ("bad.toml", 13)
     assert cause in str(broken.cause)
+
+
+@pytest.mark.parametrize(
+    ("check", "cause"),
+    [
+        ("{ status = 200 }, { status = 200 }", "give one pattern"),
+        ('{ run = "complete" }', "run can never match"),
+        ("{ number = 2 }", "number can never match"),
+        ("{ calls = [{ rejected = true }] }", "calls.rejected can never match"),
+    ],
+)
+def test_what_only_the_workbench_can_show_is_refused_beside_the_doctor(check, cause):
+    text = EXAMPLE.replace(CHECK, f"rounds = [{check}]")
+    assert read_lesson(text).beside == "workbench"
+    with pytest.raises(InputError) as refusal:
+        read_lesson(f'beside = "doctor"\n{text}')
+    assert cause in str(refusal.value.message)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        '{ calls = [{ name = "get_tide" }] }',
+        '{ fault = "unknown-tool", calls = [{ name = "made_up" }] }',
+        '{ run."$any" = ["done", "complete"] }',
+        '{ calls = [{ arguments.town."$present" = false }] }',
+        '{ calls."$not" = [{ name = "other" }], text."$contains" = "a", status = 200.0 }',
+    ],
+)
+def test_a_check_that_may_match_is_let_through(check):
+    text = EXAMPLE.replace(CHECK, f"rounds = [{check}]").replace("Name the city", "Write `get_tide`")
+    assert len(read_lesson(text).steps[0].rounds) == 1
+
+
+def test_the_page_and_the_manual_give_the_same_example():
+    assert EXAMPLE_FILE.read_text("utf-8") == EXAMPLE
 
 
 @pytest.mark.parametrize(
