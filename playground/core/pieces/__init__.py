@@ -1,0 +1,1 @@
+"""Text that is kept once, however many requests and replies repeat it."""
