@@ -1,4 +1,4 @@
-"""What a person does to runs. Each changes a status by compare-and-set, so a double click acts once."""
+"""What a person does to runs: start, answer, retry and stop them."""
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -6,9 +6,9 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from playground.apps.runs import leases, status
 from playground.apps.runs.hub import hub
-from playground.apps.runs.leases import changed_here
-from playground.apps.runs.models import OPENING, RETRIABLE, Run, Session, Status
+from playground.apps.runs.models import OPENING, Run, Session, Status
 from playground.apps.runs.preparation import Prepared, prepare_to_resume
 from playground.apps.runs.state import (
     RunState,
@@ -63,7 +63,7 @@ def start(
         if not beginning.branched_from and repeats.exists():
             return
         _check_room(session)
-        abandoned = session.runs.filter(status=Status.WAITING).update(**changed_here(Status.STOPPED))
+        unanswered = status.apply("stop", session.runs.all(), Status.STOPPED)
         new_runs: list[NewRun] = []
         for prepared in setups:
             new = NewRun(
@@ -86,7 +86,7 @@ def start(
         note_activity(session.pk)
         fault = _spend_fault(session, setups[0])
         beginnings = beginnings_of(siblings)
-    if abandoned:
+    if unanswered:
         hub.redraw(session.pk)
     for prepared, run in zip(setups, runs, strict=True):
         _launch(prepared, [*earlier, RunState(run, beginning.turn, beginnings)], fault)
@@ -94,21 +94,21 @@ def start(
 
 def retry(run: Run) -> None:
     """Go on from the last finished round, with the setup that the run began with."""
-    _resume(run, RETRIABLE, None, {})
+    _resume(run, "retry", None, {})
 
 
 def answer(run: Run, position: int, decisions: dict[int, Decision]) -> None:
-    _resume(run, (Status.WAITING,), position, decisions)
+    _resume(run, "answer", position, decisions)
 
 
 def play(run: Run, played: PlayedReply) -> None:
     """Go on with the reply that a person wrote in the model's place."""
-    _resume(run, (Status.WAITING,), None, {}, played)
+    _resume(run, "answer", None, {}, played)
 
 
 def _resume(
     run: Run,
-    expected: tuple[Status, ...],
+    change: status.Change,
     position: int | None,
     decisions: dict[int, Decision],
     played: PlayedReply | None = None,
@@ -122,7 +122,7 @@ def _resume(
         states = tree.load(tree.leading_to(run.pk))
         state = states[-1]
         rounds = state.turn.rounds
-        if state.run.status not in expected or position not in (None, len(rounds) - 1):
+        if not status.allows(state.run, change) or position not in (None, len(rounds) - 1):
             raise InputError(_("This run has already moved on, perhaps in another tab."))
         if tree.children[run.pk]:
             raise InputError(_("The conversation has gone on from this run, so it can no longer change."))
@@ -131,22 +131,22 @@ def _resume(
             decide(rounds[position], decisions, prepared.plan)
             run.rounds.filter(position=position).update(record_json=records.dump(rounds[position]))
         state.run.status, state.run.fault = Status.RUNNING, ""
-        Run.objects.filter(pk=run.pk).update(**changed_here(Status.RUNNING), fault="")
+        status.apply(change, Run.objects.filter(pk=run.pk), Status.RUNNING)
         fault = _spend_fault(Session.objects.get(pk=run.session_id), prepared)
-        note_activity(run.session_id)
     _launch(prepared, states, fault, played)
 
 
 def stop(session: Session) -> None:
-    if session.runs.filter(status=Status.WAITING).update(**changed_here(Status.STOPPED)):
-        note_activity(session.pk)
+    with locked(session.pk):
+        was_waiting = status.apply("stop", session.runs.all(), Status.STOPPED)
+    if was_waiting:
         hub.redraw(session.pk)
     stop_running(session)
 
 
 def stop_running(session: Session) -> None:
     # The flag reaches another process even when Redis does not.
-    session.runs.filter(status=Status.RUNNING).update(stop_asked=True)
+    leases.ask_to_stop(session.runs.all())
     hub.stop(session.pk)
 
 

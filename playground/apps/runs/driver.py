@@ -56,9 +56,14 @@ class Driver:
         if ending == Status.WAITING and self._stop_as == Status.STOPPED:
             ending = Status.STOPPED
         batch = self.writer.batch(run)
-        batch.ending, batch.fault, batch.text = ending, run.fault, index_of(run, state.turn.rounds)
-        if state.turn.rounds:
-            batch.set_round(len(state.turn.rounds) - 1, state.turn.rounds[-1])
+        try:
+            if state.turn.rounds:
+                batch.set_round(len(state.turn.rounds) - 1, state.turn.rounds[-1])
+            batch.text = index_of(run, state.turn.rounds)
+        except Exception:
+            logger.exception("Run %s failed", run.pk)
+            ending, run.fault = Status.ERROR, run.fault or "bug"
+        batch.ending, batch.fault = ending, run.fault
         # Shown only once it is stored, so that what the user does next finds it there.
         is_stored = await self.writer.flush(run, patient=run.fault != "storage")
         if run.fault == UNSTORABLE:

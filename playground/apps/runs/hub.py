@@ -6,13 +6,13 @@ import logging
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
 from channels.db import database_sync_to_async
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError
-from django.utils import timezone
 
 from playground.apps.accounts.signals import access_changed
 from playground.apps.runs import leases
@@ -20,8 +20,10 @@ from playground.apps.runs.bus import Bus
 from playground.apps.runs.driver import Driver
 from playground.apps.runs.feed import Feed, Inbox
 from playground.apps.runs.mirror import Lookout, Mirror
-from playground.apps.runs.models import Status
+from playground.apps.runs.models import Run, Status
+from playground.apps.runs.recovery import interrupt_abandoned
 from playground.apps.runs.state import RunState
+from playground.apps.runs.supervision import supervised
 from playground.apps.runs.writer import Writer
 from playground.core.jsontext import Json
 from playground.core.loop.events import Event
@@ -43,30 +45,28 @@ class Hub:
         self._drivers: set[Driver] = set()
         self._mirrors: dict[int, Mirror] = {}
         self._feeds: WeakValueDictionary[int, Feed] = WeakValueDictionary()
-        self._startup: list[BackgroundWork] = []
+        self._rescuers: list[Callable[[], None]] = [self._close_abandoned_runs]
         self._jobs: set[asyncio.Task[None]] = set()
         self._bus: Bus | None = None
 
-    def on_open(self, job: BackgroundWork) -> None:
-        """Spawn this when the server starts."""
-        self._startup.append(job)
+    def rescue_with(self, rescuer: Callable[[], None]) -> None:
+        """It is called every second, off the event loop, to close or take up work whose lease has run out."""
+        self._rescuers.append(rescuer)
 
     async def open(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._nudged = asyncio.Event()
-        # Alone with its database, a process that has just started knows that nothing is running.
-        await database_sync_to_async(leases.interrupt_abandoned)(
-            timezone.now() if settings.SEVERAL_PROCESSES else None
-        )
+        if not settings.SEVERAL_PROCESSES:
+            await database_sync_to_async(leases.free_all)()
+        await database_sync_to_async(interrupt_abandoned)()
         self._writer = Writer()
         access_changed.connect(self.recheck)
         if settings.REDIS_URL:
             self._bus = Bus(settings.REDIS_URL, settings.INSTALLATION, self._act)
-            self.spawn(self._bus.serve)
+            self.spawn(partial(supervised, self._bus.serve))
         if settings.SEVERAL_PROCESSES:
-            self.spawn(self._keep_watch)
-        for job in (self._keep_leases, *self._startup):
-            self.spawn(job)
+            self.spawn(partial(supervised, self._keep_watch))
+        self.spawn(partial(supervised, self._keep_leases))
 
     async def close(self) -> None:
         from playground.core.loop.outbound import close_clients
@@ -175,7 +175,8 @@ class Hub:
         while True:
             await asyncio.sleep(_BEAT_SECONDS)
             # After an outage, others get a whole lease to renew theirs.
-            if not await _survived(self._beat(reap=time.monotonic() - failed > leases.LEASE.total_seconds())):
+            rescue = time.monotonic() - failed > leases.LEASE.total_seconds()
+            if not await _survived(self._beat(rescue)):
                 failed = time.monotonic()
 
     async def _keep_watch(self) -> None:
@@ -190,15 +191,22 @@ class Hub:
                 self._act({"kind": "recheck"})
             await asyncio.sleep(_TAIL_SECONDS / 4)
 
-    async def _beat(self, reap: bool) -> None:
+    async def _beat(self, rescue: bool) -> None:
         drivers = {driver.state.run.pk: driver for driver in self._drivers}
         if held := {*drivers, *self._writer.unstored}:
-            for run_id, ending in (await self._writer.in_turn(leases.renew, held)).items():
-                if run_id in drivers:
-                    drivers[run_id].stop(ending)
-        if reap:
-            for session_id in await self._writer.in_turn(leases.interrupt_abandoned, timezone.now()):
-                self.redraw(session_id)
+            runs = Run.objects.filter(pk__in=held)
+            asked = await self._writer.in_turn(leases.renew, runs, leases.THIS_PROCESS)
+            for run_id, driver in drivers.items():
+                if run_id not in asked:
+                    driver.stop(Status.INTERRUPTED)
+                elif asked[run_id]:
+                    driver.stop(Status.STOPPED)
+        for rescuer in self._rescuers if rescue else ():
+            await self._writer.in_turn(rescuer)
+
+    def _close_abandoned_runs(self) -> None:
+        for session_id in interrupt_abandoned():
+            self.redraw(session_id)
 
     async def _tail(self, lookout: Lookout) -> None:
         watched = [session_id for session_id, feed in self._feeds.items() if feed.inboxes]

@@ -1,66 +1,76 @@
-"""Which process drives which run. A run whose lease runs out has lost its process, and is closed."""
+"""Which server process works on a run, a trial or a provider check.
+
+A row that is running has one holder, who renews its lease while alive, and stores work only in a transaction
+that has first called `renew`. A row whose lease has run out is abandoned: any process may then close it or
+take it up, and its old holder stores nothing more. Others ask a holder to stop by a flag in the row.
+"""
 
 import secrets
-from collections.abc import Collection
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import timedelta
+from typing import Any, TypeVar
 
-from django.db import transaction
+from django.apps import apps
+from django.db import connection, models, transaction
 from django.utils import timezone
-
-from playground.apps.runs.models import Run, Status
-from playground.apps.runs.recovery import cut_short
-from playground.apps.runs.searching import index_of
-from playground.apps.runs.state import note_activity, raw_reply
-from playground.core import records
-from playground.core.loop.transcript import Round
 
 LEASE = timedelta(seconds=10)
 THIS_PROCESS = secrets.token_hex(8)
+# The fields of a row that nobody holds.
+FREE: dict[str, Any] = {"holder": "", "lease_until": None}
 
 
-def changed_here(status: str) -> dict[str, Any]:
-    """The fields to write with any change of a run's status."""
-    now = timezone.now()
-    return {
-        "status": status,
-        "holder": THIS_PROCESS,
-        "touched_at": now,
-        "lease_until": now + LEASE,
-        "stop_asked": False,
-    }
+class Leased(models.Model):
+    """It also has a `status`, which is "running" for as long as someone should be working on it."""
+
+    holder = models.CharField(max_length=32, blank=True)
+    lease_until = models.DateTimeField(null=True)
+    stop_asked = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
 
 
-def renew(run_ids: Collection[int]) -> dict[int, str]:
-    """Returns the runs that must end, with their endings: asked to stop, or no longer ours."""
-    ours = Run.objects.filter(pk__in=run_ids, holder=THIS_PROCESS)
-    ours.filter(lease_until__lt=timezone.now() + LEASE * 0.8).update(lease_until=timezone.now() + LEASE)
-    asked = dict(ours.values_list("pk", "stop_asked"))
-    return {
-        run_id: Status.STOPPED if run_id in asked else Status.INTERRUPTED
-        for run_id in run_ids
-        if asked.get(run_id, True)
-    }
+L = TypeVar("L", bound=Leased)
 
 
-def interrupt_abandoned(before: datetime | None) -> list[int]:
-    """Those whose lease ended before this time, or all that are running. Returns their sessions."""
-    abandoned = Run.objects.filter(status=Status.RUNNING, **({"lease_until__lt": before} if before else {}))
-    sessions = []
-    for run in abandoned.defer("setup_json"):
-        with transaction.atomic():
-            if abandoned.filter(pk=run.pk).update(**changed_here(Status.INTERRUPTED) | {"holder": ""}):
-                _keep_what_arrived(run)
-                sessions.append(run.session_id)
-        note_activity(run.session_id)
-    return sessions
+def held_by(holder: str) -> dict[str, Any]:
+    return {"holder": holder, "lease_until": timezone.now() + LEASE}
 
 
-def _keep_what_arrived(run: Run) -> None:
-    stored = run.rounds.order_by("position").values_list("record_json", flat=True)
-    rounds = [records.load(record, Round) for record in stored]
-    if rounds:
-        last = len(rounds) - 1
-        cut_short(rounds[last], raw_reply(run.pk, last))
-        run.rounds.filter(position=last).update(record_json=records.dump(rounds[last]))
-    index_of(run, rounds).save()
+def running(rows: models.QuerySet[L]) -> models.QuerySet[L]:
+    return rows.filter(models.Q(status="running"))
+
+
+def abandoned(rows: models.QuerySet[L]) -> models.QuerySet[L]:
+    return running(rows).exclude(lease_until__gt=timezone.now())
+
+
+def take(rows: models.QuerySet[L], holder: str) -> bool:
+    """Of several who try at once, one succeeds."""
+    return bool(abandoned(rows).update(**held_by(holder)))
+
+
+@transaction.atomic(savepoint=False)
+def renew(rows: models.QuerySet[L], holder: str) -> dict[int, bool]:
+    """Those that are still the holder's, each with whether it was asked to stop.
+
+    They stay locked to the end of the caller's transaction.
+    """
+    ours = rows.filter(holder=holder)
+    locked = ours.select_for_update(no_key=connection.vendor == "postgresql").order_by("pk")
+    found = list(locked.values_list("pk", "stop_asked", "lease_until"))
+    worn = timezone.now() + LEASE * 0.8
+    if any(until is None or until < worn for _pk, _asked, until in found):
+        ours.update(**held_by(holder))
+    return {pk: asked for pk, asked, _until in found}
+
+
+def ask_to_stop(rows: models.QuerySet[L]) -> None:
+    running(rows).update(stop_asked=True)
+
+
+def free_all() -> None:
+    """Alone with its database, a process that has just started knows that every holder is gone."""
+    for model in apps.get_models():
+        if issubclass(model, Leased) and (rows := running(model._base_manager.all())).exists():
+            rows.update(**FREE)

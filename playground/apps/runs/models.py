@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from playground.apps.accounts.models import User
+from playground.apps.runs.leases import Leased
 from playground.core import records
 from playground.core.loop.setup import Setup
 from playground.core.text import folded
@@ -75,6 +76,8 @@ class Session(HasSetup, models.Model):
 
 
 class Status(models.TextChoices):
+    """status.py has the rules by which it changes."""
+
     RUNNING = "running", _("Running")
     WAITING = "waiting", _("Waiting for you")
     COMPLETE = "complete", _("Complete")
@@ -88,10 +91,7 @@ class Status(models.TextChoices):
     IMPORTED = "imported", _("Imported")
 
 
-RETRIABLE = (Status.TRUNCATED, Status.REFUSED, Status.ERROR, Status.STOPPED, Status.INTERRUPTED)
-
-
-class Run(HasSetup, models.Model):
+class Run(HasSetup, Leased):
     session = models.ForeignKey(Session, models.CASCADE, related_name="runs")
     # Runs go only with their whole session, and a cascade would recurse once for each turn.
     parent = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
@@ -108,11 +108,8 @@ class Run(HasSetup, models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     # The browser tab that began a new message, so that tabs showing other conversations are left alone.
     tab = models.CharField(max_length=32, blank=True)
-    # The server process that last changed the status, when, and until when it is known to be alive.
-    holder = models.CharField(max_length=32, blank=True)
+    # When its status last changed.
     touched_at = models.DateTimeField(default=timezone.now)
-    lease_until = models.DateTimeField(null=True)
-    stop_asked = models.BooleanField(default=False)
     # How its message begins, for lists to show.
     summary = models.TextField(blank=True)
     opening_json = models.TextField(blank=True)
@@ -133,10 +130,6 @@ class Run(HasSetup, models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in (Status.RUNNING, Status.WAITING)
-
-    @property
-    def is_retriable(self) -> bool:
-        return self.status in RETRIABLE
 
 
 class RunText(models.Model):

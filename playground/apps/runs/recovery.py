@@ -1,10 +1,47 @@
-"""Read what had arrived of a reply that never ended."""
+"""Close the runs whose process died, keeping what had arrived of their replies."""
 
+import logging
 from dataclasses import replace
 
+from django.db import DatabaseError, transaction
+
+from playground.apps.runs import leases, status
+from playground.apps.runs.models import Run, Status
+from playground.apps.runs.searching import index_of
+from playground.apps.runs.state import raw_reply
+from playground.core import records
 from playground.core.loop.transcript import Round
 from playground.core.phrases import _
 from playground.core.wire.assemble import ReplyReader
+
+logger = logging.getLogger(__name__)
+
+
+def interrupt_abandoned() -> list[int]:
+    """Returns their sessions."""
+    abandoned, sessions = leases.abandoned(Run.objects.all()), []
+    for run in abandoned.defer("setup_json"):
+        with transaction.atomic():
+            if status.apply("abandon", abandoned.filter(pk=run.pk), Status.INTERRUPTED):
+                sessions.append(run.session_id)
+                try:
+                    _keep_what_arrived(run)
+                except DatabaseError:
+                    raise
+                except Exception:
+                    # Whatever broke its driver must not keep it, and the runs after it, running for ever.
+                    logger.exception("The last round of run %s could not be read", run.pk)
+    return sessions
+
+
+def _keep_what_arrived(run: Run) -> None:
+    stored = run.rounds.order_by("position").values_list("record_json", flat=True)
+    rounds = [records.load(record, Round) for record in stored]
+    if rounds:
+        last = len(rounds) - 1
+        cut_short(rounds[last], raw_reply(run.pk, last))
+        run.rounds.filter(position=last).update(record_json=records.dump(rounds[last]))
+    index_of(run, rounds).save()
 
 
 def cut_short(round_: Round, raw: bytes) -> Round:

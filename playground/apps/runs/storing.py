@@ -8,9 +8,9 @@ from datetime import datetime
 from django.db import connection, transaction
 from django.utils import timezone
 
-from playground.apps.runs.leases import changed_here
-from playground.apps.runs.models import OPENING, Run, RunText, Segment, Status, StoredRound
+from playground.apps.runs.models import OPENING, Run, RunText, Segment, StoredRound
 from playground.apps.runs.searching import index_of
+from playground.apps.runs.status import first_fields
 from playground.core import records
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import summary_of
@@ -54,7 +54,6 @@ def store_runs(new_runs: Sequence[NewRun]) -> list[Run]:
 
 
 def _row(new: NewRun, setup_json: str) -> Run:
-    is_starting = new.status == Status.RUNNING
     run = Run(
         session_id=new.session_id,
         provider_name=storable(new.provider_name),
@@ -66,7 +65,7 @@ def _row(new: NewRun, setup_json: str) -> Run:
         opening_json=records.dump(new.opening, OPENING),
         setup_json=setup_json,
         **{f"{name}_id": link for name in _LINKS if isinstance(link := getattr(new, name), int)},
-        **(changed_here(new.status) if is_starting else {"status": new.status, "touched_at": new.created_at}),
+        **first_fields(new.status, new.created_at),
     )
     run.opening = new.opening
     return run

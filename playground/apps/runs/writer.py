@@ -1,7 +1,7 @@
 """One writer for all runs: a short transaction every 250 ms, and at once when something finishes.
 
 Nothing is awaited while a reply streams. One run's failed write never fails another's, and is tried
-again; a write may therefore arrive twice, and is an upsert.
+again, also after a crash of the writer itself; a write may therefore arrive twice, and is an upsert.
 """
 
 import asyncio
@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 
 from django.db import DatabaseError, InterfaceError, InternalError, OperationalError, connection, transaction
 
-from playground.apps.runs.leases import THIS_PROCESS, changed_here
+from playground.apps.runs import leases, status
 from playground.apps.runs.models import Run, RunText, Segment, Status, StoredRound
-from playground.apps.runs.state import note_activity
+from playground.apps.runs.supervision import supervised
 from playground.core import records
 from playground.core.loop.transcript import Round
 
@@ -73,7 +73,7 @@ class Writer:
         self._writing: list[Batch] = []
         self._thread = ThreadPoolExecutor(1, "writer")
         self._pending, self._hurry = asyncio.Event(), asyncio.Event()
-        self._task = asyncio.create_task(self._write_forever())
+        self._task = asyncio.create_task(supervised(self._write_forever))
 
     def batch(self, run: Run) -> Batch:
         if run.pk not in self._batches:
@@ -112,15 +112,22 @@ class Writer:
             self._pending.clear()
             self._hurry.clear()
             self._writing, self._batches = list(self._batches.values()), {}
-            failed = await self.in_turn(_store_each, self._writing)
-            for batch in self._writing:
-                if batch in failed:
-                    batch.absorb(self.batch(batch.run))
-                    self._batches[batch.run.pk] = batch
-                else:
-                    for waiter in batch.waiters:
-                        waiter.set_result(batch.is_ours and batch.run.fault != UNSTORABLE)
-            self._writing = []
+            unstored = self._writing
+            try:
+                unstored = await self.in_turn(_store_each, self._writing)
+            finally:
+                self._settle(unstored)
+
+    def _settle(self, unstored: list[Batch]) -> None:
+        """What was not stored goes back in the queue, ahead of what has arrived since."""
+        written, self._writing = self._writing, []
+        for batch in unstored:
+            batch.absorb(self.batch(batch.run))
+            self._batches[batch.run.pk] = batch
+        for batch in written:
+            if batch not in unstored:
+                for waiter in batch.waiters:
+                    waiter.set_result(batch.is_ours and batch.run.fault != UNSTORABLE)
 
 
 def _reconnecting(work: Callable[..., T], *arguments: Any) -> T:
@@ -159,10 +166,8 @@ def _can_connect() -> bool:
 def _store(batches: list[Batch]) -> None:
     with transaction.atomic():
         # A run that was deleted, or given up for dead, is no longer ours to write.
-        ours = Run.objects.filter(pk__in=[batch.run.pk for batch in batches], holder=THIS_PROCESS)
-        held = set(
-            ours.select_for_update(no_key=connection.vendor == "postgresql").values_list("pk", flat=True)
-        )
+        runs = Run.objects.filter(pk__in=[batch.run.pk for batch in batches])
+        held = leases.renew(runs, leases.THIS_PROCESS)
         for batch in batches:
             batch.is_ours = batch.run.pk in held
             if batch.run.fault == UNSTORABLE:
@@ -196,8 +201,7 @@ def _write(batches: list[Batch]) -> None:
         if batch.text:
             batch.text.save()
         if batch.ending:
-            Run.objects.filter(pk=run_id).update(**changed_here(batch.ending), fault=batch.fault)
-            note_activity(batch.run.session_id)
+            status.apply("end", Run.objects.filter(pk=run_id), batch.ending, batch.fault)
     StoredRound.objects.bulk_create(
         new_rounds, update_conflicts=True, unique_fields=["run", "position"], update_fields=["record_json"]
     )

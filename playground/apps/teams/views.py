@@ -18,9 +18,10 @@ from playground.apps.accounts.signals import access_changed
 from playground.apps.providers.models import DailyUse
 from playground.apps.providers.offers import today
 from playground.apps.runs.actions import stop
+from playground.apps.runs.leases import ask_to_stop
 from playground.apps.runs.models import Session, Status
 from playground.apps.teams.models import Invite
-from playground.apps.trials.models import ProviderCheck, Stage, Trial
+from playground.apps.trials.models import ProviderCheck, Trial
 from playground.apps.web import local_path, reload_page
 from playground.core.loop.addresses import check_url, site_of
 from playground.core.loop.plan import number_from
@@ -124,7 +125,7 @@ def remove(request: SignedIn, user_id: int) -> HttpResponse:
 def _end_activity(person: User) -> None:
     """Runs and trials began with the rights that the person had."""
     for jobs in (Trial.objects, ProviderCheck.objects):
-        jobs.filter(owner=person, status=Stage.RUNNING).update(cancel_asked=True)
+        ask_to_stop(jobs.filter(owner=person))
     for session in Session.everything.filter(owner=person, runs__status=Status.RUNNING).distinct():
         stop(session)
     access_changed.send(User)

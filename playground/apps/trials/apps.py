@@ -10,10 +10,10 @@ class TrialsConfig(AppConfig):
 
         fill("setting_notes", "trials/note.html")
         fill("run_actions", "trials/make_case.html")
-        hub.on_open(_resume_trials)
+        hub.rescue_with(_rescue)
 
 
-async def _resume_trials() -> None:
-    from playground.apps.trials.working import resume_abandoned
+def _rescue() -> None:
+    from playground.apps.trials.working import rescue_abandoned
 
-    await resume_abandoned()
+    rescue_abandoned()

@@ -15,12 +15,12 @@ from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn, User
 from playground.apps.providers.choices import ProviderOption, choices_for, pick
-from playground.apps.runs.hub import hub
+from playground.apps.runs.leases import ask_to_stop
 from playground.apps.runs.models import Run
 from playground.apps.runs.storing import store_runs
-from playground.apps.trials.leases import Worker
 from playground.apps.trials.models import CELLS, ProviderCheck, Stage
 from playground.apps.trials.storing import finished_run, hidden_session
+from playground.apps.trials.worker import Worker
 from playground.apps.web import go_to, reload_page, typed, whole_number
 from playground.core import records
 from playground.core.loop.connection import origin_of
@@ -153,11 +153,11 @@ def start(request: SignedIn, key: str) -> HttpResponse:
             token_cap=cap or _default_cap(provider),
             session=session,
         )
-    hub.spawn(CheckWorker(check.pk).work)
+        CheckWorker(check.pk).launch()
     return go_to(reverse("provider-check", args=[key]))
 
 
 @require_POST
 def cancel(request: SignedIn, key: str) -> HttpResponse:
-    ProviderCheck.of(_provider(request.user, key)).filter(status=Stage.RUNNING).update(cancel_asked=True)
+    ask_to_stop(ProviderCheck.of(_provider(request.user, key)))
     return HttpResponse(status=204)

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from playground.apps.providers.choices import ProviderOption
+from playground.apps.runs.leases import Leased
 from playground.apps.runs.models import Run, Session
 from playground.apps.sharing.models import Link
 from playground.core import records
@@ -32,14 +33,11 @@ class Stage(models.TextChoices):
     FAILED = "error", _("Failed")
 
 
-class Job(models.Model):
+class Job(Leased):
     """Background work that one server process at a time holds a lease on."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     status = models.CharField(max_length=12, choices=Stage, default=Stage.DRAFT, db_index=True)
-    holder = models.CharField(max_length=32, blank=True)
-    lease_until = models.DateTimeField(default=timezone.now)
-    cancel_asked = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     # Why it failed.
     problem = models.TextField(blank=True)

@@ -7,11 +7,12 @@ from django.utils import timezone, translation
 from django.views.decorators.http import require_POST
 
 from playground.apps.accounts.models import SignedIn, User
+from playground.apps.runs.leases import ask_to_stop
 from playground.apps.trials.drafting import editing, fill_settings, trial_of
 from playground.apps.trials.models import COLUMNS, Stage, Trial
 from playground.apps.trials.planning import runner_for
 from playground.apps.trials.unsaved import refuse_to_lose
-from playground.apps.trials.working import launch
+from playground.apps.trials.working import TrialWorker
 from playground.apps.web import go_to
 from playground.core import records
 from playground.core.phrases import InputError, _
@@ -45,13 +46,13 @@ def start(request: SignedIn, trial_id: int) -> HttpResponse:
         columns = list(map(column_of, [Variant(), *trial.variants], runner.targets))
         trial.status, trial.planned, trial.created_at = Stage.RUNNING, runner.total, timezone.now()
         trial.columns_json = records.dump(columns, COLUMNS)
-    launch(trial.pk)
+    TrialWorker(trial.pk).launch()
     return go_to(trial.get_absolute_url())
 
 
 @require_POST
 def cancel(request: SignedIn, trial_id: int) -> HttpResponse:
-    Trial.objects.filter(pk=trial_of(request, trial_id).pk, status=Stage.RUNNING).update(cancel_asked=True)
+    ask_to_stop(Trial.objects.filter(pk=trial_of(request, trial_id).pk))
     return HttpResponse(status=204)
 
 
@@ -66,9 +67,9 @@ def resume(request: SignedIn, trial_id: int) -> HttpResponse:
     ended = Trial.objects.filter(pk=trial.pk).exclude(status__in=(Stage.DRAFT, Stage.RUNNING))
     limits = {name: getattr(trial, name) for name in ("concurrency", "most_dollars", "most_tokens")}
     with transaction.atomic():
-        if ended.update(status=Stage.RUNNING, cancel_asked=False, problem="", **limits):
+        if ended.update(status=Stage.RUNNING, stop_asked=False, problem="", **limits):
             trial.results.filter(verdict="error").delete()
-    launch(trial.pk)
+    TrialWorker(trial.pk).launch()
     return go_to(trial.get_absolute_url())
 
 

@@ -1,28 +1,23 @@
 """Run a trial in the background, and take up the ones that a stopped process left."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Any
 
-from django.db import DatabaseError
-from django.utils import timezone
 from django.utils.translation import gettext
 
-from playground.apps.runs.hub import hub
+from playground.apps.runs import leases
 from playground.apps.runs.models import Session
 from playground.apps.runs.storing import store_runs
-from playground.apps.trials.leases import LEASE, Worker, off_loop
 from playground.apps.trials.models import Host, ProviderCheck, Stage, Trial, TrialRun
 from playground.apps.trials.planning import runner_for
 from playground.apps.trials.storing import finished_run, hidden_session
+from playground.apps.trials.worker import Worker
 from playground.core import records
 from playground.core.trials.trial import GradedRun, Runner
 from playground.core.trials.unattended import Recording
 
 # The workbench lists a run's siblings, so a cell's runs are spread over sessions of this size.
 RUNS_PER_SESSION = 25
-WATCH_SECONDS = 3
 
 
 def _host_of(outcome: GradedRun) -> tuple[int, int, int]:
@@ -86,23 +81,9 @@ class TrialWorker(Worker[Trial]):
         self._sessions |= {host: session.pk for host, session in sessions.items()}
 
 
-def launch(trial_id: int) -> None:
-    hub.spawn(TrialWorker(trial_id).work)
-
-
-async def resume_abandoned() -> None:
-    while True:
-        # The database may be away for a while; the next turn tries again.
-        with suppress(DatabaseError):
-            for trial_id in await off_loop(_abandoned):
-                launch(trial_id)
-        await asyncio.sleep(WATCH_SECONDS)
-
-
-def _abandoned() -> list[int]:
+def rescue_abandoned() -> None:
     """A check is not resumed: starting over would send more requests than were stated."""
-    now = timezone.now()
-    checks = ProviderCheck.objects.filter(status=Stage.RUNNING, lease_until__lte=now - LEASE)
-    if checks.exists():
-        checks.update(status=Stage.INTERRUPTED)
-    return list(Trial.objects.filter(status=Stage.RUNNING, lease_until__lte=now).values_list("pk", flat=True))
+    if (checks := leases.abandoned(ProviderCheck.objects.all())).exists():
+        checks.update(status=Stage.INTERRUPTED, **leases.FREE)
+    for trial_id in leases.abandoned(Trial.objects.all()).values_list("pk", flat=True):
+        TrialWorker(trial_id).launch()

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince, timeuntil
 from django.utils.translation import gettext
 
-from playground.apps.runs import labels, markup, playing
+from playground.apps.runs import labels, markup, playing, status
 from playground.apps.runs.cards import blocks_of
 from playground.apps.runs.state import RunState
 from playground.core import jsontext
@@ -28,6 +28,7 @@ register.filter("source", markup.source)
 register.filter("awaits_reply", playing.awaits_reply)
 register.filter("blocks", blocks_of)
 register.filter("message", lambda opening: split_message(opening)[0])
+register.filter("allows", status.allows)
 register.filter("examples", playing.examples)
 register.filter("fault_name", lambda fault: FAULTS.get(fault, fault))
 register.filter("pretty", jsontext.pretty)

@@ -1,23 +1,21 @@
-"""Work on a job while holding its lease. Storing and renewing are one transaction, so a process that has
-lost the lease stores nothing."""
+"""Work on a trial or a provider check in the background, and store its runs in batches under its lease."""
 
 import asyncio
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import timedelta
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
 from django.db import DatabaseError, OperationalError, transaction
-from django.utils import timezone
 from django.utils.translation import gettext
 
+from playground.apps.runs import leases
+from playground.apps.runs.hub import hub
 from playground.apps.trials.models import Job, Stage
 from playground.core.phrases import InputError
 
-LEASE = timedelta(seconds=10)
 TICK_SECONDS = 0.4
 
 P = ParamSpec("P")
@@ -46,6 +44,7 @@ class Worker(Generic[J]):
 
     def __init__(self, job_id: int) -> None:
         self._job = self.kind._default_manager.filter(pk=job_id, status=Stage.RUNNING)
+        # Its own, and not the process's: the same process may take the job up again.
         self._holder = secrets.token_hex(8)
         self._held = self._job.filter(holder=self._holder)
         # Finished runs that are not yet stored.
@@ -59,8 +58,13 @@ class Worker(Generic[J]):
         """Called off the loop, in a transaction. Returns changes to the job's own row."""
         raise NotImplementedError
 
-    async def work(self) -> None:
-        if (job := await off_loop(self._claim)) is None:
+    def launch(self) -> None:
+        """Does nothing if the job is not running, or someone is working on it."""
+        if leases.take(self._job, self._holder):
+            transaction.on_commit(lambda: hub.spawn(self._work))
+
+    async def _work(self) -> None:
+        if (job := await off_loop(self._held.select_related("owner").first)) is None:
             return
         task = asyncio.create_task(self._attempt(job))
         ending: dict[str, Any] = {"status": self.after_shutdown}
@@ -86,10 +90,10 @@ class Worker(Generic[J]):
                 self.pending.clear()
             # If the lease cannot be given up, it runs out.
             with suppress(DatabaseError):
-                await self._flush(**ending, holder="", lease_until=timezone.now())
+                await self._flush(**ending, **leases.FREE)
 
     async def _attempt(self, job: J) -> dict[str, Any]:
-        if job.cancel_asked or not job.owner.is_active:
+        if job.stop_asked or not job.owner.is_active:
             return {"status": Stage.CANCELLED}
         try:
             return {"status": await (await off_loop(self.begin, job))()}
@@ -99,11 +103,6 @@ class Worker(Generic[J]):
             logger.exception("%s %s failed", self.kind.__name__, job.pk)
             problem = gettext("This is a fault in the playground. The server’s log has the details.")
             return {"status": Stage.FAILED, "problem": problem}
-
-    def _claim(self) -> J | None:
-        now = timezone.now()
-        self._job.filter(lease_until__lte=now).update(holder=self._holder, lease_until=now + LEASE)
-        return self._held.select_related("owner").first()
 
     async def _flush(self, **changes: Any) -> bool:
         """False once the work should stop."""
@@ -117,7 +116,7 @@ class Worker(Generic[J]):
 
     @transaction.atomic
     def _write(self, batch: list[Any], changes: dict[str, Any]) -> bool:
-        if not self._held.update(lease_until=timezone.now() + LEASE):
+        if not leases.renew(self._job, self._holder):
             return False
         self._held.update(**self.store(batch), **changes)
-        return self._held.filter(cancel_asked=False, owner__is_active=True).exists()
+        return self._held.filter(stop_asked=False, owner__is_active=True).exists()
