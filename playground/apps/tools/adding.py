@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -14,8 +15,9 @@ from playground.apps.runs.models import Session
 from playground.apps.tools.describing import describe
 from playground.apps.tools.library import add_tools
 from playground.apps.tools.models import LibraryTool
-from playground.apps.web import go_to, reload_page, typed, whole_number
+from playground.apps.web import go_to, reload_page
 from playground.apps.workbench.editing import changing, session_of
+from playground.apps.workbench.forms import Count, Flag, Text, cleaned
 from playground.core import jsontext
 from playground.core.findings import Finding
 from playground.core.loop.from_request import tool_from
@@ -24,6 +26,13 @@ from playground.core.phrases import InputError
 from playground.core.schemas.importers import ImportedTool, read_paste
 from playground.core.schemas.repair import Change, make_strict
 from playground.core.schemas.strict import Profile, check_schema
+
+
+class _AddingForm(forms.Form):
+    paste = Text()
+    wish = Text()
+    strict = Flag()
+    library = Count()
 
 
 @dataclass(frozen=True)
@@ -78,12 +87,13 @@ def page(request: SignedIn, session_id: int) -> HttpResponse:
 @require_POST
 def preview(request: SignedIn, session_id: int) -> HttpResponse:
     session, post = session_of(request, session_id), request.POST
-    text, refill, strict = typed(post, "paste"), False, bool(post.get("strict"))
+    form = cleaned(_AddingForm(post))
+    text, refill, strict = form["paste"], False, form["strict"]
     if upload := request.FILES.get("file"):
         text, refill = jsontext.decode(upload.read()), True
     elif "wish" in post:
         provider = pick(choices_for(request.user), session.setup.provider)
-        text, refill, strict = describe(provider, session.setup, typed(post, "wish")), True, True
+        text, refill, strict = describe(provider, session.setup, form["wish"]), True, True
     context = {
         "session": session,
         "text": text,
@@ -97,13 +107,14 @@ def preview(request: SignedIn, session_id: int) -> HttpResponse:
 @require_POST
 def add(request: SignedIn, session_id: int) -> HttpResponse:
     post = request.POST
+    form = cleaned(_AddingForm(post))
     if "library" in post:
-        entry = get_object_or_404(LibraryTool.open_to(request.user), pk=whole_number(post.get("library")))
+        entry = get_object_or_404(LibraryTool.open_to(request.user), pk=form["library"])
         tools = [entry.tool_for(request.user)]
     elif "paste" in post:
         profile = profile_for(request.user, session_of(request, session_id).setup)
-        found = read_paste(typed(post, "paste")).tools
-        tools = [candidate_for(tool, bool(post.get("strict")), profile).tool for tool in found]
+        found = read_paste(form["paste"]).tools
+        tools = [candidate_for(tool, form["strict"], profile).tool for tool in found]
     else:
         tools = [Tool(name="new_tool")]
     with changing(request, session_id) as session:

@@ -7,6 +7,7 @@ from copy import deepcopy
 from typing import Literal
 
 from asgiref.sync import async_to_sync
+from django import forms
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
@@ -24,19 +25,31 @@ from playground.apps.tools.source_form import (
     argument_names,
     case_numbers,
     fill_source,
-    shown_values,
     start_source,
 )
-from playground.apps.web import go_to, typed, whole_number
-from playground.apps.workbench.editing import changing, fill, session_of, unless_changed_elsewhere
+from playground.apps.web import go_to
+from playground.apps.workbench.editing import changing, session_of, unless_changed_elsewhere
+from playground.apps.workbench.forms import Count, Flag, Text, cleaned, fill
 from playground.core import jsontext
 from playground.core.loop.execution import answer
 from playground.core.loop.plan import parse_object
 from playground.core.loop.setup import NO_PARAMETERS, Tool
-from playground.core.loop.source_setups import RemoteSetup
+from playground.core.loop.source_setups import HttpSetup, MockSetup, RemoteSetup
 from playground.core.phrases import InputError
 from playground.core.schemas.repair import make_strict
 from playground.core.schemas.strict import Profile
+
+
+class _EditorForm(forms.Form):
+    """What the editor posts besides the tool itself."""
+
+    actions = Text()
+    headers = Text()
+    sample = Text()
+    start = Count()
+    duplicate = Flag()
+    shelve = Flag()
+    write_sample = Flag()
 
 
 def _tool_of(session: Session, key: str) -> Tool:
@@ -58,7 +71,8 @@ def _draw(request: SignedIn, template: str, session: Session, review: Review, **
         "session": session,
         "review": review,
         "tool": review.tool,
-        "shown": shown_values(review.tool),
+        "mock": review.tool.source_of(MockSetup),
+        "http": review.tool.source_of(HttpSetup),
         "errors": review.errors,
         "version": version_of(review.tool),
         "first_argument": next(iter(argument_names(review.tool)), ""),
@@ -69,25 +83,25 @@ def _draw(request: SignedIn, template: str, session: Session, review: Review, **
 @require_POST
 def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
     post = request.POST
+    form = cleaned(_EditorForm(post))
     with changing(request, session_id) as session:
         tool = _tool_of(session, key)
         with unless_changed_elsewhere(request, session, tool):
             outcome = _fill_tool(tool, post)
-            if "make_strict" in post.get("actions", "").split():
+            if "make_strict" in form["actions"].split():
                 _make_strict(tool, outcome, profile_for(request.user, session.setup))
             if "headers" in post and isinstance(tool.source, RemoteSetup):
-                save_headers(request.user, tool.source, typed(post, "headers"))
-        if post.get("duplicate"):
+                save_headers(request.user, tool.source, form["headers"])
+        if form["duplicate"]:
             copy = add_tools(request.user, session, [deepcopy(tool)])[0]
             redirect = reverse("tool", args=[session.pk, copy.key])
-    if post.get("duplicate"):
+    if form["duplicate"]:
         return go_to(redirect)
-    if post.get("shelve"):
+    if form["shelve"]:
         shelve(request.user, tool)
-    sample = typed(post, "sample") if "sample" in post else None
-    start = whole_number(post.get("start"))
-    review = Review(request.user, session.setup, tool, outcome, start, sample, case_numbers(post))
-    if review.lacks_sample and (post.get("write_sample") or post.get("try")):
+    sample = form["sample"] if "sample" in post else None
+    review = Review(request.user, session.setup, tool, outcome, form["start"], sample, case_numbers(post))
+    if review.lacks_sample and (form["write_sample"] or post.get("try")):
         review.typed_sample = review.write_sample()
     tried = post.get("try") and _try(review, confirmed=post["try"] == "confirmed")
     return _draw(request, "saved", session, review, tried=tried)

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from asgiref.sync import async_to_sync
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
@@ -13,8 +15,9 @@ from playground.apps.providers.choices import profile_for
 from playground.apps.providers.tool_secrets import save_headers
 from playground.apps.tools.adding import candidate_for
 from playground.apps.tools.library import add_tools
-from playground.apps.web import go_to, typed
+from playground.apps.web import go_to
 from playground.apps.workbench.editing import changing, session_of
+from playground.apps.workbench.forms import Flag, Text, Texts, cleaned
 from playground.core.jsontext import Json
 from playground.core.loop.connection import parse_headers
 from playground.core.loop.setup import Tool
@@ -31,9 +34,15 @@ from playground.core.wire.conversation import ToolDefinition
 _LONGEST_NAME = 60
 
 
-def _listed(request: SignedIn) -> list[Json]:
-    post = request.POST
-    server = McpServer(typed(post, "url"), parse_headers(typed(post, "headers")), request.user.network)
+class _ServerForm(forms.Form):
+    url = Text()
+    headers = Text()
+    picked = Texts()
+    strict = Flag()
+
+
+def _listed(request: SignedIn, form: dict[str, Any]) -> list[Json]:
+    server = McpServer(form["url"], parse_headers(form["headers"]), request.user.network)
     return async_to_sync(server.tools)()
 
 
@@ -41,7 +50,7 @@ def _listed(request: SignedIn) -> list[Json]:
 def connect(request: SignedIn, session_id: int) -> HttpResponse:
     context: dict[str, object] = {"session": session_of(request, session_id)}
     try:
-        context["tools"] = _listed(request)
+        context["tools"] = _listed(request, cleaned(_ServerForm(request.POST)))
     except InputError as error:
         context["failure"] = error.message
     return render(request, "tools/mcp_tools.html", context)
@@ -56,17 +65,15 @@ def _tool_from(listed: Json, url: str, strict: bool, profile: Profile) -> Tool:
 
 @require_POST
 def add(request: SignedIn, session_id: int) -> HttpResponse:
-    post = request.POST
+    form = cleaned(_ServerForm(request.POST))
     profile = profile_for(request.user, session_of(request, session_id).setup)
-    if not (picked := set(post.getlist("picked"))):
+    if not (picked := set(form["picked"])):
         raise InputError(_("Pick at least one tool."))
-    listed = [tool for tool in _listed(request) if tool["name"] in picked]
+    listed = [tool for tool in _listed(request, form) if tool["name"] in picked]
     if len(listed) < len(picked):
         raise InputError(_("The server no longer lists all of these tools. Connect again."))
-    tools = [
-        _tool_from(tool, typed(post, "url").strip(), bool(post.get("strict")), profile) for tool in listed
-    ]
+    tools = [_tool_from(tool, form["url"].strip(), form["strict"], profile) for tool in listed]
     with changing(request, session_id) as session:
         for tool in add_tools(request.user, session, tools):
-            save_headers(request.user, tool.use(McpSetup), typed(post, "headers"))
+            save_headers(request.user, tool.use(McpSetup), form["headers"])
     return go_to(session.get_absolute_url())

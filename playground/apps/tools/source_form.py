@@ -2,12 +2,11 @@
 
 import keyword
 import re
-from types import SimpleNamespace
 
+from django import forms
 from django.http import QueryDict
 
-from playground.apps.web import typed
-from playground.apps.workbench.editing import fill
+from playground.apps.workbench.forms import Flag, cleaned, fill, one_of
 from playground.core import limits
 from playground.core.jsontext import as_object
 from playground.core.loop.plan import parse_object
@@ -22,46 +21,29 @@ from playground.core.loop.source_setups import (
 )
 from playground.core.phrases import InputError, _
 
-_POSTED = {
-    "mock": {"mock": "result", "mock_format": "format"},
-    "python": {"code": "code", "function": "function"},
-    "http": {
-        "http_url": "url",
-        "http_method": "method",
-        "http_body": "body",
-        "http_body_format": "body_format",
-    },
-    "mcp": {"http_url": "url", "mcp_name": "name"},
-}
 
-
-def shown_values(tool: Tool) -> SimpleNamespace:
-    values = {"source": tool.source.kind, "unseen_url": (tool.source_of(HttpSetup) or HttpSetup()).url}
-    for kind in ("mcp", *_POSTED, tool.source.kind):
-        source = tool.source_of(SOURCE_KINDS[kind]) or SOURCE_KINDS[kind]()
-        values |= {name: getattr(source, field) for name, field in _POSTED.get(kind, {}).items()}
-    return SimpleNamespace(**values)
+class _SourceForm(forms.Form):
+    source = one_of("", *SOURCE_KINDS)
+    # The kind that the card was drawn for, which another may have been chosen over since.
+    shown = one_of("", *SOURCE_KINDS)
+    allow = Flag()
 
 
 def fill_source(tool: Tool, post: QueryDict) -> None:
-    chosen = post.get("source", tool.source.kind)
-    if chosen not in SOURCE_KINDS:
-        raise InputError(
-            _("%(key)s must be one of: %(values)s.", key="source", values=", ".join(SOURCE_KINDS))
-        )
-    addressed = "mcp" if post.get("shown", chosen) == "mcp" else "http"
-    for kind, names in _POSTED.items():
-        tool.use(SOURCE_KINDS[kind])
-        for name, field in names.items():
-            posted = (
-                name if name != "http_url" or kind == addressed else "unseen_url" if kind == "http" else ""
-            )
-            if posted in post:
-                setattr(tool.source, field, typed(post, posted))
+    form = cleaned(_SourceForm(post))
+    chosen = form["source"] or tool.source.kind
+    fill(tool.use(PythonSetup), post)
+    fill(mock := tool.use(MockSetup), post)
     if "cases" in post:
-        tool.use(MockSetup).cases = _cases(post)
+        mock.cases = _cases(post)
+    # Both have a field named http_url, so the one that is out of sight takes a prefix.
+    if (form["shown"] or chosen) == "mcp":
+        fill(tool.use(McpSetup), post)
+        fill(tool.use(HttpSetup), post, "unseen.")
+    else:
+        fill(tool.use(HttpSetup), post)
     tool.use(SOURCE_KINDS[chosen])
-    tool.unreviewed = tool.unreviewed and not post.get("allow")
+    tool.unreviewed = tool.unreviewed and not form["allow"]
 
 
 def start_source(tool: Tool, post: QueryDict) -> None:

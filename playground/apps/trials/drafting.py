@@ -34,6 +34,7 @@ from playground.core.trials.reading import read_cases
 from playground.core.trials.variants import (
     CHOICES,
     MOST_VARIANTS,
+    NUMBERS,
     SETTINGS,
     Variant,
     variant_from,
@@ -118,6 +119,7 @@ def _variant_form(trial: Trial, variant: Variant) -> dict[str, Any]:
     texts = {key: variant.changes.get(key, text) for key, text in now.items()}
     return {
         "variant": variant,
+        "numbers": NUMBERS,
         "selects": selects | {"tool_choice": {name: name for name in (*CHOICES, *_tool_names(trial))}},
         "texts": list(texts.items()),
         "drawn_variant": fingerprint("variant", {"name": variant.name, **variant.changes, **texts}),

@@ -11,6 +11,7 @@ from playground.apps.runs.models import Session, Status, StoredRound
 from playground.apps.runs.preparation import RESULT_TO_COME, Prepared, Preview, prepare, prepare_to_resume
 from playground.apps.runs.state import RunState, Tree, version_of
 from playground.apps.workbench.fixes import Check, checks_of
+from playground.apps.workbench.setup_form import SetupForm
 from playground.core.loop.plan import Problem, SetupError, define
 from playground.core.loop.setup import Setup, Tool
 from playground.core.loop.transcript import Turn, opening_of
@@ -140,11 +141,9 @@ class Bench:
             tool.enabled and tool.kind == "function" and tool.strict == "omit" for tool in self.setup.tools
         )
 
-    @property
-    def has_advanced(self) -> bool:
-        """Settings that are in force are not left folded away."""
-        names = ("state", "round_cap", "max_tokens", "effort", "temperature", "timeout", "extra_body")
-        return any(getattr(self.setup, name) != getattr(Setup(), name) for name in names)
+    @cached_property
+    def form(self) -> SetupForm:
+        return SetupForm(self.setup)
 
 
 def _with_results_to_come(turn: Turn) -> Turn:

@@ -2,22 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, fields
 from typing import Any
 
-from django.core.exceptions import BadRequest
-from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from pydantic import ValidationError
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.runs.hub import hub
 from playground.apps.runs.models import Session
 from playground.apps.runs.state import locked, version_of
-from playground.apps.web import typed
 from playground.core import records
-from playground.core.loop.setup import Setup
 
 
 class Conflict(Exception):
@@ -28,18 +22,6 @@ def session_of(request: SignedIn, session_id: int) -> Session:
     return get_object_or_404(request.user.sessions, pk=session_id)
 
 
-def fill(target: Any, post: QueryDict, prefix: str = "") -> None:
-    """Set the text and yes/no fields that were posted."""
-    for field in fields(target):
-        name, current = prefix + field.name, getattr(target, field.name)
-        if name in post and field.name not in ("key", "http_secret") and isinstance(current, str | bool):
-            setattr(
-                target,
-                field.name,
-                any(post.getlist(name)) if isinstance(current, bool) else typed(post, name),
-            )
-
-
 @contextmanager
 def changing(request: SignedIn, session_id: int) -> Iterator[Session]:
     """Saves the session's setup as the block leaves it, and tells other tabs."""
@@ -47,10 +29,7 @@ def changing(request: SignedIn, session_id: int) -> Iterator[Session]:
     with locked(session_id):
         session = session_of(request, session_id)
         yield session
-        try:
-            setup_json = records.dump(records.convert(asdict(session.setup), Setup))
-        except ValidationError as error:
-            raise BadRequest(error.errors()[0]["msg"]) from None
+        setup_json = records.dump(session.setup)
         if setup_json == session.setup_json:
             return
         session.setup_json, session.edited_by, session.updated_at = setup_json, tab, timezone.now()

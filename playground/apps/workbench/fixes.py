@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from playground.apps.runs.preparation import Preview
 from playground.core.findings import Finding
 from playground.core.jsontext import Json, steps_of
 from playground.core.loop.from_request import setup_from
+from playground.core.loop.plan import parse_object
+from playground.core.loop.settings import settings_of
 from playground.core.loop.setup import Setup, Tool
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.wire.conversation import Origin
@@ -67,10 +69,20 @@ def _carried_over(setup: Setup, body: Json, repaired_body: Json) -> Setup:
     enabled = [tool for tool in setup.tools if tool.enabled]
     if not len(enabled) == len(before.tools) == len(after.tools):
         return setup
+    _spread_extra_body(setup, before, after)
     versions: list[tuple[Any, Any, Any]] = [(setup, before, after)]
     for target, old, new in [*versions, *zip(enabled, before.tools, after.tools, strict=True)]:
-        for field in fields(target):
-            value = getattr(new, field.name)
-            if field.name not in ("key", "tools", "forced", "allowed") and value != getattr(old, field.name):
-                setattr(target, field.name, value)
+        # The keys of tools are made anew at each reading.
+        for name in settings_of(target).keys() - {"forced", "allowed"}:
+            if (value := getattr(new, name)) != getattr(old, name):
+                setattr(target, name, value)
     return setup
+
+
+def _spread_extra_body(setup: Setup, before: Setup, after: Setup) -> None:
+    """Reading moves settings out of the extra body, so a repair of either must write both."""
+    extra = parse_object(setup.extra_body) if setup.extra_body.strip() else {}
+    moved = [name for name, setting in settings_of(setup).items() if setting.direct and setting.is_in(extra)]
+    if any(getattr(before, name) != getattr(after, name) for name in (*moved, "extra_body")):
+        for name in (*moved, "extra_body"):
+            setattr(setup, name, getattr(after, name))

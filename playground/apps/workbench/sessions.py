@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import get_language
@@ -10,11 +11,18 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.apps.accounts.models import SignedIn, User
 from playground.apps.providers.choices import default_choice
 from playground.apps.runs.models import Session
-from playground.apps.web import typed
 from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.forms import Text, cleaned
 from playground.core import records
 from playground.core.loop.setup import Setup
 from playground.core.starters import load_starter
+
+
+class _TitleForm(forms.Form):
+    title = Text()
+
+    def clean_title(self) -> str:
+        return " ".join(self.cleaned_data["title"].split())[:200]
 
 
 def create_session(user: User, setup: Setup, message: str, title: str = "") -> Session:
@@ -40,6 +48,6 @@ def create(request: SignedIn) -> HttpResponse:
 @require_POST
 def rename(request: SignedIn, session_id: int) -> HttpResponse:
     session = session_of(request, session_id)
-    session.title = " ".join(typed(request.POST, "title").split())[:200]
+    session.title = cleaned(_TitleForm(request.POST))["title"]
     session.save(update_fields=["title"])
     return HttpResponse(status=204)

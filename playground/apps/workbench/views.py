@@ -11,10 +11,9 @@ from playground.apps.runs.models import Session
 from playground.apps.runs.state import Tree
 from playground.apps.web import typed
 from playground.apps.workbench.bench import Bench, run_id_in
-from playground.apps.workbench.editing import changing, fill, session_of, unless_changed_elsewhere
+from playground.apps.workbench.editing import changing, session_of, unless_changed_elsewhere
+from playground.apps.workbench.setup_form import fill_setup
 from playground.apps.workbench.wire import pane_for
-from playground.core.loop.setup import Setup
-from playground.core.starters import EXAMPLE_OUTPUT_SCHEMA
 
 
 @require_GET
@@ -62,26 +61,9 @@ def save_form(request: SignedIn, session_id: int) -> Session:
     post = request.POST
     with changing(request, session_id) as session:
         with unless_changed_elsewhere(request, session, session.setup):
-            _fill_setup(session.setup, request)
+            fill_setup(session.setup, post)
         # Only a tab in which it was typed saves the message.
         if post.get("message_typed"):
             session.message = typed(post, "message")
             session.save(update_fields=["message"])
     return session
-
-
-def _fill_setup(setup: Setup, request: SignedIn) -> None:
-    post = request.POST
-    fill(setup, post)
-    if "allowed" in post:
-        setup.allowed = [key for key in post.getlist("allowed") if key]
-    for tool in setup.tools:
-        fill(tool, post, f"{tool.key}.")
-        if strict := post.get("strict_for_all"):
-            tool.strict = strict  # type: ignore[assignment]
-    if post.get("parallel_off"):
-        setup.parallel = "off"
-    if setup.output == "json_schema" and "output_schema" not in post and not setup.output_schema:
-        setup.output_schema = EXAMPLE_OUTPUT_SCHEMA
-    if setup.choice == "named" and not setup.forced:
-        setup.forced = next((tool.key for tool in setup.tools if tool.enabled), "")

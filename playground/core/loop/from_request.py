@@ -1,7 +1,10 @@
 """Turn what was read from a request or a paste into the fields of a setup."""
 
+from typing import Any
+
 from playground.core import jsontext
-from playground.core.jsontext import as_object, as_string, merged, without
+from playground.core.jsontext import Json, as_object, as_string, merged, without
+from playground.core.loop.settings import settings_of
 from playground.core.loop.setup import Setup, Strictness, Tool
 from playground.core.loop.source_setups import PythonSetup
 from playground.core.wire.conversation import Endpoint, Opaque, Origin, Request, ToolChoice, ToolDefinition
@@ -36,9 +39,6 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
         parallel="" if request.parallel is None else "on" if request.parallel else "off",
         stream=bool(request.stream),
         state="chain" if chained else "replay",
-        max_tokens=_typed(request.max_tokens),
-        effort=request.effort or "",
-        temperature=_typed(request.temperature),
     )
     rest = Request(
         tools=tuple(tool for tool in request.tools if isinstance(tool, Opaque)),
@@ -58,6 +58,7 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
         else:
             setup.choice = choice.mode
     extra = without(write_request(rest, request.origin or Origin(endpoint)).body, "messages", "input")
+    extra = _take_direct(setup, request, extra)
     if request.output and request.output.type != "text":
         details = request.output.details
         setup.output, setup.output_strict = request.output.type, bool(details.get("strict", not details))
@@ -79,5 +80,25 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
     return setup
 
 
-def _typed(number: float | None) -> str:
-    return "" if number is None else str(number)
+def _take_direct(setup: Setup, request: Request, extra: Json) -> Json:
+    """Fills the settings that a request holds as they are, and returns the rest of `extra`."""
+    for name, setting in settings_of(Setup).items():
+        if not setting.direct:
+            continue
+        value = getattr(request, name, None)
+        if value is None and setup.endpoint in setting.api:
+            found, rest = _taken(extra, setting.api[setup.endpoint])
+            # A value of another type would not be sent as it came.
+            if type(found) in ((int, float) if setting.range else (str,)) and found != "":
+                value, extra = found, rest
+        setattr(setup, name, "" if value is None else str(value))
+    return extra
+
+
+def _taken(body: Json, path: str) -> tuple[Any, Json]:
+    """What is at the dotted path, and the body without it."""
+    key, _dot, below = path.partition(".")
+    if not below:
+        return body.get(key), without(body, key)
+    found, inner = _taken(as_object(body.get(key)), below)
+    return found, body | {key: inner} if inner else without(body, key)

@@ -2,8 +2,11 @@
 
 import secrets
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
+from playground.core import limits
+from playground.core.doctor.vocabulary import EFFORTS
+from playground.core.loop.settings import Setting, as_they_are, on_both
 from playground.core.loop.source_setups import (
     AnySource,
     AskSetup,
@@ -13,7 +16,9 @@ from playground.core.loop.source_setups import (
     RemoteSetup,
     SourceSetup,
 )
-from playground.core.wire.conversation import Endpoint, ToolKind
+from playground.core.phrases import _
+from playground.core.simulator.faults import FAULTS, PACES
+from playground.core.wire.conversation import ENDPOINT_NAMES, Endpoint, ToolKind
 
 S = TypeVar("S", bound=AnySource)
 
@@ -22,6 +27,7 @@ ToolChoiceSetting = Literal["", "auto", "required", "none", "named", "allowed_au
 
 # The key of the one provider that everybody has.
 SIMULATOR = "simulator"
+DEFAULT_ROUND_CAP = 8
 
 NO_PARAMETERS = """{
   "type": "object",
@@ -39,23 +45,52 @@ def new_key() -> str:
 class Tool:
     # Stays the same when the tool is renamed.
     key: str = field(default_factory=new_key)
-    name: str = ""
-    description: str = ""
-    enabled: bool = True
-    kind: ToolKind = "function"
-    parameters: str = NO_PARAMETERS
-    strict: Strictness = "on"
-    grammar_syntax: Literal["", "lark", "regex"] = ""
-    grammar: str = ""
-
+    name: Annotated[str, Setting(_("Name"))] = ""
+    description: Annotated[str, Setting(_("Description"))] = ""
+    enabled: Annotated[bool, Setting(_("Enabled"))] = True
+    kind: Annotated[
+        ToolKind,
+        Setting(
+            _("Kind"), choices={"function": _("Function (JSON arguments)"), "custom": _("Custom (free text)")}
+        ),
+    ] = "function"
+    parameters: Annotated[str, Setting(_("Parameters"), when=lambda tool: tool.kind == "function")] = (
+        NO_PARAMETERS
+    )
+    strict: Annotated[
+        Strictness,
+        Setting(
+            _("Strict mode"),
+            choices={"on": _("On"), "off": _("Off"), "omit": _("Omitted")},
+            when=lambda tool: tool.kind == "function",
+        ),
+    ] = "on"
+    grammar_syntax: Annotated[
+        Literal["", "lark", "regex"],
+        Setting(
+            _("Grammar syntax"),
+            choices={"": _("None: any text"), "lark": "lark", "regex": "regex"},
+            when=lambda tool: tool.kind == "custom",
+        ),
+    ] = ""
+    grammar: Annotated[
+        str, Setting(_("Grammar"), when=lambda tool: tool.kind == "custom" and tool.grammar_syntax)
+    ] = ""
     # Other keys of its definition, as a JSON object.
-    extra: str = ""
+    extra: Annotated[str, Setting(_("Other keys"))] = ""
 
-    source: SourceSetup = field(default_factory=AskSetup)
+    source: Annotated[
+        SourceSetup,
+        Setting(
+            _("Result source"),
+            choices={"ask": _("Ask me"), "mock": _("Mock"), "python": "Python", "http": "HTTP", "mcp": "MCP"},
+        ),
+    ] = field(default_factory=AskSetup)
     # What was typed for the other kinds, one of each at most.
     other_sources: list[SourceSetup] = field(default_factory=list)
-    # Ask before running.
-    confirm: bool = False
+    confirm: Annotated[
+        bool, Setting(_("Ask before running"), when=lambda tool: tool.source.kind != "ask")
+    ] = False
     # It came from someone else, and its new owner has not yet seen where it sends requests.
     unreviewed: bool = False
 
@@ -85,41 +120,175 @@ class Tool:
         return chosen
 
 
+def _has_schema(setup: "Setup") -> bool:
+    return setup.output == "json_schema"
+
+
 @dataclass
 class Setup:
     """An empty string means not set."""
 
-    provider: str = ""
-    model: str = ""
-    endpoint: Endpoint = "responses"
-    instructions: str = ""
+    provider: Annotated[str, Setting(_("Provider"))] = ""
+    model: Annotated[str, Setting(_("Model"))] = ""
+    endpoint: Annotated[Endpoint, Setting(_("Endpoint"), choices={**ENDPOINT_NAMES})] = "responses"
+    instructions: Annotated[str, Setting(_("Instructions"))] = ""
     tools: list[Tool] = field(default_factory=list)
 
-    choice: ToolChoiceSetting = ""
-    # Keys of tools.
-    forced: str = ""
-    allowed: list[str] = field(default_factory=list)
-    force_every_round: bool = False
-    parallel: Literal["", "on", "off"] = ""
+    choice: Annotated[
+        ToolChoiceSetting,
+        Setting(
+            _("Tool choice"),
+            api=on_both("tool_choice"),
+            choices={
+                "": _("Not sent (auto)"),
+                **as_they_are("auto", "required", "none"),
+                "named": _("One function"),
+                "allowed_auto": "allowed_tools: auto",
+                "allowed_required": "allowed_tools: required",
+            },
+            help={
+                **dict.fromkeys(
+                    ("", "auto"), _("The model decides whether to call tools or answer in text.")
+                ),
+                "required": _("The model must call at least one tool."),
+                "none": _("The model sees the tools, but must answer in text."),
+                "named": _("The model must call this tool, and no other."),
+                "allowed_auto": _(
+                    "The model may call only these, or answer in text. "
+                    "All tools are still sent, which keeps the prompt cache."
+                ),
+                "allowed_required": _(
+                    "The model must call one of these. "
+                    "All tools are still sent, which keeps the prompt cache."
+                ),
+            },
+        ),
+    ] = ""
+    # These two hold keys of tools.
+    forced: Annotated[str, Setting(_("The function to call"), when=lambda setup: setup.choice == "named")] = (
+        ""
+    )
+    allowed: Annotated[
+        list[str], Setting(_("Allowed tools"), when=lambda setup: setup.choice.startswith("allowed"))
+    ] = field(default_factory=list)
+    force_every_round: Annotated[
+        bool,
+        Setting(
+            _("Force it in every round"),
+            when=lambda setup: setup.choice in ("named", "required", "allowed_required"),
+            help={
+                True: _("The model can then never answer: the run ends at the round cap."),
+                False: _("It binds the first round, then relaxes to auto so that the model can answer."),
+            },
+        ),
+    ] = False
+    parallel: Annotated[
+        Literal["", "on", "off"],
+        Setting(
+            _("Parallel calls"),
+            api=on_both("parallel_tool_calls"),
+            choices={"": _("Not sent (on)"), "on": _("On"), "off": _("Off: one call a round")},
+        ),
+    ] = ""
 
-    output: Literal["", "json_object", "json_schema"] = ""
-    output_name: str = "answer"
-    output_schema: str = ""
-    output_strict: bool = True
+    output: Annotated[
+        Literal["", "json_object", "json_schema"],
+        Setting(
+            _("Output format"),
+            api={"chat": "response_format", "responses": "text.format"},
+            choices={"": _("Text"), "json_object": _("JSON mode"), "json_schema": _("JSON schema")},
+            help={
+                "json_object": _(
+                    "Guarantees JSON syntax only. The word “json” must be in a message; "
+                    "on Responses, instructions do not count."
+                )
+            },
+            section="output",
+        ),
+    ] = ""
+    output_name: Annotated[str, Setting(_("Schema name"), when=_has_schema, section="output")] = "answer"
+    output_schema: Annotated[str, Setting(_("Output schema"), when=_has_schema, section="output", rows=8)] = (
+        ""
+    )
+    output_strict: Annotated[bool, Setting(_("Strict output"), when=_has_schema, section="output")] = True
 
-    stream: bool = True
-    state: Literal["replay", "chain"] = "replay"
-    round_cap: str = "8"
-    max_tokens: str = ""
-    effort: str = ""
-    temperature: str = ""
-    timeout: str = ""
-    extra_body: str = ""
+    stream: Annotated[bool, Setting(_("Stream the reply"), api=on_both("stream"))] = True
+    state: Annotated[
+        Literal["replay", "chain"],
+        Setting(
+            _("State"),
+            api={"responses": "store"},
+            choices={"replay": _("Replay (store: false)"), "chain": "previous_response_id"},
+            help={
+                "replay": _("Every request carries the whole conversation, and the provider stores nothing."),
+                "chain": _("The provider stores each response, and only new items are sent."),
+            },
+            section="advanced",
+        ),
+    ] = "replay"
+    round_cap: Annotated[
+        str,
+        Setting(
+            _("Round cap"),
+            range=(1, limits.MOST_ROUNDS),
+            placeholder=str(DEFAULT_ROUND_CAP),
+            section="advanced",
+        ),
+    ] = str(DEFAULT_ROUND_CAP)
+    max_tokens: Annotated[
+        str,
+        Setting(
+            _("Token cap"),
+            api={"chat": "max_completion_tokens", "responses": "max_output_tokens"},
+            range=(1, 10_000_000),
+            direct=True,
+            section="advanced",
+        ),
+    ] = ""
+    effort: Annotated[
+        str,
+        Setting(
+            _("Reasoning effort"),
+            api={"chat": "reasoning_effort", "responses": "reasoning.effort"},
+            choices=as_they_are("", *EFFORTS),
+            direct=True,
+            section="advanced",
+        ),
+    ] = ""
+    temperature: Annotated[
+        str,
+        Setting(
+            _("Temperature"), api=on_both("temperature"), range=(0.0, 2.0), direct=True, section="advanced"
+        ),
+    ] = ""
+    timeout: Annotated[
+        str,
+        Setting(
+            _("Timeout (s)"),
+            range=(1, limits.ROUND_SECONDS),
+            placeholder=str(limits.SILENCE_SECONDS),
+            section="advanced",
+        ),
+    ] = ""
+    extra_body: Annotated[
+        str,
+        Setting(
+            _("Extra body"),
+            help=_("A JSON object, merged into every request."),
+            placeholder='{"top_p": 0.9}',
+            section="advanced",
+            rows=3,
+        ),
+    ] = ""
 
-    # For the Simulator. A fault is for the next round only; `play` has a person write each reply.
-    pace: Literal["instant", "natural", "slow"] = "natural"
-    fault: str = ""
-    play: bool = False
+    fault: Annotated[
+        str, Setting(_("Fault in the next round"), choices={"": _("None"), **FAULTS}, section="simulator")
+    ] = ""
+    pace: Annotated[
+        Literal["instant", "natural", "slow"], Setting(_("Pace"), choices=PACES, section="simulator")
+    ] = "natural"
+    # A person writes each reply.
+    play: Annotated[bool, Setting(_("Play the model"), section="simulator")] = False
 
     def tool(self, key: str) -> Tool | None:
         return next((tool for tool in self.tools if tool.key == key), None)

@@ -1,9 +1,14 @@
 """Each kind of result source, as it was typed. `sources/` makes them answer calls."""
 
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Annotated, Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, get_args
 
 from pydantic import Discriminator
+
+from playground.core.loop.settings import Setting, as_they_are
+from playground.core.phrases import _
+
+Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 
 
 @dataclass
@@ -13,26 +18,27 @@ class AskSetup:
 
 @dataclass
 class MockCase:
-    argument: str = ""
-    equals: str = ""
-    result: str = ""
+    argument: Annotated[str, Setting(_("Argument"))] = ""
+    equals: Annotated[str, Setting(_("Equals"))] = ""
+    result: Annotated[str, Setting(_("Result in this case"))] = ""
 
 
 @dataclass
 class MockSetup:
-    result: str = ""
-    format: Literal["json", "text"] = "json"
-    cases: list[MockCase] = field(default_factory=list)
-    _: KW_ONLY
+    result: Annotated[str, Setting(_("Mock result"), posted="mock")] = ""
+    format: Annotated[
+        Literal["json", "text"],
+        Setting(_("Format of the mock"), choices={"json": "JSON", "text": _("Text")}, posted="mock_format"),
+    ] = "json"
+    cases: Annotated[list[MockCase], Setting(_("Cases"))] = field(default_factory=list)
     kind: Literal["mock"] = "mock"
 
 
 @dataclass
 class PythonSetup:
-    code: str = ""
+    code: Annotated[str, Setting(_("Python code"))] = ""
     # The function in the code that is the tool. Empty until that is known.
-    function: str = ""
-    _: KW_ONLY
+    function: Annotated[str, Setting(_("The function to call"))] = ""
     kind: Literal["python"] = "python"
 
 
@@ -40,26 +46,33 @@ class PythonSetup:
 class RemoteSetup:
     """A source that reaches the network."""
 
-    url: str = ""
-    _: KW_ONLY
+    url: Annotated[str, Setting(_("URL"), posted="http_url")] = ""
     # Names a row of secret headers. A setup never holds a secret itself.
-    secret: str = ""
+    secret: str = field(default="", kw_only=True)
 
 
 @dataclass
 class HttpSetup(RemoteSetup):
-    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
-    body: str = ""
-    body_format: Literal["json", "form", "text"] = "json"
-    _: KW_ONLY
+    method: Annotated[
+        Method, Setting(_("Method"), choices=as_they_are(*get_args(Method)), posted="http_method")
+    ] = "GET"
+    body: Annotated[str, Setting(_("Body"), when=lambda http: http.method != "GET", posted="http_body")] = ""
+    body_format: Annotated[
+        Literal["json", "form", "text"],
+        Setting(
+            _("Format of the body"),
+            choices={"json": "JSON", "form": _("Form"), "text": _("Text")},
+            when=lambda http: http.method != "GET",
+            posted="http_body_format",
+        ),
+    ] = "json"
     kind: Literal["http"] = "http"
 
 
 @dataclass
 class McpSetup(RemoteSetup):
     # What the tool is called on the server, if that differs.
-    name: str = ""
-    _: KW_ONLY
+    name: Annotated[str, Setting(_("Name on the server"), posted="mcp_name")] = ""
     kind: Literal["mcp"] = "mcp"
 
 

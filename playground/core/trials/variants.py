@@ -8,21 +8,24 @@ from typing import Any
 from playground.core import jsontext
 from playground.core.jsontext import as_object, as_string
 from playground.core.loop.plan import parse_object
+from playground.core.loop.settings import settings_of
 from playground.core.loop.setup import Setup, Tool
 from playground.core.phrases import InputError, _
+from playground.core.wire.conversation import ENDPOINT_NAMES
 
 MOST_VARIANTS = 12
 
+_OF_SETUP = {
+    name: setting
+    for name, setting in settings_of(Setup).items()
+    if setting.direct or name in ("provider", "model", "endpoint", "parallel", "instructions")
+}
 # What a variant can set, with the values it may take if they are few.
 SETTINGS: dict[str, tuple[str, ...]] = {
-    "provider": (),
-    "model": (),
-    "endpoint": ("chat", "responses"),
-    "strict": ("on", "off", "omit"),
-    "parallel": ("on", "off"),
-    "tool_choice": (),
-    "instructions": (),
-}
+    name: tuple(filter(None, setting.choices))
+    for name, setting in (_OF_SETUP | {"strict": settings_of(Tool)["strict"]}).items()
+} | {"tool_choice": ()}
+NUMBERS = {name: setting for name, setting in _OF_SETUP.items() if setting.range}
 CHOICES = ("auto", "required", "none")
 # Before "tool" or "tool.parameter".
 WORDING = "description."
@@ -44,6 +47,8 @@ def variant_from(fields: Mapping[str, Any]) -> Variant:
             raise InputError(
                 _("A variant cannot change %(key)s. It can change: %(names)s.", key=key, names=names)
             )
+        if key in NUMBERS:
+            value = _number(key, str(given))
         if not isinstance(value, str):
             raise InputError(_("%(key)s must be text.", key=key))
         if (values := SETTINGS.get(key)) and value.strip() not in values:
@@ -53,6 +58,14 @@ def variant_from(fields: Mapping[str, Any]) -> Variant:
     if not changes:
         raise InputError(_("The variant changes nothing."))
     return Variant(" ".join(name.split())[:60], changes)
+
+
+def _number(key: str, text: str) -> str:
+    try:
+        NUMBERS[key].read(text)
+    except InputError as error:
+        raise InputError(_("%(name)s: %(cause)s", name=key, cause=error.message)) from None
+    return text
 
 
 def wordings(setup: Setup) -> Iterator[tuple[str, str]]:
@@ -65,17 +78,13 @@ def wordings(setup: Setup) -> Iterator[tuple[str, str]]:
 
 
 def varied(setup: Setup, variant: Variant) -> Setup:
-    """Raises InputError if it names a tool that the setup does not have."""
+    """Raises InputError if it names a tool or a setting that the setup does not have."""
     changes = variant.changes
     known = dict(wordings(setup))
     for key in changes:
         if key.startswith(WORDING) and key not in known:
             raise InputError(_("There is no tool or parameter %(name)s.", name=key.removeprefix(WORDING)))
-    same: dict[str, Any] = {
-        key: changes[key]
-        for key in ("provider", "model", "endpoint", "parallel", "instructions")
-        if key in changes
-    }
+    same: dict[str, Any] = {key: changes[key] for key in _OF_SETUP if key in changes}
     if (choice := changes.get("tool_choice")) in CHOICES:
         same["choice"] = choice
     elif choice is not None:
@@ -88,7 +97,12 @@ def varied(setup: Setup, variant: Variant) -> Setup:
                 )
             )
         same |= {"choice": "named", "forced": keys[0]}
-    return replace(setup, tools=[_varied_tool(tool, changes) for tool in setup.tools], **same)
+    setup = replace(setup, tools=[_varied_tool(tool, changes) for tool in setup.tools], **same)
+    for key, setting in _OF_SETUP.items():
+        if key in changes and not setting.applies(setup):
+            endpoint = ENDPOINT_NAMES[setup.endpoint]
+            raise InputError(_("%(endpoint)s has no setting %(key)s.", endpoint=endpoint, key=key))
+    return setup
 
 
 def _properties(tool: Tool) -> dict[str, Any]:

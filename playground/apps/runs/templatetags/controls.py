@@ -8,6 +8,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from playground.apps.runs import labels
+from playground.core.loop.settings import settings_of
 from playground.core.phrases import Phrase
 
 register = template.Library()
@@ -19,12 +20,18 @@ def field_name(name: str) -> Phrase:
 
 
 @register.simple_tag
-def options(part: Any, name: str) -> SafeString:
-    current = getattr(part, name)
-    choices = (
-        labels.VALUES[name] if current in labels.VALUES[name] else labels.VALUES[name] | {current: current}
+def label(record: Any, name: str) -> Phrase:
+    return settings_of(record)[name].label
+
+
+@register.simple_tag
+def options(record: Any, name: str) -> SafeString:
+    """A value that is not among the choices, as an imported one may be, stays on offer."""
+    current, choices = getattr(record, name), settings_of(record)[name].choices
+    rows = (
+        (value, " selected" if value == current else "", words)
+        for value, words in {**choices, current: choices.get(current, current)}.items()
     )
-    rows = ((value, " selected" if value == current else "", label) for value, label in choices.items())
     return format_html_join("", '<option value="{}"{}>{}</option>', rows)
 
 
@@ -53,8 +60,7 @@ def error(errors: dict[str, Phrase], name: str) -> str:
 
 
 @register.simple_tag
-def radios(part: Any, name: str) -> SafeString:
-    current = getattr(part, name)
+def radios(name: str, current: str) -> SafeString:
     rows = (
         (name, value, " checked" if value == current else "", label)
         for value, label in labels.VALUES[name].items()
