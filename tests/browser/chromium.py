@@ -6,5 +6,7 @@ from tests.shared import program
 
 
 def launch(playwright):
-    path = program(os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    # The headless shell draws the same pages with half the work, having no browser around them.
+    first = os.environ.get("CHROMIUM", "chromium-headless-shell")
+    path = program(first, "chromium", "chromium-browser", "google-chrome")
     return playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])

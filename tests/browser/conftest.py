@@ -3,6 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.chromium import launch
 from tests.browser.user import User
+from tests.person import Person
 
 expect.set_options(timeout=15_000)
 
@@ -15,8 +16,11 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a URL as someone new. A script error or a breach of the CSP fails the test."""
+def visit(browser, server, start_server):
+    """Opens a URL as someone new. A script error or a breach of the CSP fails the test.
+
+    It names the servers so that they stop after the pages have closed.
+    """
     contexts, faults = [], []
 
     def open_page(url, **options):
@@ -41,6 +45,5 @@ def visit(browser):
 @pytest.fixture
 def user(visit, server):
     """The owner, in a new weather session."""
-    owner = visit(server.link)
-    owner.start("Weather")
-    return owner
+    Person(server).post("/sessions/new/", starter="weather")
+    return visit(server.link)
