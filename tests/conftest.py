@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 from contextlib import closing, suppress
@@ -72,13 +73,19 @@ def owner(server):
 def node_modules():
     program("node")
     installed = NODE_FOLDER / "node_modules"
-    if not installed.exists():
+    wanted = json.loads((NODE_FOLDER / "package.json").read_text())["dependencies"]
+    if not all((installed / name).exists() for name in wanted):
         # Installed aside and moved in whole, since test workers may get here together.
         with TemporaryDirectory(dir=NODE_FOLDER) as folder:
             for name in ("package.json", "package-lock.json"):
                 shutil.copy(NODE_FOLDER / name, folder)
             install = [program("npm"), "ci", "--no-audit", "--no-fund"]
             subprocess.run(install, cwd=folder, check=True, timeout=300)
-            with suppress(OSError):
-                Path(folder, "node_modules").rename(installed)
+            installed.mkdir(exist_ok=True)
+            # What is waited for comes last, after its own dependencies.
+            for package in sorted(
+                Path(folder, "node_modules").iterdir(), key=lambda path: path.name in wanted
+            ):
+                with suppress(OSError):
+                    package.rename(installed / package.name)
     return installed

@@ -31,7 +31,7 @@ TOOLS = [
             "flood": "Says too much.",
             "hang": "Never answers.",
             "picture": "Gives an image.",
-            "figures": "Gives structured content only.",
+            "figures": "Gives structured content.",
         }.items()
     ),
 ]
@@ -88,7 +88,9 @@ class McpStandIn:
             case "picture":
                 return types.CallToolResult(content=[types.ImageContent(data="AAAA", mime_type="image/png")])
             case "figures":
-                return types.CallToolResult(content=[], structured_content={"n": 1})
+                given = params.arguments or {}
+                texts = [types.TextContent(text=text) for text in given.get("texts", [])]
+                return types.CallToolResult(content=texts, structured_content=given.get("value", {"n": 1}))
             case _:
                 raise MCPError(types.INVALID_PARAMS, f"No such tool for {TOKEN}")
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=params.name == "fail")

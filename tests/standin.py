@@ -3,10 +3,11 @@
 import json
 import select
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-# In a reply's pieces: wait until the test releases it, or the client hangs up.
+# In a reply's pieces: wait until the test releases it, or the client hangs up. A float is a pause.
 HOLD = object()
 
 
@@ -48,6 +49,17 @@ def calls(*wanted, ending="tool_calls"):
     return Answer(
         [*(chunk({"tool_calls": [entry]}) for entry in entries), chunk(ending=ending), "data: [DONE]\n\n"]
     )
+
+
+def response(*items, streamed=None, **fields):
+    """A Responses stream. `streamed` is what its events say of the items, if that differs."""
+    whole = {"id": "resp_1", "object": "response", "status": "completed", "output": items, **fields}
+    events = [
+        {"type": "response.output_item.done", "output_index": index, "item": item}
+        for index, item in enumerate(streamed or items)
+    ]
+    events.append({"type": "response.completed", "response": whole})
+    return Answer([f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events])
 
 
 def fails(status, message="No.", **headers):
@@ -97,7 +109,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         try:
             for piece in answer.pieces:
-                if piece is not HOLD:
+                if isinstance(piece, float):
+                    time.sleep(piece)
+                elif piece is not HOLD:
                     self.wfile.write(piece.encode() if isinstance(piece, str) else piece)
                 while piece is HOLD and not stand_in.released.is_set():
                     if select.select([self.connection], [], [], 0.1)[0]:

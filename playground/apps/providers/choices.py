@@ -12,12 +12,14 @@ from playground.apps.providers import vault
 from playground.apps.providers.models import KnownAddress, Provider, ToolSecret
 from playground.apps.providers.offers import OFFERED, Offer
 from playground.apps.providers.simulator import simulator_for
+from playground.core.doctor.provider_facts import ProviderFacts
 from playground.core.loop.connection import (
     PUBLIC_HOSTS,
     SIMULATOR_URL,
     Connection,
     environment_model,
     from_environment,
+    provider_facts,
     with_key,
 )
 from playground.core.loop.masking import secrets_in
@@ -45,6 +47,10 @@ class ProviderOption:
     def is_simulator(self) -> bool:
         return self.key == SIMULATOR
 
+    @property
+    def facts(self) -> ProviderFacts:
+        return provider_facts(self.base_url, self.preset)
+
     def connect(self) -> Connection:
         """Raises InputError if its secrets cannot be read."""
         if self.is_simulator:
@@ -53,9 +59,8 @@ class ProviderOption:
             return connection
         secret = vault.unseal(self.sealed, self.base_url)
         reach = (self.offer.provider.owner if self.offer else self.user).network.reach_for(self.base_url)
-        return Connection(
-            self.base_url, with_key(secret.get("key", ""), secret.get("headers", {})), reach, meter=self.offer
-        )
+        headers = with_key(secret.get("key", ""), secret.get("headers", {}))
+        return Connection(self.base_url, headers, reach, meter=self.offer, preset=self.preset)
 
     def fit(self, plan: Plan) -> Plan:
         """An offered provider needs a token cap on every request. Any plan that is run goes through this."""
@@ -64,11 +69,7 @@ class ProviderOption:
         return replace(plan, request=replace(plan.request, max_tokens=self.offer.provider.most_output_tokens))
 
     def profile(self, model: str) -> Profile:
-        """Which strict-mode rules apply."""
-        if model.strip().startswith("ft:") or ".ft-" in model:
-            return "fine_tuned"
-        azure = self.preset == "azure" or (urlsplit(self.base_url).hostname or "").endswith(".azure.com")
-        return "azure" if azure else "openai"
+        return self.facts.profile(model)
 
 
 def choices_for(user: User) -> list[ProviderOption]:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from playground.apps.accounts.models import Role, User
 from playground.apps.providers.models import DailyUse, Provider
+from playground.core.doctor.provider_facts import TOKEN_CAP_KEYS, facts_at
 from playground.core.jsontext import Json, as_list, as_object
 from playground.core.phrases import InputError, _
 
@@ -23,7 +24,7 @@ _ALLOWED_KEYS = frozenset(
     {
         *("model", "messages", "input", "instructions", "tools", "tool_choice", "parallel_tool_calls"),
         *("response_format", "text", "verbosity", "reasoning", "reasoning_effort", "include", "store"),
-        *("max_completion_tokens", "max_output_tokens", "stream", "stream_options"),
+        *(*TOKEN_CAP_KEYS, "stream", "stream_options"),
         *("temperature", "top_p", "seed", "stop", "frequency_penalty", "presence_penalty"),
     }
 )
@@ -48,11 +49,15 @@ class Offer:
             )
         if refused := [*(key for key in body if key not in _ALLOWED_KEYS), *_unmetered(body)]:
             raise InputError(_("%(what)s cannot be used on a provider offered to the team.", what=refused[0]))
-        own, other = "max_completion_tokens", "max_output_tokens"
-        if "messages" not in body:
-            own, other = other, own
-        cap = body.get(own)
-        if other in body or type(cap) is not int or not 0 < cap <= provider.most_output_tokens:
+        facts = facts_at(provider.base_url, provider.preset)
+        key = facts.token_cap_key("chat" if "messages" in body else "responses", body["model"])
+        cap = body.get(key)
+        # Of several caps, a provider may go by any.
+        if (
+            len(body.keys() & TOKEN_CAP_KEYS) > 1
+            or type(cap) is not int
+            or not 0 < cap <= provider.most_output_tokens
+        ):
             raise InputError(
                 _("On this provider the token cap can be at most %(most)s.", most=provider.most_output_tokens)
             )
@@ -68,7 +73,8 @@ class Offer:
         if provider is None:
             raise InputError(_("This provider is no longer offered to the team."))
         # A token is at least one byte, so the body's size bounds the input.
-        tokens = size + Offer(provider, self.user).check(body)
+        cap = Offer(provider, self.user).check(body)
+        tokens = size + cap
         use, _created = DailyUse.objects.get_or_create(
             provider=provider, user=self.user, day=today(), defaults={"provider_name": provider.name}
         )
@@ -83,7 +89,7 @@ class Offer:
                 left=f"{self.left:,}",
             )
             raise InputError(message)
-        return _Ticket(row, tokens)
+        return _Ticket(row, tokens, cap)
 
     @property
     def left(self) -> int:
@@ -95,6 +101,7 @@ class Offer:
 class _Ticket:
     row: QuerySet[DailyUse]
     reserved: int
+    cap: int
 
     async def settle(self, tokens: int) -> None:
         await database_sync_to_async(self.row.update)(tokens=F("tokens") - self.reserved + tokens)

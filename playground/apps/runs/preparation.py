@@ -12,12 +12,12 @@ from playground.core.findings import Finding
 from playground.core.loop.connection import Connection
 from playground.core.loop.history import next_request
 from playground.core.loop.plan import Plan, Problem, SetupError, make_plan
+from playground.core.loop.request_body import write_body
 from playground.core.loop.setup import Setup, Tool
 from playground.core.loop.transcript import Turn
 from playground.core.phrases import InputError, Phrase
 from playground.core.session_file.redaction import received_tool
 from playground.core.wire.conversation import Origin, Request, Written
-from playground.core.wire.requests import write_request
 
 RESULT_TO_COME = "…"
 
@@ -74,7 +74,7 @@ class Preview:
 
     @cached_property
     def written(self) -> Written:
-        return write_request(self.request, self.prepared.origin)
+        return write_body(self.request, self.prepared.origin, self.prepared.provider.facts)
 
     @property
     def refusal(self) -> Phrase | None:
@@ -88,9 +88,9 @@ class Preview:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        setup = self.prepared.setup
+        setup, facts = self.prepared.setup, self.prepared.provider.facts
         found = check_request(
-            self.written.body, setup.endpoint, profile=self.prepared.provider.profile(setup.model)
+            self.written.body, setup.endpoint, profile=facts.profile(setup.model), provider=facts
         )
         # These items came from this provider, which is the judge of whether it takes them back.
         return [

@@ -34,6 +34,6 @@ def pane(request: SignedIn, session_id: int) -> HttpResponse:
 
 def pane_for(bench: Bench, query: QueryDict) -> Pane | None:
     if stored := stored_round(bench.session, query):
-        used = (choice.base_url for choice in bench.providers if choice.key == stored.run.setup.provider)
-        return RoundPane(query, bench.tree, stored, next(used, ""))
+        used = (choice for choice in bench.providers if choice.key == stored.run.setup.provider)
+        return RoundPane(query, bench.tree, stored, next(used, None))
     return NextPane(query, upcoming) if (upcoming := bench.upcoming) else None

@@ -1,16 +1,24 @@
-"""Write a setup and its first request as a program."""
+"""Write a setup and a conversation as a program."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from playground.core.code_export.curl import write_curl
 from playground.core.code_export.node import write_node
 from playground.core.code_export.python import write_python
 from playground.core.code_export.spec import ProgramSpec, Snippet
+from playground.core.doctor.provider_facts import ProviderFacts
+from playground.core.jsontext import without
 from playground.core.loop.credentials import Credential, split_credentials
-from playground.core.loop.plan import Plan
+from playground.core.loop.history import next_request
+from playground.core.loop.plan import make_plan
+from playground.core.loop.request_body import translate_body, write_body
 from playground.core.loop.setup import Setup
-from playground.core.wire.conversation import Origin, Request
-from playground.core.wire.requests import write_request
+from playground.core.loop.transcript import Round, Turn
+from playground.core.phrases import _
+from playground.core.wire.conversation import Endpoint, Origin
+from playground.core.wire.requests import read_request
 
 __all__ = ["LANGUAGES", "Language", "Snippet", "export"]
 
@@ -20,10 +28,53 @@ _WRITERS = {"python": write_python, "node": write_node, "curl": write_curl}
 
 
 def export(
-    language: Language, *, setup: Setup, plan: Plan, request: Request, origin: Origin, base_url: str | None
+    language: Language,
+    *,
+    setup: Setup,
+    turns: Sequence[Turn],
+    origin: Origin,
+    provider: ProviderFacts,
+    base_url: str | None,
+    endpoint: Endpoint | None = None,
 ) -> Snippet:
-    """`plan` is made from `setup`. With no `base_url`, the program needs OPENAI_BASE_URL to be set."""
+    """A program that runs the last turn, on the setup's endpoint or on `endpoint`.
+
+    With no `base_url`, it needs OPENAI_BASE_URL to be set. Raises SetupError, or InputError if the request
+    cannot be translated.
+    """
     if base_url and any(isinstance(piece, Credential) for piece in split_credentials(base_url)):
         base_url = None
-    body = write_request(request, origin).body
-    return _WRITERS[language](ProgramSpec(setup, plan, request, origin, base_url, body))
+    endpoint = endpoint or origin.endpoint
+    kept = _up_to_last_edit(turns[-1].rounds)
+    plan = make_plan(setup)
+    plan = replace(
+        plan,
+        round_cap=max(1, plan.round_cap - sum(round_.complete for round_ in kept)),
+        chained=plan.chained and endpoint == origin.endpoint,
+    )
+    request = next_request(plan, [*turns[:-1], replace(turns[-1], rounds=kept)], origin)
+    written = write_body(request, origin, provider)
+    body, remarks = written.body, written.remarks
+    if endpoint != origin.endpoint:
+        written = translate_body(body, origin.endpoint, provider)
+        body = without(written.body, *(key for key, value in request.extra.items() if value is None))
+        remarks += written.remarks
+        origin = replace(origin, endpoint=endpoint)
+        request = read_request(body, origin)
+    if kept:
+        remarks.append(
+            _("The program goes on from round %(number)s, to keep what was edited.", number=kept[-1].number)
+        )
+    snippet = _WRITERS[language](ProgramSpec(setup, plan, request, origin, base_url, body))
+    return replace(snippet, remarks=tuple(remarks))
+
+
+def _up_to_last_edit(rounds: list[Round]) -> list[Round]:
+    """What a person changed would not come about again, so it is part of the first request."""
+    edited = [
+        position
+        for position, round_ in enumerate(rounds)
+        if round_.edited
+        or any(call.answered_by == "edited" or call.edited_arguments for call in round_.calls)
+    ]
+    return rounds[: edited[-1] + 1] if edited else []

@@ -73,4 +73,5 @@ class _NodeScript(Script):
 def write_node(spec: ProgramSpec) -> Snippet:
     script = _NodeScript(spec, _RESERVED)
     code = script.write(spec.body)
-    return Snippet(code, _FILENAME, f"npm install openai\n{script.environment} node {_FILENAME}")
+    packages = script.packages({"schemas": "ajv", "formats": "ajv-formats"})
+    return Snippet(code, _FILENAME, f"npm install {packages}\n{script.environment} node {_FILENAME}")

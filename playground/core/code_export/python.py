@@ -134,5 +134,6 @@ def write_python(spec: ProgramSpec) -> Snippet:
     script = _PythonScript(spec)
     extra = without(spec.body, *SDK_PARAMETERS[spec.origin.endpoint])
     code = script.write(without(spec.body, *extra) | present(extra_body=extra or None))
-    packages = "openai httpx2" if "http" in script.features else "openai"
+    jsonschema = '"jsonschema[format-nongpl]"' if "formats" in script.features else "jsonschema"
+    packages = script.packages({"schemas": jsonschema, "http": "httpx2"})
     return Snippet(code, _FILENAME, f"pip install {packages}\n{script.environment} python {_FILENAME}")

@@ -18,7 +18,7 @@ from playground.core.loop.sources.http import HttpSource
 from playground.core.loop.sources.mcp import McpSource
 from playground.core.loop.sources.mock import Mock
 from playground.core.loop.sources.python import PythonSource
-from playground.core.loop.sources.template import JsonTemplate, Template
+from playground.core.loop.sources.template import JsonTemplate, ParametersTemplate, Template
 from playground.core.wire.chat.assembler import EARLY_ENDS
 from playground.core.wire.conversation import ToolChoice
 
@@ -59,7 +59,8 @@ class Script(ABC):
 
     def write(self, body: Json) -> str:
         spec, value = self.spec, self.syntax.value
-        handlers = {tool.name.strip(): Code(self._handler(tool)) for tool in spec.tools}
+        tools = spec.tools_by_name
+        handlers = {name: Code(self._handler(tool)) for name, tool in tools.items()}
         choice = spec.request.tool_choice
         allowed = [name for name in handlers if not isinstance(choice, ToolChoice) or choice.allows(name)]
         if len(allowed) < len(handlers):
@@ -73,7 +74,7 @@ class Script(ABC):
             "tools": value(body.get("tools", [])),
             "definitions": self.syntax.gap.join(self.definitions),
             "handlers": value(handlers),
-            "interactive": value([tool.name.strip() for tool in spec.tools if _is_interactive(tool)]),
+            "interactive": value([name for name, tool in tools.items() if _is_interactive(tool)]),
             "allowed": value(allowed, 1),
             "and_allowed": ", allowed" if "restricted" in self.features else "",
             "relaxed_choice": value(spec.relaxed_choice, 2),
@@ -94,6 +95,11 @@ class Script(ABC):
     def environment(self) -> str:
         return " ".join(
             f"{name}={example}" for name, example in (self.spec.variables | self.variables).items()
+        )
+
+    def packages(self, by_feature: dict[str, str]) -> str:
+        return " ".join(
+            ["openai", *(name for feature, name in by_feature.items() if feature in self.features)]
         )
 
     def helper(self, name: str, *arguments: str) -> str:
@@ -159,7 +165,13 @@ class Script(ABC):
 
     def _http(self, tool: Tool, http: HttpSource) -> str:
         value = self.syntax.value
-        url = value(self._encoded(tool, http.setup.url.strip()))
+        if http.url.query.has_optional_parameters:
+            address = value(self._encoded(tool, http.url.address))
+            parts = [address, self._parameters(tool, http.url.query, 3)]
+            self.features.add("with_query")
+            url = self.syntax.enclose(f"{self.spell('with_query')}(", parts, ")", 2)
+        else:
+            url = value(self._encoded(tool, http.setup.url.strip()))
         headers = value({"content-type": http.content_type} if http.body else {})
         if http.setup.secret:
             saved = self._variable(tool, "headers", "secret_headers", """'{"Authorization": "..."}'""")
@@ -167,12 +179,24 @@ class Script(ABC):
         arguments = [value(http.method), url, headers]
         if isinstance(http.body, JsonTemplate):
             arguments.append(self.json_text(value(self._json_value(tool, http.body), 2)))
-        elif http.body and http.setup.body_format == "form":
-            arguments.append(value(self._encoded(tool, http.setup.body)))
+        elif isinstance(http.body, ParametersTemplate) and http.body.has_optional_parameters:
+            arguments.append(self._parameters(tool, http.body, 2))
+        elif isinstance(http.body, ParametersTemplate):
+            arguments.append(value(self._encoded(tool, http.setup.body.strip())))
         elif http.body:
             arguments.append(value(self.syntax.text(self._parts(tool, http.body))))
         self.features.add("http")
         return self._define(tool, [], self.syntax.enclose(f"{self.spell('call_http')}(", arguments, ")", 1))
+
+    def _parameters(self, tool: Tool, template: ParametersTemplate, depth: int) -> str:
+        self.features |= {"encode", "as_text"}
+        parts = [
+            self.helper("parameter", self.syntax.string(name), self._value_of(tool, path))
+            if path
+            else self.syntax.value(self._encoded(tool, text))
+            for text, name, path in template.parameters
+        ]
+        return self.syntax.enclose(f"{self.spell('join_parameters')}(", parts, ")", depth)
 
     def _encoded(self, tool: Tool, text: str) -> str | Code:
         """A URL or a form, with its arguments encoded and its credentials taken from the environment."""

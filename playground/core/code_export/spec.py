@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
-from playground.core.jsontext import Json
+from playground.core.jsontext import Json, as_object
 from playground.core.loop.connection import OPENAI_URL
 from playground.core.loop.plan import Plan
 from playground.core.loop.setup import Setup, Tool
-from playground.core.wire.conversation import Origin, Request, ToolChoice
+from playground.core.phrases import Phrase
+from playground.core.schemas.tree import References
+from playground.core.wire.conversation import Origin, Request, ToolChoice, ToolDefinition
 from playground.core.wire.requests import write_request
 
 _OPENAI_MODEL = re.compile(r"gpt-\d|o\d")
@@ -19,6 +21,8 @@ class Snippet:
     filename: str
     # The shell lines that install and run it.
     usage: str
+    # How its first request differs from what one would expect.
+    remarks: tuple[Phrase, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,19 @@ class ProgramSpec:
     @property
     def tools(self) -> list[Tool]:
         return [tool for tool in self.setup.tools if tool.enabled]
+
+    @property
+    def functions(self) -> list[ToolDefinition]:
+        return [tool for tool in self._definitions if tool.kind == "function"]
+
+    @property
+    def tools_by_name(self) -> dict[str, Tool]:
+        """By the name that is sent, which translating may have shortened."""
+        return {sent.name: tool for sent, tool in zip(self._definitions, self.tools, strict=False)}
+
+    @property
+    def _definitions(self) -> list[ToolDefinition]:
+        return [tool for tool in self.request.tools if isinstance(tool, ToolDefinition)]
 
     @property
     def variables(self) -> dict[str, str]:
@@ -52,6 +69,12 @@ class ProgramSpec:
     @property
     def features(self) -> set[str]:
         """What the templates ask about."""
+        output = self.request.output
+        output_schema = output.details.get("schema") if output else None
+        checked = [*(tool.parameters for tool in self.functions if self.tools), output_schema]
+        nodes = [
+            as_object(node) for schema in checked if schema for node in References(schema).nodes.values()
+        ]
         holds = {
             self.origin.endpoint: True,
             "stream": self.request.stream,
@@ -64,6 +87,13 @@ class ProgramSpec:
             # Another provider's model may send reasoning and signatures that it wants back.
             "compatible": self.base_url != OPENAI_URL or not _OPENAI_MODEL.match(self.request.model or ""),
             "custom": any(tool.kind == "custom" for tool in self.tools),
-            "json_output": self.request.output and self.request.output.type != "text",
+            "json_output": output and output.type != "text",
+            "schemas": any(checked),
+            "functions": any(checked[:-1]),
+            "output_schema": output_schema,
+            "formats": any("format" in node for node in nodes),
+            "decimal_steps": any(isinstance(node.get("multipleOf"), float) for node in nodes),
+            # In JavaScript, the flag that these need makes errors of escapes that are common in others.
+            "unicode_patterns": any(r"\p{" in str(node.get("pattern")).lower() for node in nodes),
         }
         return {name for name, held in holds.items() if held}

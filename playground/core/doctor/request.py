@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from playground.core.doctor.model_facts import is_fine_tuned
+from playground.core.doctor.provider_facts import OPENAI, ProviderFacts
 from playground.core.doctor.rules.choice import check_choice
 from playground.core.doctor.rules.entries import check_entries
 from playground.core.doctor.rules.faults import wrong_type
@@ -11,7 +12,7 @@ from playground.core.doctor.rules.models import check_model
 from playground.core.doctor.rules.names import check_tool_name
 from playground.core.doctor.rules.output import check_output
 from playground.core.doctor.rules.pairing import check_pairing
-from playground.core.doctor.rules.settings import check_settings
+from playground.core.doctor.rules.providers import check_provider, check_settings_at
 from playground.core.doctor.rules.state import check_state
 from playground.core.doctor.rules.tools import check_tools
 from playground.core.findings import Finding, Repair
@@ -26,7 +27,12 @@ MAX_REPAIR_PASSES = 100
 
 
 def check_request(
-    body: Any, endpoint: Endpoint, *, profile: Profile = "openai", earlier: Sequence[Json] | None = None
+    body: Any,
+    endpoint: Endpoint,
+    *,
+    profile: Profile = "openai",
+    provider: ProviderFacts = OPENAI,
+    earlier: Sequence[Json] | None = None,
 ) -> list[Finding]:
     """Errors first; the first is the one the API is likeliest to answer with.
 
@@ -37,14 +43,15 @@ def check_request(
     if profile == "openai" and is_fine_tuned(as_string(body.get("model"))):
         profile = "fine_tuned"
     findings = [
-        *check_settings(body, endpoint),
+        *check_settings_at(body, endpoint, provider),
         *check_tools(body, endpoint, profile),
         *check_choice(body, endpoint),
         *check_entries(body, endpoint),
         *check_output(body, endpoint, profile, earlier),
         *check_pairing(body, endpoint, earlier),
         *(check_state(body) if endpoint == "responses" else ()),
-        *check_model(body, endpoint),
+        *(check_model(body, endpoint) if provider.has_openai_models else ()),
+        *check_provider(body, endpoint, provider),
     ]
     return sorted(findings, key=lambda finding: finding.severity != "error")
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit, urlunsplit
 
+from playground.core.doctor.provider_facts import OPENAI, ProviderFacts, facts_at
 from playground.core.loop.addresses import Reach, check_url
 from playground.core.loop.metering import Meter
 from playground.core.phrases import InputError, _
@@ -34,6 +35,12 @@ class Connection:
     reach: Reach = "public"
     simulator: "Simulator | None" = None
     meter: Meter | None = None
+    # What the user chose under Providers. It tells a server that may be at any address.
+    preset: str = ""
+
+    @property
+    def facts(self) -> ProviderFacts:
+        return provider_facts(self.base_url, self.preset)
 
     def url(self, path: str) -> str:
         parts = urlsplit(self.base_url)
@@ -41,6 +48,10 @@ class Connection:
 
     def origin(self, endpoint: Endpoint) -> Origin:
         return origin_of(self.base_url, endpoint)
+
+
+def provider_facts(base_url: str, preset: str = "") -> ProviderFacts:
+    return OPENAI if base_url == SIMULATOR_URL else facts_at(base_url, preset)
 
 
 def origin_of(base_url: str, endpoint: Endpoint) -> Origin:

@@ -12,10 +12,11 @@ from urllib.parse import urlsplit
 from playground.core import limits
 from playground.core.loop.connection import PUBLIC_HOSTS, Connection
 from playground.core.loop.events import Received
-from playground.core.loop.failures import explain_status
+from playground.core.loop.failures import explain_status, retry_after
 from playground.core.loop.masking import SHORTEST_SECRET, Masker, mask_text, secrets_in
-from playground.core.loop.metering import Ticket
+from playground.core.loop.metering import CapWatch, Ticket
 from playground.core.loop.plan import Plan
+from playground.core.loop.silence import Silence
 from playground.core.loop.transcript import Round
 from playground.core.phrases import Phrase, _
 from playground.core.wire.assemble import ReplyReader
@@ -26,6 +27,8 @@ STOPPED = _("Stopped before the reply was finished.")
 # Some servers keep the connection open after their last event.
 _LINGER_SECONDS = 0.5
 _TURN_SECONDS = 0.002
+# A timer may fire this much early.
+_CLOCK_SECONDS = 0.02
 _ERROR = re.compile(rb'"error"(?!\s*:\s*null)')
 
 _sdk_loaded = threading.Event()
@@ -66,23 +69,35 @@ async def exchange(
             ) as response:
                 round_.status = response.status_code
                 round_.request_id = mask_text(response.headers.get("x-request-id", "")[:200], secrets)
-                wait = response.headers.get("retry-after", "")
-                round_.retry_after = int(wait) if wait.isdecimal() and len(wait) < 7 else None
+                round_.retry_after = retry_after(response.headers)
                 # Errors name the server, which may be private. Its owner may see it in an answer.
                 unmasked_host = _private_host(connection)
                 is_guarded = bool(connection.meter) or not response.is_success
                 chunks = response.aiter_bytes()
                 overrun, deadline = None, began + limits.ROUND_SECONDS
+                silence = Silence(plan.silence_seconds, time.monotonic())
+                watch = ticket and CapWatch(ticket.cap)
                 while not overrun:
                     asked = time.monotonic()
                     if reader.ended:
                         deadline = min(deadline, asked + _LINGER_SECONDS)
                         chunk = await _linger(anext(chunks, None), deadline)
+                    elif silence.is_kept_alive:
+                        chunk = await _linger(anext(chunks, None), silence.runs_out_at)
+                        if chunk is None and time.monotonic() >= silence.runs_out_at - _CLOCK_SECONDS:
+                            raise NetworkFault(
+                                _(
+                                    "Timed out: for %(seconds)s seconds the server only kept the connection "
+                                    "open.",
+                                    seconds=int(plan.silence_seconds),
+                                )
+                            )
                     else:
                         chunk = await anext(chunks, None)
                     if chunk is None:
                         break
                     now = time.monotonic()
+                    silence.hear(chunk, now)
                     if unmasked_host and (is_guarded or _ERROR.search(chunk)):
                         masker.add([unmasked_host.pop()])
                     if chunk := masker.feed(chunk):
@@ -93,6 +108,8 @@ async def exchange(
                             "nothing tells them what JSON to write.",
                             limit=limits.WHITESPACE_RUN,
                         )
+                    elif watch and not reader.ended and watch.is_passed(chunk, reader.parts):
+                        overrun = _("Cut off: the provider went on past the token cap.")
                     elif now > deadline:
                         if reader.ended:
                             break
@@ -109,8 +126,7 @@ async def exchange(
                         rested = time.monotonic()
         except NetworkFault as fault:
             broken, overrun = fault.cause, None
-            if ticket and isinstance(fault, Unreached):
-                await ticket.settle(0)
+            round_.sent = not isinstance(fault, Unreached)
         if tail := masker.finish():
             yield read(tail, time.monotonic())
         cut = ("truncated", overrun) if overrun else None

@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 
-from playground.core import limits
+from playground.core import jsontext, limits
 from playground.core.loop.events import RoundChanged
 from playground.core.loop.history import error_result
 from playground.core.loop.plan import Handler, Plan
@@ -38,6 +38,10 @@ async def execute(round_: Round, plan: Plan) -> AsyncGenerator[RoundChanged, Non
         elif source and record.state in ("ready", "running"):
             record.state = "running"
             ready.append((record, source))
+        elif record.state in ("ready", "running"):
+            # Its tool has been set to "ask me" since.
+            record.state = "asking"
+            yield RoundChanged(round_)
     if not ready:
         return
     effects = any(source.has_effects for _record, source in ready)
@@ -109,10 +113,14 @@ def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
                 if record.maybe_ran
                 else ""
             )
+            record.edited_arguments = record.edited_arguments if record.maybe_ran else None
             record.finish(error_result(f"The user denied this call.{earlier}"), "denied", failed=True)
         else:
-            changed = arguments_of(record.call, decision.text) != arguments_of(record.call)
-            record.state, record.edited_arguments = "ready", decision.text if changed else None
+            # Compared as text, because to Python true is 1.
+            edited, given = (
+                jsontext.compact(arguments_of(record.call, text)) for text in (decision.text, None)
+            )
+            record.state, record.edited_arguments = "ready", decision.text if edited != given else None
 
 
 def waiting_positions(round_: Round) -> list[int]:

@@ -1,13 +1,16 @@
 """Write the next request from the turns so far. However a turn ended, the request is valid."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from playground.core import jsontext
 from playground.core.loop.plan import Plan
-from playground.core.loop.transcript import CallRecord, Round, Turn
+from playground.core.loop.transcript import CallRecord, Turn
+from playground.core.wire.assembler import json_state
+from playground.core.wire.content import Content, TextPart
 from playground.core.wire.conversation import Call, Item, Message, Origin, Request, Result, ToolChoice
+from playground.core.wire.reply import Reply
 
 
 def error_result(message: str) -> str:
@@ -16,16 +19,20 @@ def error_result(message: str) -> str:
 
 def next_request(plan: Plan, turns: Sequence[Turn], origin: Origin) -> Request:
     items: list[Item] = []
-    previous_id = plan.request.previous_response_id
+    previous_id, ids = plan.request.previous_response_id, CallIds()
     for turn in turns:
         items += turn.opening
+        ids.note(turn.opening)
         for round_ in turn.rounds:
             if round_.reply and round_.complete:
+                calls = [record.call for record in round_.calls]
                 if plan.chained and round_.stored and round_.origin == origin and round_.reply.response_id:
-                    items, previous_id = [], round_.reply.response_id
+                    items, previous_id, ids = [], round_.reply.response_id, CallIds(calls)
                 else:
-                    items += _said(round_)
-                items += map(_result, round_.calls)
+                    # In a chain, each round may have used the same ids. Now they meet in one request.
+                    calls = ids.claim(calls)
+                    items += _said(round_.reply, calls)
+                items += map(_result, round_.calls, calls)
         # What an earlier turn said before it broke off is context for "go on". Its calls never ran.
         last = turn.rounds[-1] if turn.rounds and turn is not turns[-1] else None
         if (
@@ -47,10 +54,10 @@ def is_relaxed(plan: Plan, turn: Turn) -> bool:
     return forces and not plan.force_every_round and any(round_.complete for round_ in turn.rounds)
 
 
-def _said(round_: Round) -> Iterator[Item]:
-    calls = iter(round_.calls)
-    for item in round_.reply.items if round_.reply else ():
-        yield _sendable(next(calls).call) if isinstance(item, Call) else item
+def _said(reply: Reply, calls: list[Call]) -> Iterator[Item]:
+    remaining = iter(calls)
+    for item in reply.items:
+        yield _sendable(next(remaining)) if isinstance(item, Call) else item
 
 
 def _sendable(call: Call) -> Call:
@@ -59,32 +66,55 @@ def _sendable(call: Call) -> Call:
     return call if name == call.name else replace(call, name=name)
 
 
-def _result(record: CallRecord) -> Result:
+def _result(record: CallRecord, call: Call) -> Result:
     output = record.result
     if record.state == "running" or (record.maybe_ran and record.state != "done"):
         output = error_result("The run was stopped while this call was running. It may have had its effect.")
     elif record.state != "done":
         output = error_result("The run was stopped, so this call was not executed.")
-    return Result(record.call.call_id, output, record.call.kind)
+    if record.edited_arguments is not None and (record.state in ("running", "done") or record.maybe_ran):
+        output = _with_edit(output, record.edited_arguments)
+    return Result(call.call_id, output, call.kind)
 
 
-def with_unique_ids(calls: list[Call], earlier: Sequence[Item]) -> list[Call]:
+def _with_edit(output: Content, arguments: str) -> Content:
+    """The call itself cannot be corrected: the provider may have stored or signed it."""
+    note = "The user changed this call before approving it. It ran with these arguments, not with yours."
+    told = f'"note":"{note}","arguments":{_as_json(arguments)}'
+    if isinstance(output, str):
+        return f'{{{told},"result":{_as_json(output)}}}'
+    return (TextPart(f"{{{told}}}"), *output)
+
+
+def _as_json(text: str) -> str:
+    """JSON stays as it is written, since parsing it would round its numbers."""
+    return text if json_state(text) == "whole" else jsontext.compact(text)
+
+
+class CallIds:
     """Results are paired by id, so a missing or repeated one is replaced."""
-    taken = {item.call_id for item in earlier if isinstance(item, Call)}
-    item_ids = [item.extra.get("id") for item in earlier if isinstance(item, Call)]
-    given = {call.call_id for call in calls}
-    unique, counter = [], len(taken)
-    for call in calls:
-        call_id = call.call_id
-        while not call_id or call_id in taken or (call_id != call.call_id and call_id in given):
-            counter += 1
-            call_id = f"call_{counter:04d}"
-        taken.add(call_id)
-        repeated = "id" in call.extra and call.extra["id"] in item_ids
-        item_ids.append(call.extra.get("id"))
-        unique.append(
-            replace(
-                call, call_id=call_id, extra=jsontext.without(call.extra, "id") if repeated else call.extra
-            )
-        )
-    return unique
+
+    def __init__(self, earlier: Iterable[Item] = ()) -> None:
+        self._taken: set[str] = set()
+        self._item_ids: set[str] = set()
+        self.note(earlier)
+
+    def note(self, items: Iterable[Item]) -> None:
+        for item in items:
+            if isinstance(item, Call | Result):
+                self._taken.add(item.call_id)
+                self._item_ids.add(str(item.extra.get("id")))
+
+    def claim(self, calls: list[Call]) -> list[Call]:
+        given = {call.call_id for call in calls}
+        unique, counter = [], len(self._taken)
+        for call in calls:
+            call_id = call.call_id
+            while not call_id or call_id in self._taken or (call_id != call.call_id and call_id in given):
+                counter += 1
+                call_id = f"call_{counter:04d}"
+            if "id" in call.extra and str(call.extra["id"]) in self._item_ids:
+                call = replace(call, extra=jsontext.without(call.extra, "id"))
+            unique.append(call if call_id == call.call_id else replace(call, call_id=call_id))
+            self.note(unique[-1:])
+        return unique

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from playground.core import jsontext, limits
+from playground.core.doctor.provider_facts import TOKEN_CAP_KEYS
 from playground.core.jsontext import Json
 from playground.core.loop.directions import Directions
 from playground.core.loop.setup import Setup, Tool
@@ -93,7 +94,7 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
     if not setup.model.strip():
         checker.problems.append(Problem("model", _("Name a model.")))
     extra = checker.attempt("extra_body", lambda: _extra_body(setup)) or {}
-    tools += [Opaque(str(tool.get("type")), extra=tool) for tool in extra.get("tools", [])]
+    tools += [Opaque(str(tool.get("type")), extra=tool) for tool in extra.get("tools") or []]
 
     def number(name: str, kind: type, least: int, most: int) -> Any:
         return checker.attempt(name, lambda: number_from(getattr(setup, name), kind, least, most))
@@ -166,19 +167,20 @@ _many_parsed, _few_parsed = lru_cache(2 * limits.MOST_TOOLS)(_parse_object), lru
 
 
 def _extra_body(setup: Setup) -> Json:
-    extra = parse_object(setup.extra_body) if setup.extra_body.strip() else {}
+    whole = parse_object(setup.extra_body) if setup.extra_body.strip() else {}
+    # Null leaves a key out, which contradicts no setting but those that the loop goes by.
+    extra = {key: value for key, value in whole.items() if value is not None}
     # Forcing a hosted tool has no setting of its own.
     hosted = jsontext.as_object(extra.get("tool_choice")).get("type") not in (None, "function", "custom")
     for key in _OWNED_KEYS if hosted and not setup.choice else (*_OWNED_KEYS, "tool_choice"):
-        if key in extra:
+        if key in whole:
             raise InputError(_("%(key)s has its own setting. Remove it here.", key=key))
     effort, text = (jsontext.as_object(extra.get(key)) for key in ("reasoning", "text"))
     collisions = {
         "store": setup.endpoint == "responses" and "store" in extra,
-        "temperature": setup.temperature.strip() and "temperature" in extra,
-        "max_*_tokens": setup.max_tokens.strip()
-        and extra.keys() & {"max_completion_tokens", "max_output_tokens"},
-        "effort": setup.effort and ("reasoning_effort" in extra or "effort" in effort),
+        "temperature": setup.temperature.strip() and "temperature" in whole,
+        "max_*_tokens": setup.max_tokens.strip() and whole.keys() & TOKEN_CAP_KEYS,
+        "effort": setup.effort and ("reasoning_effort" in whole or "effort" in effort),
         "type": setup.output
         and "type" in jsontext.as_object(extra.get("response_format") or text.get("format")),
     }
@@ -189,7 +191,7 @@ def _extra_body(setup: Setup) -> Json:
     tools = extra.get("tools", [])
     if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
         raise InputError(_("tools must be a list of objects. They are sent after the tools above."))
-    return extra
+    return whole
 
 
 def number_from(text: str, kind: type, least: int, most: int) -> Any:

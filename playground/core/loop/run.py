@@ -2,26 +2,29 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
 from playground.core import jsontext
+from playground.core.doctor.provider_facts import TOKEN_CAP_KEYS
 from playground.core.doctor.reply import check_reply
+from playground.core.jsontext import Json
 from playground.core.loop.connection import Connection
 from playground.core.loop.events import Ended, Event, RoundChanged, RoundStarted
 from playground.core.loop.exchange import STOPPED, exchange
 from playground.core.loop.execution import assign, execute, waiting_positions
-from playground.core.loop.history import is_relaxed, next_request, with_unique_ids
+from playground.core.loop.history import CallIds, is_relaxed, next_request
+from playground.core.loop.metering import Ticket, least_tokens
 from playground.core.loop.plan import Plan
 from playground.core.loop.prices import cost_of
+from playground.core.loop.request_body import write_body
 from playground.core.loop.transcript import Ending, Round, Turn
 from playground.core.loop.verdicts import judge_call, judge_output
-from playground.core.phrases import InputError
+from playground.core.phrases import InputError, Phrase, _
 from playground.core.wire.assemble import ReplyReader
 from playground.core.wire.conversation import Origin, Request, ToolDefinition
-from playground.core.wire.reply import Reply
-from playground.core.wire.requests import write_request
+from playground.core.wire.reply import Part, Reply
 
 _BROKEN_PROMISES = ("choice-ignored", "parallel-ignored", "strict-ignored")
 
@@ -46,13 +49,12 @@ async def run_loop(
             return
 
         request = next_request(plan, turns, origin)
-        written = write_request(request, origin)
+        written = write_body(request, origin, connection.facts)
         round_ = Round(
             number=1 + sum(earlier.complete for earlier in turn.rounds),
             origin=origin,
             started_at=time.time(),
             relaxed=is_relaxed(plan, turn),
-            stored=origin.endpoint == "responses" and written.body.get("store") is not False,
             left_out=written.left_out,
             fault=directions.fault,
             played=directions.played is not None,
@@ -69,14 +71,14 @@ async def run_loop(
                 async for chunk in chunks:
                     yield chunk
         except InputError as refusal:
-            ticket, round_.reply = None, Reply("error", cause=refusal.message)
+            ticket, round_.sent, round_.reply = None, False, Reply("error", cause=refusal.message)
         finally:
             reply = round_.reply = round_.reply or Reply("truncated", cause=STOPPED)
+            round_.stored = reply.stored and written.body.get("store") is not False
             _judge(round_, request, plan)
-        if ticket and reply.usage:
-            await ticket.settle(reply.usage.input + reply.usage.output)
-        elif ticket and (round_.status or 0) >= 300:
-            await ticket.settle(0)
+            round_.ignored += _ignored_settings(round_, reply, written.body, plan)
+        if ticket:
+            await _settle(ticket, round_, reply, len(body), reader.parts)
         if reply.usage and connection.base_url.startswith("https:"):
             model = reply.model or request.model or ""
             round_.cost = await asyncio.to_thread(cost_of, reply.usage, model, connection.base_url)
@@ -84,6 +86,33 @@ async def run_loop(
         if reply.outcome != "complete":
             yield Ended(reply.outcome)
             return
+
+
+async def _settle(ticket: Ticket, round_: Round, reply: Reply, size: int, parts: list[Part]) -> None:
+    if reply.usage:
+        await ticket.settle(reply.usage.input + reply.usage.output)
+    elif not round_.sent or (round_.status or 0) >= 300:
+        await ticket.settle(0)
+    elif (output := least_tokens(parts)) > ticket.cap:
+        await ticket.settle(size + output)
+
+
+def _ignored_settings(round_: Round, reply: Reply, body: Json, plan: Plan) -> Iterator[Phrase]:
+    if plan.chained and round_.complete and not round_.stored:
+        yield _(
+            "The provider does not say that it stored this reply, so the next request sends it again "
+            "instead of its id."
+        )
+    for key in TOKEN_CAP_KEYS:
+        # The cap is for each of n answers, and some providers leave reasoning out of it.
+        cap, usage = body.get(key), reply.usage
+        if type(cap) is int and usage and body.get("n", 1) == 1 and usage.output - usage.reasoning > cap > 0:
+            yield _(
+                "The reply has %(count)s tokens although %(key)s is %(cap)s.",
+                count=usage.output,
+                key=key,
+                cap=cap,
+            )
 
 
 def _judge(round_: Round, request: Request, plan: Plan) -> None:
@@ -102,7 +131,7 @@ def _judge(round_: Round, request: Request, plan: Plan) -> None:
     if not round_.complete:
         return
     # A provider that keeps the conversation knows a call only by the id it gave.
-    calls = with_unique_ids(round_.reply.calls, () if plan.chained else request.items)
+    calls = CallIds(() if plan.chained and round_.stored else request.items).claim(round_.reply.calls)
     round_.calls = [judge_call(call, request) for call in calls]
     for record in round_.calls:
         assign(record, plan)

@@ -63,10 +63,12 @@ class Round:
     copied: bool = False
     edited: bool = False
 
+    # False if it never left: no connection was made, or an allowance held it back.
+    sent: bool = True
     status: int | None = None
     request_id: str = ""
     # Seconds that the provider asked us to wait.
-    retry_after: int | None = None
+    retry_after: float | None = None
     # None while it is arriving.
     reply: Reply | None = None
     masked: bool = False

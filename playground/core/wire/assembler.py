@@ -40,6 +40,7 @@ class Assembler(ABC):
         self.usage: Usage | None = None
         self.error: ProviderError | None = None
         self.echoed_tools: list[Json] = []
+        self.stored = False
         self._quirks: dict[str, Phrase] = {}
 
     @abstractmethod
@@ -89,6 +90,7 @@ class Assembler(ABC):
             self.usage,
             tuple(self._quirks.values()),
             tuple(self.echoed_tools),
+            self.stored,
         )
 
     def _verdict(self, calls: list[Call]) -> tuple[Outcome, Phrase | None]:

@@ -76,6 +76,8 @@ class Reply:
     quirks: tuple[Phrase, ...] = ()
     # Responses echoes each function as it understood it.
     echoed_tools: tuple[Json, ...] = ()
+    # It says that the provider has kept it.
+    stored: bool = False
 
     @property
     def calls(self) -> list[Call]:

@@ -108,7 +108,9 @@ def offered(owner, stand_in):
         {"max_tokens": 2000},
         {"extra_body": '{"n": 9}'},
         {"extra_body": '{"max_tokens": 99999}'},
-        {"extra_body": '{"max_completion_tokens": null}'},
+        {"extra_body": '{"max_tokens": null}'},
+        {"extra_body": '{"max_completion_tokens": 99999}'},
+        {"extra_body": '{"max_tokens": null, "max_completion_tokens": 10}'},
         {"extra_body": '{"service_tier": "priority"}'},
         {"endpoint": "responses", "extra_body": '{"tools": [{"type": "web_search"}]}'},
         {"endpoint": "responses", "state": "chain"},
@@ -132,7 +134,7 @@ def test_concurrent_runs_cannot_pass_the_allowance_and_what_was_not_used_comes_b
     eventually(lambda: sorted(map(member.status, sessions)) == ["error"] * 3 + ["running"] * 2)
     stand_in.released.set()
     eventually(lambda: "running" not in map(member.status, sessions))
-    assert [body["max_completion_tokens"] for body in stand_in.bodies] == [1000, 1000]
+    assert [body["max_tokens"] for body in stand_in.bodies] == [1000, 1000]
     assert f"{member.name} Stand-in 84 " in owner.reads("/team/")
     seen = (
         member.get("/providers/").text
@@ -140,6 +142,16 @@ def test_concurrent_runs_cannot_pass_the_allowance_and_what_was_not_used_comes_b
         + member.get(f"{sessions[0]}wire/?view=code").text
     )
     assert ("2,916 tokens left" in seen, stand_in.root in seen, "teams-key" in seen) == (True, False, False)
+
+
+def test_a_provider_that_ignores_the_cap_is_cut_off_and_charged(owner, offered, stand_in):
+    stand_in.will(says(*["one two three four five six seven eight nine ten "] * 2000))
+    member = owner.bring_in()
+    session = member.new_session(provider=offered, model="small", endpoint="chat")
+    member.run(session, until="truncated")
+    assert "went on past the token cap" in member.reads(session)
+    member.run(session, "More", until="error")
+    assert len(stand_in.bodies) == 1
 
 
 def test_old_cookies_and_reset_links_die_with_a_removal_or_a_new_role(owner, server):

@@ -13,9 +13,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from playground.core.code_export.export import export
+from playground.core.doctor.provider_facts import facts_at
 from playground.core.loop.connection import OPENAI_URL, Connection, origin_of
-from playground.core.loop.history import next_request
-from playground.core.loop.plan import make_plan
 from playground.core.loop.transcript import Turn
 from playground.core.simulator.server import MemoryStore, Simulator
 from playground.core.wire.conversation import Message
@@ -29,10 +28,11 @@ NASTY = (
 )
 
 
-def snippet_of(language, setup, message=QUESTION, *, earlier=(), url="", base_url=OPENAI_URL):
-    plan, origin = make_plan(setup), origin_of(url, setup.endpoint)
-    request = next_request(plan, [*earlier, Turn((Message("user", message),))], origin)
-    return export(language, setup=setup, plan=plan, request=request, origin=origin, base_url=base_url)
+def snippet_of(language, setup, message=QUESTION, *, earlier=(), url="", base_url=OPENAI_URL, **options):
+    """`message` may be a whole turn."""
+    last = message if isinstance(message, Turn) else Turn((Message("user", message),))
+    options = {"origin": origin_of(url, setup.endpoint), "provider": facts_at(url)} | options
+    return export(language, setup=setup, turns=[*earlier, last], base_url=base_url, **options)
 
 
 def comparable(bodies):
@@ -78,9 +78,19 @@ class Bench:
         self._server.shutdown()
         self._server.server_close()
 
-    def run(self, setup, message=QUESTION, *, earlier=(), typed="", base_url=OPENAI_URL, **variables):
+    def run(
+        self,
+        setup,
+        message=QUESTION,
+        *,
+        earlier=(),
+        typed="",
+        base_url=OPENAI_URL,
+        endpoint=None,
+        **variables,
+    ):
         self.snippet = snippet_of(
-            self.language, setup, message, earlier=earlier, url=self.url, base_url=base_url
+            self.language, setup, message, earlier=earlier, url=self.url, base_url=base_url, endpoint=endpoint
         )
         (self.folder / self.snippet.filename).write_text(self.snippet.code, "utf-8")
         self.bodies.clear()

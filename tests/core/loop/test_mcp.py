@@ -139,3 +139,17 @@ async def test_the_loop_asks_first_and_then_lets_the_server_answer(mcp):
     assert [json.loads(record.result) for record in calls] == [
         {"city": city, "sky": "hazy"} for city in ("Tokyo", "Paris")
     ]
+
+
+@pytest.mark.parametrize(
+    ("texts", "value", "result"),
+    [
+        (["Found 1 row."], {"rows": [7]}, 'Found 1 row.\n{"rows":[7]}'),
+        (['{"b": 2, "a": 1}'], {"a": 1, "b": 2}, '{"b": 2, "a": 1}'),
+        (["sunny"], {"result": "sunny"}, "sunny"),
+        (["1", "2"], {"result": [1, 2]}, "1\n2"),
+        ([], {"result": []}, '{"result":[]}'),
+    ],
+)
+async def test_structured_content_is_added_unless_the_text_repeats_it(mcp, texts, value, result):
+    assert await call(mcp.url, "figures", {"texts": texts, "value": value}) == result

@@ -14,6 +14,7 @@ from playground.core.loop.sources.base import ToolFailure
 from playground.core.loop.sources.build import Access
 from playground.core.phrases import InputError
 from playground.core.schemas.importers import read_paste
+from tests.core.code_export.running import results_in
 from tests.core.loop.driving import Conversation, simulator, weather
 from tests.standin import HOLD, Answer
 
@@ -184,3 +185,40 @@ async def test_a_call_can_be_approved_with_edits_or_denied(stand_in):
         "mild",
         '{"error":"The user denied this call."}',
     ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        ("limit={{none}}&q={{text}}&page={{absent}}", "q=a%26b"),
+        ("tag={{list}}&fixed=&e={{empty}}", "tag=x&tag=2&tag=true&fixed="),
+        ("a={{zero}}&b={{no}}&c={{blank}}&d=p-{{none}}", "a=0&b=false&c=&d=p-"),
+        ("limit={{none}}", ""),
+    ],
+)
+async def test_a_null_parameter_is_left_out_and_a_list_is_repeated(stand_in, typed, sent):
+    stand_in.will(Answer(["ok"]))
+    arguments = {"none": None, "text": "a&b", "list": ["x", None, 2, True], "empty": []}
+    source = HttpSetup(f"{stand_in.root}/p?{typed}#top", "POST", typed, "form")
+    await answer(arguments | {"zero": 0, "no": False, "blank": ""}, source=source)
+    [seen] = stand_in.seen
+    assert (seen.path, seen.content.decode()) == (f"/p?{sent}".rstrip("?"), sent)
+
+
+@pytest.mark.parametrize("changes", [{"endpoint": "chat"}, {}, {"state": "chain"}])
+async def test_the_model_is_told_of_an_edited_approval(changes):
+    setup = weather(**changes)
+    setup.tools[0].confirm = True
+    talk = Conversation(simulator(), setup)
+    assert await talk.say() == "waiting"
+    unchanged = json.dumps(json.loads(talk.rounds[0].calls[1].call.arguments), indent=1)
+    decide(talk.rounds[0], {0: Decision('{"city": "Oslo"}'), 1: Decision(unchanged)}, talk.plan)
+    assert await talk.go_on() == "complete"
+    edited, plain = map(json.loads, results_in(talk.requests[1]))
+    assert "The user changed this call" in edited["note"]
+    assert (edited["arguments"], edited["result"]["city"], plain["city"]) == (
+        {"city": "Oslo"},
+        "Oslo",
+        "Paris",
+    )
+    assert "Oslo" in talk.rounds[1].reply.text

@@ -7,30 +7,28 @@ from urllib.parse import urlsplit
 from django.http import QueryDict
 
 from playground.core.code_export.export import LANGUAGES, Language, export
+from playground.core.doctor.provider_facts import ProviderFacts
 from playground.core.loop.connection import PUBLIC_HOSTS, origin_of
 from playground.core.loop.credentials import credentials_in_text
-from playground.core.loop.history import next_request
-from playground.core.loop.plan import SetupError, make_plan
+from playground.core.loop.plan import SetupError
 from playground.core.loop.setup import Setup
 from playground.core.loop.source_setups import (
     HttpSetup,
 )
 from playground.core.loop.transcript import Turn
+from playground.core.phrases import InputError
 from playground.core.session_file.redaction import Redactor
 from playground.core.wire.conversation import ENDPOINT_NAMES
 
 
-def code_view(setup: Setup, turns: list[Turn], base_url: str, query: QueryDict) -> dict[str, Any]:
+def code_view(
+    setup: Setup, turns: list[Turn], base_url: str, provider: ProviderFacts, query: QueryDict
+) -> dict[str, Any]:
     language: Language = next((name for name in LANGUAGES if name == query.get("language")), "python")
     endpoint = next((name for name in ENDPOINT_NAMES if name == query.get("endpoint")), setup.endpoint)
     stream = {"1": True, "0": False}.get(query.get("stream", ""), setup.stream)
     # Reading code sends nothing, so a tool need not have been allowed.
-    setup = replace(
-        setup,
-        endpoint=endpoint,
-        stream=stream,
-        tools=[replace(tool, unreviewed=False) for tool in setup.tools],
-    )
+    setup = replace(setup, stream=stream, tools=[replace(tool, unreviewed=False) for tool in setup.tools])
     choices = {
         "language": language,
         "endpoint": endpoint,
@@ -43,14 +41,17 @@ def code_view(setup: Setup, turns: list[Turn], base_url: str, query: QueryDict) 
     in_json = [setup.extra_body, *(source.body for source in requests if source.body_format == "json")]
     setup = Redactor(found for text in in_json for found in credentials_in_text(text))(setup)
     try:
-        plan = make_plan(setup)
+        snippet = export(
+            language,
+            setup=setup,
+            turns=turns,
+            origin=origin_of(base_url, setup.endpoint),
+            provider=provider,
+            base_url=base_url if urlsplit(base_url).netloc in PUBLIC_HOSTS else None,
+            endpoint=endpoint,
+        )
     except SetupError:
         return choices
-    origin = origin_of(base_url, endpoint)
-    request = next_request(plan, turns, origin)
-    shown_url = base_url if urlsplit(base_url).netloc in PUBLIC_HOSTS else None
-    return choices | {
-        "snippet": export(
-            language, setup=setup, plan=plan, request=request, origin=origin, base_url=shown_url
-        )
-    }
+    except InputError as error:
+        return choices | {"fault": error.message}
+    return choices | {"snippet": snippet}

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from django.http import QueryDict
 
+from playground.apps.providers.choices import ProviderOption
 from playground.apps.runs.models import Session, StoredRound
 from playground.apps.runs.preparation import RESULT_TO_COME, Preview
 from playground.apps.runs.state import RunState, Tree, raw_reply, timed_chunks
@@ -17,12 +18,14 @@ from playground.apps.workbench.inspector.code import code_view
 from playground.apps.workbench.inspector.timeline import timeline
 from playground.apps.workbench.inspector.waterfall import Lane, waterfall
 from playground.core import jsontext, records
+from playground.core.doctor.provider_facts import OPENAI, UNLISTED, ProviderFacts
 from playground.core.doctor.twin import Twin, twin_reply, twin_request
 from playground.core.jsontext import Json, JsonError
 from playground.core.loop.connection import OPENAI_URL, origin_of
+from playground.core.loop.request_body import translate_body
 from playground.core.loop.setup import Setup
-from playground.core.loop.transcript import Round, Turn, opening_of
-from playground.core.phrases import Phrase, _
+from playground.core.loop.transcript import Round, opening_of
+from playground.core.phrases import InputError, Phrase, _
 from playground.core.session_file.redaction import Redactor
 from playground.core.wire.conversation import Endpoint
 
@@ -44,6 +47,7 @@ class Pane(ABC):
     endpoint: Endpoint
     setup: Setup
     left_out: list[Phrase]
+    provider: ProviderFacts
 
     def __init__(self, query: QueryDict) -> None:
         self.query = query
@@ -68,6 +72,17 @@ class Pane(ABC):
     @property
     @abstractmethod
     def code(self) -> dict[str, Any]: ...
+
+    @property
+    def request_twin(self) -> Twin:
+        body, translation = json.loads(self.request_data), None
+        with suppress(InputError):
+            translation = translate_body(body, self.endpoint, self.provider)
+        return twin_request(body, self.endpoint, translation)
+
+    @property
+    def request_data(self) -> bytes:
+        return self.data
 
     @property
     def download(self) -> bytes:
@@ -100,14 +115,11 @@ class NextPane(Pane):
         super().__init__(query)
         self.preview, self.setup = preview, preview.prepared.setup
         self.endpoint, self.left_out = self.setup.endpoint, preview.written.left_out
+        self.provider = preview.prepared.provider.facts
 
     @cached_property
     def data(self) -> bytes:
         return jsontext.compact(self.preview.written.body).encode()
-
-    @property
-    def request_twin(self) -> Twin:
-        return twin_request(self.preview.written.body, self.endpoint)
 
     @property
     def gap(self) -> Phrase | None:
@@ -123,8 +135,8 @@ class NextPane(Pane):
         # With nothing typed, the program sends the last message again.
         if earlier and last.opening == opening_of(""):
             last = earlier.pop()
-        turns = [*earlier, Turn(last.opening)]
-        return code_view(self.setup, turns, self.preview.prepared.provider.base_url, self.query)
+        base_url = self.preview.prepared.provider.base_url
+        return code_view(self.setup, [*earlier, last], base_url, self.provider, self.query)
 
 
 class RoundPane(Pane):
@@ -133,16 +145,21 @@ class RoundPane(Pane):
         query: QueryDict,
         tree: Tree,
         stored: StoredRound,
-        base_url: str = "",
+        used: ProviderOption | None = None,
         redact: Redactor | None = None,
     ) -> None:
         super().__init__(query)
         self._redact = redact or Redactor(())
-        self.tree, self.stored, self._base_url = tree, stored, base_url
+        self.tree, self.stored = tree, stored
         self.round = self._redact(records.load(stored.record_json, Round))
         stored.request = self._redact.data(bytes(stored.request))
         self.endpoint, self.left_out = self.round.origin.endpoint, self.round.left_out
         self.setup = stored.run.setup
+        # A reader is told of no provider, but the round itself shows whether it went to OpenAI.
+        if self.round.origin == origin_of(OPENAI_URL, self.endpoint):
+            self._base_url, self.provider = OPENAI_URL, OPENAI
+        else:
+            self._base_url, self.provider = (used.base_url, used.facts) if used else ("", UNLISTED)
         self.place = f"{stored.run_id}.{stored.position}"
 
     @cached_property
@@ -158,8 +175,8 @@ class RoundPane(Pane):
         )
 
     @property
-    def request_twin(self) -> Twin:
-        return twin_request(json.loads(bytes(self.stored.request)), self.endpoint)
+    def request_data(self) -> bytes:
+        return bytes(self.stored.request)
 
     @property
     def is_stream(self) -> bool:
@@ -181,11 +198,7 @@ class RoundPane(Pane):
     @cached_property
     def code(self) -> dict[str, Any]:
         turns = [state.turn for state in self.tree.load(self.tree.leading_to(self.stored.run_id))]
-        turns[-1] = Turn(turns[-1].opening)
-        # A reader is told of no provider, but the round itself shows whether it went to OpenAI.
-        to_openai = self.round.origin == origin_of(OPENAI_URL, self.endpoint)
-        base_url = OPENAI_URL if to_openai else self._base_url
-        return code_view(self.setup, self._redact(turns), base_url, self.query)
+        return code_view(self.setup, self._redact(turns), self._base_url, self.provider, self.query)
 
 
 def stored_round(session: Session, query: QueryDict) -> StoredRound | None:

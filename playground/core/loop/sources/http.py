@@ -1,9 +1,8 @@
 """Answer a call with an HTTP request. Arguments are encoded, and can never change where it goes."""
 
 import asyncio
-from functools import partial
 from typing import Any
-from urllib.parse import quote, quote_plus, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from playground.core import limits
 from playground.core.jsontext import Json
@@ -14,7 +13,7 @@ from playground.core.loop.source_setups import (
     HttpSetup,
 )
 from playground.core.loop.sources.base import SourceError, ToolFailure
-from playground.core.loop.sources.template import JsonTemplate, Template
+from playground.core.loop.sources.template import JsonTemplate, ParametersTemplate, Template, UrlTemplate
 from playground.core.phrases import InputError, _
 
 _CONTENT_TYPES = {
@@ -45,7 +44,7 @@ class HttpSource:
                 )
             check_url(setup.url.strip())
             self._reach = network.reach_for(setup.url)
-            self.url = Template(setup.url.strip(), schema, partial(quote, safe=""))
+            self.url = UrlTemplate(setup.url.strip(), schema)
         except InputError as error:
             raise SourceError("http_url", error.message) from None
         if self.method == "GET" or not setup.body.strip():
@@ -53,8 +52,10 @@ class HttpSource:
         try:
             if setup.body_format == "json":
                 self.body = JsonTemplate(setup.body, schema)
+            elif setup.body_format == "form":
+                self.body = ParametersTemplate(setup.body.strip(), schema)
             else:
-                self.body = Template(setup.body, schema, quote_plus if setup.body_format == "form" else str)
+                self.body = Template(setup.body, schema)
         except InputError as error:
             raise SourceError("http_body", error.message) from None
 

@@ -157,9 +157,25 @@ async def call_tool(server: "McpServer", name: str, arguments: Json) -> str:
 
 
 def _text_of(result: types.CallToolResult) -> str:
-    if not result.content and result.structured_content is not None:
-        return jsontext.compact(result.structured_content)
-    return "\n".join(map(_text_of_block, result.content))
+    texts = list(map(_text_of_block, result.content))
+    structured = result.structured_content
+    if structured is not None and not (texts and _is_repeated(structured, texts)):
+        texts.append(jsontext.compact(structured))
+    return "\n".join(texts)
+
+
+def _is_repeated(structured: Any, texts: list[str]) -> bool:
+    """The Python SDK puts what is not an object under "result", and gives a list one block for each entry."""
+    values = list(map(_value_of, texts))
+    inner = structured["result"] if list(as_object(structured)) == ["result"] else structured
+    return any(form in (texts, values) or form in texts or form in values for form in (structured, inner))
+
+
+def _value_of(text: str) -> Any:
+    try:
+        return jsontext.parse(text)
+    except jsontext.JsonError:
+        return text
 
 
 def _text_of_block(block: types.ContentBlock) -> str:

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
+from urllib.parse import quote, quote_plus
 
 from playground.core import jsontext
 from playground.core.jsontext import Json, as_text
 from playground.core.phrases import InputError, _
 
 _PLACEHOLDER = re.compile(r"\{\{ *([^\s{}\"][^{}\"\n]{0,200}?) *\}\}")
+# A mark in a URL or a form that is not inside a placeholder.
+_OUTSIDE = r"(?![^{}]*\}\})"
 _QUOTE_OR_ESCAPE = re.compile(r'\\.|"', re.DOTALL)
 
 
@@ -66,6 +70,51 @@ class Template:
 
     def _join(self, values: list[str]) -> str:
         return "".join(literal + value for literal, value in zip(self.literals, [*values, ""], strict=True))
+
+
+class ParametersTemplate(Template):
+    """A query or a form. A parameter that is one argument is left out for null and repeated for a list."""
+
+    def __init__(self, text: str, schema: Json | None, encode: Callable[[str], str] = quote_plus) -> None:
+        super().__init__(text, schema, encode)
+        # Each parameter as it was typed, and for one that is just name={{argument}}, that name and argument.
+        self.parameters = [(part, *_name_and_argument(part)) for part in re.split(f"&{_OUTSIDE}", text)]
+
+    @property
+    def has_optional_parameters(self) -> bool:
+        return any(path for _text, _name, path in self.parameters)
+
+    def fill(self, arguments: Any) -> str:
+        filled = []
+        for text, name, path in self.parameters:
+            if path:
+                value = look_up(arguments, path)
+                values = value if isinstance(value, list) else [value]
+                filled += [f"{name}={self._encode(as_text(each))}" for each in values if each is not None]
+            else:
+                filled.append(Template(text, None, self._encode).fill(arguments))
+        return "&".join(filter(None, filled))
+
+
+def _name_and_argument(parameter: str) -> tuple[str, str]:
+    name, _equals, value = parameter.partition("=")
+    found = None if "{{" in name else _PLACEHOLDER.fullmatch(value)
+    return (name, found[1]) if found else ("", "")
+
+
+class UrlTemplate(Template):
+    def __init__(self, text: str, schema: Json | None) -> None:
+        super().__init__(text, schema, partial(quote, safe=""))
+        # The fragment is never sent.
+        self.address, *query = re.split(rf"\?{_OUTSIDE}", re.split(f"#{_OUTSIDE}", text)[0], maxsplit=1)
+        self.query = ParametersTemplate("".join(query), schema, self._encode)
+
+    def fill(self, arguments: Any) -> str:
+        address, query = (
+            Template(self.address, None, self._encode).fill(arguments),
+            self.query.fill(arguments),
+        )
+        return f"{address}?{query}" if query else address
 
 
 class JsonTemplate(Template):

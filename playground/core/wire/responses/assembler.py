@@ -169,6 +169,7 @@ class ResponsesAssembler(Assembler):
     def _take_heading(self, response: Json) -> None:
         self.response_id = as_string(response.get("id")) or self.response_id
         self.model = as_string(response.get("model")) or self.model
+        self.stored = response.get("store", self.stored) is True
         tools = map(as_object, as_list(response.get("tools")))
         self.echoed_tools = [tool for tool in tools if tool.get("type") == "function"] or self.echoed_tools
 
