@@ -12,9 +12,8 @@ from playground.core.loop.connection import Connection
 from playground.core.loop.outbound import close_clients
 from playground.core.loop.setup import Setup
 from playground.core.trials import checking
-from playground.core.trials.checking import Cell, Exchange, check_endpoint, most_requests
+from playground.core.trials.checking import Cell, Exchange, check_provider, most_requests
 from playground.core.trials.rules import RULES
-from playground.core.trials.unattended import Brake
 from playground.core.wire.conversation import ENDPOINT_NAMES, Endpoint
 
 
@@ -49,7 +48,6 @@ def main(options: Namespace) -> int:
 
 async def _check(bases: list[Setup], connection: Connection) -> tuple[list[Cell], list[Exchange]]:
     exchanges: list[Exchange] = []
-    brake = Brake()
     with progress_bar(most_requests(*(base.endpoint for base in bases))) as step:
 
         def heard(exchange: Exchange) -> None:
@@ -57,15 +55,10 @@ async def _check(bases: list[Setup], connection: Connection) -> tuple[list[Cell]
             step()
 
         try:
-            columns = await asyncio.gather(
-                *(
-                    check_endpoint(base, lambda setup: target_on(connection, setup), brake, heard)
-                    for base in bases
-                )
-            )
+            cells = await check_provider(bases, lambda setup: target_on(connection, setup), heard)
         finally:
             await close_clients()
-    return [cell for column in columns for cell in column], exchanges
+    return cells, exchanges
 
 
 def _column(endpoint: Endpoint, cells: list[Cell], exchanges: list[Exchange]) -> Json:

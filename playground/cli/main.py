@@ -59,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     trial.add_argument(
         "--variant", metavar="CHANGES", action="append", default=[], help="such as model=small,strict=off"
     )
+    trial.add_argument("--calls-only", action="store_true", help="skip answers that no run can reach")
     trial.add_argument("--concurrency", metavar="N", help="runs at once (default: 4)")
     trial.add_argument("--max-cost", metavar="DOLLARS", help="start no run after spending this")
     trial.add_argument("--max-total-tokens", metavar="N", help="start no run after using this many")

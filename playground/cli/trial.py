@@ -24,14 +24,16 @@ from playground.core.schemas.importers.loose import parse_loose
 from playground.core.session_file.format import is_session_file, read_file
 from playground.core.simulator.server import MODEL, MemoryStore, Simulator
 from playground.core.trials import trial
-from playground.core.trials.cases import Case, ExpectedCall, refuse_unknown_tools
+from playground.core.trials.cases import Case, ExpectedCall
+from playground.core.trials.obstacles import NoAnswer, doubts, gradable
 from playground.core.trials.rates import percent
 from playground.core.trials.reading import read_cases
-from playground.core.trials.report import SIMULATED, Report, Tally, column_of
+from playground.core.trials.report import SIMULATED, Report, column_of
+from playground.core.trials.tally import Tally
 from playground.core.trials.trial import Budget, GradedRun, Runner, estimate
 from playground.core.trials.unattended import Recording, Target, unattended
 from playground.core.trials.variants import MOST_VARIANTS, Variant, variant_from, varied
-from playground.core.wire.conversation import Request
+from playground.core.wire.conversation import Item, Message, Request
 
 _SHOWN_LINES = 10
 
@@ -70,10 +72,10 @@ def main(options: Namespace) -> int:
     def handle(name: str, text: str) -> int:
         setup, body, cases = _load(text, options)
         targets = [_target(setup, body, variant, options.allow_network) for variant in variants]
+        cases = _gradable(cases, targets, options.calls_only)
         runner = Runner(targets, cases, repeats, concurrency or trial.DEFAULT_CONCURRENCY, budget)
-        refuse_unknown_tools(cases, targets[0].plan.handlers)
-        _announce(runner)
         report = Report(name, cases, list(map(column_of, variants, targets)), repeats)
+        _announce(runner, report)
         finished = asyncio.run(_run(runner, report))
         if options.json:
             print_json(report.as_json())
@@ -103,7 +105,10 @@ def _variant(text: str) -> Variant:
         pairs = [pair.partition("=") for pair in re.split(r",\s*(?=[\w.-]+=)", text)]
         if not all(sign for _key, sign, _value in pairs):
             raise InputError(_("Write it as key=value, such as strict=off."))
-        return variant_from({key.strip(): value for key, _sign, value in pairs})
+        fields = {key.strip(): value for key, _sign, value in pairs}
+        if len(fields) < len(pairs):
+            raise InputError(_("A key is given twice. Use one --variant for each variant."))
+        return variant_from(fields)
     except InputError as error:
         raise InputError(_("%(name)s: %(cause)s", name="--variant", cause=error.message)) from None
 
@@ -119,17 +124,30 @@ def _load(text: str, options: Namespace) -> tuple[Setup, Request | None, list[Ca
     for tool in setup.tools:
         tool.unreviewed = False
     expected = () if options.expect_no_call else tuple(map(ExpectedCall, options.expect_call)) or None
-    own = Case(items)
-    cases = [own]
+    cases = [Case(items)]
     if options.cases:
         try:
             cases = read_cases(read_text(options.cases))
         except InputError as error:
             raise InputError(_("%(name)s: %(cause)s", name=options.cases, cause=error.message)) from None
-        if own.message and not session:
-            cases = [case.after(own.earlier) for case in cases]
+        if not session:
+            cases = [case.after(_before_the_message(items)) for case in cases]
     cases = [replace(case, calls=expected) if case.calls is None else case for case in cases]
     return setup, None if session else plan.request, cases
+
+
+def _before_the_message(items: tuple[Item, ...]) -> tuple[Item, ...]:
+    last = items[-1]
+    return items[:-1] if isinstance(last, Message) and last.role == "user" else items
+
+
+def _gradable(cases: list[Case], targets: list[Target], calls_only: bool) -> list[Case]:
+    try:
+        return gradable(cases, [target.plan for target in targets], calls_only)
+    except NoAnswer as error:
+        raise InputError(
+            _("%(cause)s To grade its calls only, add --calls-only.", cause=error.message)
+        ) from None
 
 
 def _target(setup: Setup, body: Request | None, variant: Variant, network: bool) -> Target:
@@ -151,8 +169,13 @@ def _target(setup: Setup, body: Request | None, variant: Variant, network: bool)
     return replace(target, plan=plan)
 
 
-def _announce(runner: Runner) -> None:
+def _announce(runner: Runner, report: Report) -> None:
+    for note in (*report.notes, *doubts(runner.cases, [target.plan for target in runner.targets])):
+        say(f"fc-playground: {note}", error=True)
     guess = estimate(runner)
+    if guess.unpriced and runner.budget.most_dollars is not None:
+        models = ", ".join(guess.unpriced)
+        say(f"fc-playground: --max-cost cannot count {models}. Use --max-total-tokens.", error=True)
     cost = f"no price known for {', '.join(guess.unpriced)}" if guess.unpriced else f"${guess.dollars:.2f}"
     say(
         f"{guess.runs:,} runs: about {guess.requests:,} requests and {guess.tokens:,} tokens ({cost}).",
@@ -181,9 +204,11 @@ def _all_reach(report: Report, least: float) -> bool:
 
 
 def _miss(tally: Tally, least: float) -> str | None:
-    if tally.rate is None:
+    if tally.bounds and not 0 < least <= tally.bounds[0]:
+        return "has no pass rate"
+    if not tally.graded:
         return "has no graded run"
-    if tally.rate.value < least:
+    if tally.rate and tally.rate.value < least:
         return f"passed {percent(tally.rate.value)}, below {percent(least)}"
     # Else one lucky run among 99 provider errors would let a build through.
     if least and tally.graded * 2 < tally.runs:
@@ -199,8 +224,7 @@ def _print(report: Report) -> None:
         lines = [counts + (f", {tally.undecided} undecided" if tally.undecided else "")]
         if rate:
             lines.append(f"{percent(rate.value)} (95% interval {percent(rate.low)} to {percent(rate.high)})")
-        if total.comparison:
-            lines.append(str(total.comparison))
+        lines += [str(remark) for remark in (tally.why_no_rate, total.comparison) if remark]
         failures = {each.case: each.grade.reason for each in tally.outcomes if each.grade.verdict == "failed"}
         lines += [f"Case {case + 1}: {failures[case]}" for case in sorted(failures)[:_SHOWN_LINES]]
         if len(failures) > _SHOWN_LINES:

@@ -1,6 +1,5 @@
 """The provider check: its page and its background work."""
 
-import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -28,9 +27,9 @@ from playground.core.loop.plan import make_plan, number_from
 from playground.core.loop.setup import Setup
 from playground.core.phrases import InputError, _
 from playground.core.trials import checking
-from playground.core.trials.checking import Cell, Exchange, check_endpoint, most_requests
+from playground.core.trials.checking import Cell, Exchange, check_provider, most_requests
 from playground.core.trials.rules import RULES, VERDICTS
-from playground.core.trials.unattended import Brake, Target
+from playground.core.trials.unattended import Target
 from playground.core.wire.conversation import ENDPOINT_NAMES
 
 _CHECKS_LISTED = 20
@@ -42,46 +41,46 @@ class CheckWorker(Worker[ProviderCheck]):
 
     def __init__(self, job_id: int) -> None:
         super().__init__(job_id)
-        self._runs: dict[str, int] = {}
+        self._runs: dict[str, Run] = {}
         self._cells: list[Cell] = []
 
     def begin(self, job: ProviderCheck) -> Callable[[], Awaitable[str]]:
-        self._session_id = job.session_id
         provider = pick(choices_for(job.owner), job.provider)
-        connection, brake = provider.connect(), Brake()
+        connection, self._owner_id = provider.connect(), job.owner_id
+        bases = [Setup(job.provider, job.model, end, max_tokens=str(job.token_cap)) for end in ENDPOINT_NAMES]
 
         def target(setup: Setup) -> Target:
             return Target(setup, provider.fit(make_plan(setup)), connection, provider.name)
 
         async def run() -> str:
-            async with asyncio.TaskGroup() as group:
-                columns = [
-                    group.create_task(
-                        check_endpoint(
-                            Setup(job.provider, job.model, endpoint, max_tokens=str(job.token_cap)),
-                            target,
-                            brake,
-                            lambda exchange: self.pending.append(exchange),
-                        )
-                    )
-                    for endpoint in ENDPOINT_NAMES
-                ]
-            self._cells = [cell for column in columns for cell in column.result()]
+            self._cells = await check_provider(bases, target, lambda exchange: self.pending.append(exchange))
             return Stage.COMPLETE
 
         return run
 
     def store(self, batch: list[Exchange]) -> dict[str, Any]:
-        runs = store_runs([finished_run(self._session_id, each.target, each.recording) for each in batch])
-        for each, run in zip(batch, runs, strict=True):
-            self._runs[f"{run.endpoint}.{each.probe}"] = run.pk
-            if each.after:
-                Run.objects.filter(pk=run.pk).update(parent=self._runs[f"{run.endpoint}.{each.after}"])
+        for exchange in batch:
+            self._store(exchange)
         return {
             "sent": F("sent") + len(batch),
-            "runs_json": json.dumps(self._runs),
+            "runs_json": json.dumps({name: run.pk for name, run in self._runs.items()}),
             "cells_json": records.dump(self._cells, CELLS),
         }
+
+    def _store(self, exchange: Exchange) -> None:
+        """In a session with the probe's own setup, so that Run again sends the same request."""
+        target = exchange.target
+        parent = self._runs.get(f"{target.setup.endpoint}.{exchange.after}")
+        if parent:
+            session_id = parent.session_id
+        else:
+            title = gettext("Check of %(name)s") % {"name": target.provider_name}
+            session = hidden_session(self._owner_id, title, records.dump(target.setup))
+            session.save()
+            session_id = session.pk
+        run = finished_run(session_id, target, exchange.recording)
+        run.parent = parent.pk if parent else None
+        self._runs[f"{target.setup.endpoint}.{exchange.probe}"] = store_runs([run])[0]
 
 
 def _provider(user: User, key: str) -> ProviderOption:
@@ -93,12 +92,15 @@ def _provider(user: User, key: str) -> ProviderOption:
 
 def _table(check: ProviderCheck) -> list[tuple[Any, list[dict[str, Any] | None]]]:
     runs = json.loads(check.runs_json)
-    url = reverse("session", args=[check.session_id]) + "?run={run}&round={run}.0"
+    urls = {
+        run: reverse("session", args=[session]) + f"?run={run}&round={run}.0"
+        for run, session in Run.objects.filter(pk__in=runs.values()).values_list("pk", "session")
+    }
     cells = {
         (cell.rule, cell.endpoint): {
             "cell": cell,
             "word": VERDICTS[cell.verdict],
-            "urls": [url.format(run=runs[f"{cell.endpoint}.{probe}"]) for probe in cell.probes],
+            "urls": [urls.get(runs[f"{cell.endpoint}.{probe}"]) for probe in cell.probes],
         }
         for cell in check.cells
     }
@@ -118,6 +120,9 @@ def page(request: SignedIn, key: str) -> HttpResponse:
     context |= {
         "checks": checks.defer("cells_json", "runs_json")[:_CHECKS_LISTED],
         "table": _table(check) if check and check.cells else None,
+        "unanswered": {cell.endpoint: cell.reason for cell in check.cells if cell.is_about_endpoint}
+        if check
+        else {},
         "endpoints": ENDPOINT_NAMES,
         "token_cap": check.token_cap if check else _default_cap(provider),
     }
@@ -138,12 +143,9 @@ def start(request: SignedIn, key: str) -> HttpResponse:
     if not (model := typed(request.POST, "model").strip()[:200]):
         raise InputError(_("Name a model."))
     cap = number_from(typed(request.POST, "token_cap"), int, checking.LEAST_TOKEN_CAP, _most_tokens(provider))
-    title = gettext("Check of %(name)s") % {"name": provider.name}
     with transaction.atomic():
         if ProviderCheck.of(provider).filter(status=Stage.RUNNING).exists():
             raise InputError(_("A check of this provider is already running."))
-        session = hidden_session(request.user.pk, title, records.dump(Setup(provider.key, model)))
-        session.save()
         check = ProviderCheck.objects.create(
             owner=request.user,
             status=Stage.RUNNING,
@@ -151,7 +153,6 @@ def start(request: SignedIn, key: str) -> HttpResponse:
             origin=origin_of(provider.base_url, "chat").provider,
             model=model,
             token_cap=cap or _default_cap(provider),
-            session=session,
         )
         CheckWorker(check.pk).launch()
     return go_to(reverse("provider-check", args=[key]))

@@ -26,7 +26,9 @@ from playground.apps.workbench.editing import session_of
 from playground.core import jsontext, records
 from playground.core.loop.history import next_request
 from playground.core.loop.plan import Plan, number_from
+from playground.core.loop.setup import SIMULATOR
 from playground.core.phrases import InputError, Phrase, _
+from playground.core.text import storable
 from playground.core.trials import trial as bounds
 from playground.core.trials.cases import MOST_CASES, Case, case_from, case_like
 from playground.core.trials.grading import trouble_in
@@ -36,6 +38,7 @@ from playground.core.trials.variants import (
     MOST_VARIANTS,
     NUMBERS,
     SETTINGS,
+    WORDING,
     Variant,
     variant_from,
     varied,
@@ -79,6 +82,7 @@ def editing(request: SignedIn, trial_id: int) -> Iterator[Trial]:
 
 def fill_settings(trial: Trial, post: QueryDict) -> None:
     trial.title = " ".join(typed(post, "title").split())[:200] or trial.title
+    trial.calls_only = trial.calls_only or bool(post.get("calls_only"))
     for name, (label, kind, least, most) in _NUMBERS.items():
         if name in post:
             # An empty limit is no limit; the others need a number.
@@ -111,8 +115,17 @@ def _case_form(case: Case) -> dict[str, Any]:
     return {"typed": case.fields, "drawn_case": fingerprint("case", case.fields)}
 
 
+def _texts(trial: Trial) -> dict[str, str]:
+    return {"instructions": trial.setup.instructions, **dict(wordings(trial.setup))}
+
+
+def _text_digest(key: str, text: str) -> str:
+    """The same for a text that has been through a browser's text area."""
+    return digest((key, storable(text).strip().splitlines()))
+
+
 def _variant_form(trial: Trial, variant: Variant) -> dict[str, Any]:
-    now = {"instructions": trial.setup.instructions, **dict(wordings(trial.setup))}
+    now = _texts(trial)
     selects: dict[str, dict[str, Any]] = {
         key: {value: VALUES[key][value] for value in values} for key, values in SETTINGS.items() if values
     }
@@ -122,6 +135,7 @@ def _variant_form(trial: Trial, variant: Variant) -> dict[str, Any]:
         "numbers": NUMBERS,
         "selects": selects | {"tool_choice": {name: name for name in (*CHOICES, *_tool_names(trial))}},
         "texts": list(texts.items()),
+        "baseline_texts": " ".join(map(_text_digest, now, now.values())),
         "drawn_variant": fingerprint("variant", {"name": variant.name, **variant.changes, **texts}),
     }
 
@@ -244,19 +258,21 @@ def change_variants(request: SignedIn, trial_id: int) -> HttpResponse:
 
 
 def _posted_variant(request: SignedIn, trial: Trial) -> Variant:
-    post = request.POST
-    texts = dict(_variant_form(trial, Variant())["texts"])
+    """Only what the person changed. The session's texts may have moved on since the form was drawn."""
+    post, now = request.POST, _texts(trial)
+    unchanged = {*typed(post, "baseline_texts").split(), *map(_text_digest, now, now.values())}
     fields = {
-        key: text for key in ("name", *SETTINGS) if key not in texts and (text := typed(post, key).strip())
+        key: text for key in ("name", *SETTINGS) if key not in now and (text := typed(post, key).strip())
     }
     fields |= {
         key: typed(post, key)
-        for key, now in texts.items()
-        if key in post and typed(post, key).split() != now.split()
+        for key in post
+        if (key in now or key.startswith(WORDING)) and _text_digest(key, typed(post, key)) not in unchanged
     }
-    if fields.get("provider", trial.setup.provider) != trial.setup.provider:
-        provider = pick(choices_for(request.user), fields["provider"])
-        if provider.default_model:
+    if (chosen := fields.get("provider", trial.setup.provider)) != trial.setup.provider:
+        provider = pick(choices_for(request.user), chosen)
+        # The Simulator and a real provider have no model in common.
+        if provider.default_model and SIMULATOR in (chosen, trial.setup.provider):
             fields.setdefault("model", provider.default_model)
     variant = variant_from(fields)
     varied(trial.setup, variant)

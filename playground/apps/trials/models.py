@@ -58,6 +58,8 @@ class Trial(Job):
     concurrency = models.PositiveIntegerField(default=DEFAULT_CONCURRENCY)
     most_dollars = models.FloatField(null=True, default=5)
     most_tokens = models.BigIntegerField(null=True)
+    # Where no run can reach a case's answer, its calls are graded in place of refusing it.
+    calls_only = models.BooleanField(default=False)
     # Spent so far, also on runs that were later tried again.
     dollars = models.FloatField(default=0)
     tokens = models.BigIntegerField(default=0)
@@ -159,7 +161,6 @@ class ProviderCheck(Job):
     model = models.CharField(max_length=200)
     token_cap = models.PositiveIntegerField()
     sent = models.PositiveIntegerField(default=0)
-    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
     # By endpoint and probe, as "chat.strict": the id of its run.
     runs_json = models.TextField(default="{}")
     cells_json = models.TextField(default="[]")

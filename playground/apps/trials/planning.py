@@ -9,7 +9,7 @@ from playground.core.loop.plan import SetupError
 from playground.core.loop.setup import Setup, Tool
 from playground.core.loop.transcript import Turn
 from playground.core.phrases import InputError, Phrase, _
-from playground.core.trials.cases import refuse_unknown_tools
+from playground.core.trials.obstacles import NoAnswer, doubts, gradable
 from playground.core.trials.trial import Budget, Estimate, Runner, estimate
 from playground.core.trials.unattended import Brake, Target, needs_a_person, unattended
 from playground.core.trials.variants import Variant, varied
@@ -50,7 +50,6 @@ def _previews(trial: Trial) -> list[Preview]:
                 raise InputError(refusal)
         except InputError as error:
             raise InputError(_in_variant(number, error.message)) from None
-    refuse_unknown_tools(trial.cases, previews[0].prepared.plan.handlers)
     return previews
 
 
@@ -58,7 +57,8 @@ def runner_for(trial: Trial, previews: list[Preview] | None = None) -> Runner:
     """Raises InputError."""
     targets = [target_of(preview.prepared) for preview in previews or _previews(trial)]
     budget = Budget(trial.most_dollars, trial.most_tokens, trial.dollars, trial.tokens)
-    return Runner(targets, trial.cases, trial.repeats, trial.concurrency, budget, Brake(CPU_SHARE))
+    cases = gradable(trial.cases, [target.plan for target in targets], trial.calls_only)
+    return Runner(targets, cases, trial.repeats, trial.concurrency, budget, Brake(CPU_SHARE))
 
 
 @dataclass
@@ -71,23 +71,29 @@ class Outlook:
     warnings: list[Phrase] = field(default_factory=list)
     # Tools that will not execute.
     held_back: list[Tool] = field(default_factory=list)
+    # Grading calls only would lift the obstacle.
+    offers_calls_only: bool = False
+    skipped_answers: int = 0
 
 
 def outlook_for(trial: Trial) -> Outlook:
     try:
         previews = _previews(trial)
-        guess = estimate(runner_for(trial, previews))
+        runner = runner_for(trial, previews)
     except InputError as error:
-        return Outlook(error.message)
+        return Outlook(error.message, offers_calls_only=isinstance(error, NoAnswer))
+    guess = estimate(runner)
     warnings = [
         _in_variant(number, finding.message)
         for number, preview in enumerate(previews, 1)
         for finding in [each for each in preview.findings if each.severity == "error"][:1]
     ]
+    warnings += doubts(runner.cases, [target.plan for target in runner.targets])
     if guess.dollars > (trial.most_dollars or guess.dollars) or guess.tokens > (
         trial.most_tokens or guess.tokens
     ):
         warnings.append(_("The estimate is above your limit, so the trial will probably stop early."))
     simulated = any(preview.prepared.provider.is_simulator for preview in previews)
     held_back = [tool for tool in trial.setup.tools if tool.enabled and needs_a_person(tool)]
-    return Outlook(None, guess, simulated, warnings, held_back)
+    skipped = sum(bool(case.skipped_answer) for case in runner.cases)
+    return Outlook(None, guess, simulated, warnings, held_back, skipped_answers=skipped)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from playground.core.phrases import Phrase, _
-from playground.core.trials.report import Report, Tally
+from playground.core.trials.report import Report
+from playground.core.trials.tally import Tally
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 372, 16, 176
 _WIDTH = 400

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from playground.apps.accounts.models import SignedIn, User
 from playground.apps.runs.leases import ask_to_stop
 from playground.apps.trials.drafting import editing, fill_settings, trial_of
-from playground.apps.trials.models import COLUMNS, Stage, Trial
+from playground.apps.trials.models import CASES, COLUMNS, Stage, Trial
 from playground.apps.trials.planning import runner_for
 from playground.apps.trials.unsaved import refuse_to_lose
 from playground.apps.trials.working import TrialWorker
@@ -23,7 +23,7 @@ MOST_RUNNING = 4
 
 _COPIED = (
     *("owner_id", "title", "session_id", "repeats", "concurrency", "most_dollars", "most_tokens"),
-    *("setup_json", "cases_json", "variants_json"),
+    *("setup_json", "calls_only", "variants_json"),
 )
 
 
@@ -45,6 +45,7 @@ def start(request: SignedIn, trial_id: int) -> HttpResponse:
             runner = runner_for(trial)
         columns = list(map(column_of, [Variant(), *trial.variants], runner.targets))
         trial.status, trial.planned, trial.created_at = Stage.RUNNING, runner.total, timezone.now()
+        trial.cases = runner.cases
         trial.columns_json = records.dump(columns, COLUMNS)
     TrialWorker(trial.pk).launch()
     return go_to(trial.get_absolute_url())
@@ -76,7 +77,9 @@ def resume(request: SignedIn, trial_id: int) -> HttpResponse:
 @require_POST
 def copy(request: SignedIn, trial_id: int) -> HttpResponse:
     trial = trial_of(request, trial_id)
-    return go_to(Trial.objects.create(**{name: getattr(trial, name) for name in _COPIED}).get_absolute_url())
+    cases_json = records.dump([case.as_written for case in trial.cases], CASES)
+    copied = Trial.objects.create(cases_json=cases_json, **{name: getattr(trial, name) for name in _COPIED})
+    return go_to(copied.get_absolute_url())
 
 
 @require_POST

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from playground.core import jsontext, limits
@@ -46,6 +46,10 @@ class Case:
     # Every call must fit its tool's schema.
     valid: bool = True
     answer: str = ""
+    # The answer that was expected, in a trial that grades only this case's calls.
+    skipped_answer: str = ""
+    # The columns of its file that were not read.
+    unread: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def message(self) -> str:
@@ -55,6 +59,10 @@ class Case:
     def earlier(self) -> tuple[Item, ...]:
         """The conversation before the message."""
         return split_message(self.opening)[1]
+
+    @property
+    def as_written(self) -> "Case":
+        return replace(self, answer=self.answer or self.skipped_answer, skipped_answer="")
 
     def after(self, earlier: tuple[Item, ...]) -> "Case":
         return replace(self, opening=opening_of(self.message, earlier))
@@ -98,27 +106,20 @@ def case_from(fields: Mapping[str, Any], earlier: tuple[Item, ...] = ()) -> Case
 
 def case_like(opening: tuple[Item, ...], rounds: list[Round]) -> Case:
     """Expects the calls that this run made. A run that never got a reply says nothing about calls."""
-    records = [record for round_ in rounds for record in round_.calls][:MOST_EXPECTED_CALLS]
+    records = [record for round_ in rounds for record in round_.calls]
     calls = [
         ExpectedCall(record.call.name, arguments_of(record.call) or None)
         for record in records
         if not record.rejection
     ]
+    _check_count(len(calls))
     answered = bool(rounds) and rounds[-1].complete and not records
     return Case(opening, tuple(calls) if calls or answered else None)
 
 
-def refuse_unknown_tools(cases: list[Case], names: Collection[str]) -> None:
-    """Raises InputError for the first case that cannot pass, before any money is spent on it."""
-    for number, case in enumerate(cases, 1):
-        for name in case.unknown_tools(names):
-            raise InputError(
-                _(
-                    "Case %(number)s expects %(name)s, but no tool of that name is on.",
-                    number=number,
-                    name=name,
-                )
-            )
+def _check_count(calls: int) -> None:
+    if calls > MOST_EXPECTED_CALLS:
+        raise InputError(_("A case can expect at most %(limit)s calls.", limit=MOST_EXPECTED_CALLS))
 
 
 def _text(value: Any) -> str:
@@ -168,6 +169,5 @@ def _calls(names: list[str] | None, arguments: list[Json | None]) -> tuple[Expec
         raise InputError(
             _("For %(count)s tools, write the arguments as a list with one object each.", count=len(names))
         )
-    if len(names) > MOST_EXPECTED_CALLS:
-        raise InputError(_("A case can expect at most %(limit)s calls.", limit=MOST_EXPECTED_CALLS))
+    _check_count(len(names))
     return tuple(map(ExpectedCall, names, arguments))

@@ -1,11 +1,12 @@
 """Send a provider check's probes to one endpoint, and fill that column of its table."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import Turn, opening_of
-from playground.core.phrases import Phrase
+from playground.core.phrases import Phrase, _
 from playground.core.trials.probes import Probe, probes_for
 from playground.core.trials.rules import REFUSALS, RULES, Seen, Verdict
 from playground.core.trials.unattended import Brake, Recording, Target, record
@@ -13,6 +14,8 @@ from playground.core.wire.conversation import Endpoint
 
 DEFAULT_TOKEN_CAP = 1024
 LEAST_TOKEN_CAP, MOST_TOKEN_CAP = 16, 100_000
+# No connection, or a fault of the key or the account.
+_HOPELESS = (None, 401, 402, 403, 429)
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,38 @@ class Cell:
     # The probe that shows it, then those that it was compared with.
     probes: tuple[str, ...]
 
+    @property
+    def is_about_endpoint(self) -> bool:
+        """The endpoint answered nothing, so no one setting is to blame."""
+        return self.probes == ("call",) and self.rule != "calls"
+
 
 def most_requests(*endpoints: Endpoint) -> int:
     """One more than the probes, for a model that refuses a temperature. Retries after a 429 come on top."""
     return sum(len(probes_for(endpoint)) + 1 for endpoint in endpoints)
 
 
-async def check_endpoint(
+async def check_provider(
+    bases: Sequence[Setup], make_target: Callable[[Setup], Target], heard: Callable[[Exchange], None]
+) -> list[Cell]:
+    """Each base gives the provider, model, endpoint and token cap of a column."""
+    brake, answered = Brake(), False
+
+    def note(exchange: Exchange) -> None:
+        nonlocal answered
+        answered = answered or exchange.recording.ending != "error"
+        heard(exchange)
+
+    async with asyncio.TaskGroup() as group:
+        columns = [group.create_task(_check_endpoint(base, make_target, brake, note)) for base in bases]
+    cells = [cell for column in columns for cell in column.result()]
+    # An endpoint is refused only if the other one shows that the address and the model are right.
+    return cells if answered else [replace(cell, verdict="inconclusive") for cell in cells]
+
+
+async def _check_endpoint(
     base: Setup, make_target: Callable[[Setup], Target], brake: Brake, heard: Callable[[Exchange], None]
 ) -> list[Cell]:
-    """`base` gives the provider, model, endpoint and token cap."""
     probes = probes_for(base.endpoint)
     rules = {name: rule for name, rule in RULES.items() if rule.probes[0] in probes}
     evidence: dict[str, Seen] = {}
@@ -62,8 +87,11 @@ async def check_endpoint(
     if first.round.status in (400, 422):
         base = replace(base, temperature="")
         first = await send("call", probes["call"])
-    # A missing endpoint, a wrong key or a server that is down would answer every probe alike.
-    if first.failure and first.round.status in (None, 401, 402, 403, 404, 405, 429, 501):
+    # A missing endpoint, a wrong model or key, or a server that is down would answer every probe alike.
+    if first.failure and (
+        first.round.status in _HOPELESS
+        or (first.round.status in REFUSALS and (await send("prose", probes["prose"])).failure)
+    ):
         return [Cell(name, base.endpoint, *first.failure, ("call",)) for name in rules]
     for name, probe in probes.items():
         if name not in evidence:
@@ -72,13 +100,12 @@ async def check_endpoint(
     cells = []
     for name, rule in rules.items():
         seen, shown = evidence[rule.probes[0]], rule.probes
-        after = probes[shown[0]].after
-        if after and evidence[after].failure:
-            seen, shown = evidence[after], (after,)
+        probe = probes[shown[0]]
+        if probe.after and evidence[probe.after].failure:
+            seen, shown = evidence[probe.after], (probe.after,)
         verdict, reason = seen.failure or rule.judge(seen, evidence)
-        # With even the plainest request refused, a refusal says nothing about this setting.
-        plain = evidence["prose"].round.status in REFUSALS and first.round.status in REFUSALS
-        if verdict == "refused" and plain:
-            verdict = "inconclusive"
+        plain = first if probe.setup(base).tools else evidence["prose"]
+        if verdict == "refused" and plain is not seen and plain.round.status in REFUSALS:
+            verdict, reason = "inconclusive", _("A request without this setting was refused too.")
         cells.append(Cell(name, base.endpoint, verdict, reason, shown))
     return cells

@@ -13,8 +13,11 @@ from playground.core.phrases import Phrase, _
 from playground.core.text import folded
 from playground.core.trials.cases import Case, ExpectedCall
 
-# "undecided": it stopped at a call that nothing could answer, before it had shown what was expected.
+# "undecided": a call got no real result, before the run had shown what was expected.
 Verdict = Literal["passed", "failed", "error", "undecided"]
+
+# Groq answers with an error where other providers pass on what the model got wrong.
+_MODEL_ERRORS = ("tool_use_failed", "json_validate_failed")
 
 _TYPOGRAPHY = str.maketrans("‘’“”−", "''\"\"-")
 _LATIN = "[a-zß-öø-ɏḀ-ỿ]"
@@ -31,6 +34,8 @@ class Grade:
     reason: Phrase | None = None
     # (expected, called in its place). An empty name is no call.
     mistaken: tuple[tuple[str, str], ...] = ()
+    # How the calls stood when a provider error ended the run. Empty if there were none yet.
+    so_far: Literal["", "right", "wrong"] = ""
 
 
 def trouble_in(round_: Round) -> Phrase | None:
@@ -48,13 +53,29 @@ def trouble_in(round_: Round) -> Phrase | None:
 def grade(case: Case, rounds: list[Round], ending: Ending) -> Grade:
     last = rounds[-1]
     assert last.reply is not None
+    made = [record for round_ in rounds for record in round_.calls]
+    unmet = _unmet(case, made)
+    wrong = _wrong_tools(case, made) or _wrong_arguments(case, made, unmet)
+    if (error := last.reply.error) and error.code in _MODEL_ERRORS:
+        return Grade("failed", _("The provider threw out the reply: “%(said)s”", said=error.message[:300]))
     if trouble := trouble_in(last):
-        return Grade("error", trouble)
+        return Grade("error", trouble, so_far="wrong" if wrong else "right" if made else "")
     if ending in ("truncated", "refused"):
         return Grade("failed", last.reply.cause or _("The model refused."))
-    made = [record for round_ in rounds for record in round_.calls]
-    if wrong := _wrong_tools(case, made):
+    if wrong:
         return wrong
+    if ending == "waiting" and (unmet or case.answer):
+        name = next(record.call.name for record in last.calls if record.state != "done")
+        return Grade("undecided", _("It stopped at %(name)s, which has no mock to answer it.", name=name))
+    found = _missing_calls(made, unmet) or _grade_answer(case, last, ending)
+    outage = next((record for record in made if record.failed and record.answered_by == "http"), None)
+    if found.verdict == "failed" and outage:
+        reason = _("%(name)s failed: %(cause)s", name=outage.call.name, cause=outage.shown_result[:300])
+        return Grade("undecided", reason)
+    return found
+
+
+def _wrong_arguments(case: Case, made: list[CallRecord], unmet: list[ExpectedCall]) -> Grade | None:
     if case.valid and (bad := next((record for record in made if record.rejection), None)):
         reason = _(
             "%(name)s: %(cause)s %(faults)s",
@@ -63,7 +84,6 @@ def grade(case: Case, rounds: list[Round], ending: Ending) -> Grade:
             faults=" ".join(bad.faults)[:300],
         )
         return Grade("failed", reason)
-    unmet = _unmet(case, made)
     for expected in unmet:
         calls = [record for record in made if record.call.name == expected.name]
         if len(calls) >= sum(call.name == expected.name for call in case.calls or ()):
@@ -71,23 +91,23 @@ def grade(case: Case, rounds: list[Round], ending: Ending) -> Grade:
             return Grade(
                 "failed", _("No call of %(name)s had %(wanted)s.", name=expected.name, wanted=wanted)
             )
-    if ending == "waiting" and (unmet or case.answer):
-        name = next(record.call.name for record in last.calls if record.state != "done")
-        return Grade("undecided", _("It stopped at %(name)s, which has no mock to answer it.", name=name))
-    if unmet:
-        called = {record.call.name for record in made}
-        if missing := [name for name in dict.fromkeys(call.name for call in unmet) if name not in called]:
-            reason = _("It did not call %(names)s.", names=", ".join(missing))
-            return Grade("failed", reason, tuple((name, "") for name in missing))
-        return Grade("failed", _("It called %(name)s too few times.", name=unmet[0].name))
-    return _grade_answer(case, last, ending)
+    return None
+
+
+def _missing_calls(made: list[CallRecord], unmet: list[ExpectedCall]) -> Grade | None:
+    called = {record.call.name for record in made}
+    if missing := [name for name in dict.fromkeys(call.name for call in unmet) if name not in called]:
+        reason = _("It did not call %(names)s.", names=", ".join(missing))
+        return Grade("failed", reason, tuple((name, "") for name in missing))
+    return Grade("failed", _("It called %(name)s too few times.", name=unmet[0].name)) if unmet else None
 
 
 def _grade_answer(case: Case, last: Round, ending: Ending) -> Grade:
     if ending == "invalid":
         faults = " ".join(last.output_faults or [])[:300]
         return Grade("failed", _("The answer does not fit the output format: %(cause)s", cause=faults))
-    if ending == "capped" and (case.answer or case.calls is None):
+    # A cap of one round is there to see only the calls.
+    if ending == "capped" and (case.answer or (case.calls is None and last.number > 1)):
         return Grade("failed", _("It was still calling tools at the round cap."))
     if not _has_text(last.reply.text if last.reply else "", case.answer):
         return Grade("failed", _("The answer does not contain “%(text)s”.", text=case.answer[:300]))

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
@@ -16,6 +17,7 @@ from playground.core.text import folded
 from playground.core.trials.cases import MOST_CASES, Case, case_from
 
 MOST_CHARACTERS = limits.UPLOAD_BYTES
+MOST_UNREAD = 100
 _LINES_ABOVE_HEADER = 20
 
 _SPELLINGS = {
@@ -25,12 +27,13 @@ _SPELLINGS = {
     "match": (),
     "valid": ("valid_arguments",),
     "answer": ("answer_contains",),
-    # Read past.
+    # Never read, and never taken for a misspelt field.
     "": ("id", "note", "notes", "comment"),
 }
 _FIELDS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
 
-Row = tuple[int, Json]
+# Its line, its fields, and the names of what was not read.
+Row = tuple[int, Json, tuple[str, ...]]
 
 csv.field_size_limit(MOST_CHARACTERS)
 
@@ -45,16 +48,34 @@ def read_cases(text: str) -> list[Case]:
     if text.lstrip().startswith("```"):
         text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
     cases: list[Case] = []
-    for line, fields in _json_rows(text) if text.lstrip()[:1] in ("{", "[", "") else _table_rows(text):
+    for line, fields, unread in (
+        _json_rows(text) if text.lstrip()[:1] in ("{", "[", "") else _table_rows(text)
+    ):
         if len(cases) == MOST_CASES:
             raise InputError(_("A trial can have at most %(limit)s cases.", limit=f"{MOST_CASES:,}"))
         try:
-            cases.append(case_from(fields))
+            cases.append(replace(case_from(fields), unread=unread))
         except InputError as error:
             raise _at(line, error.message) from None
     if not cases:
         raise InputError(_("There are no cases in it."))
     return cases
+
+
+def unread_in(cases: Iterable[Case]) -> list[str]:
+    return list(dict.fromkeys(name for case in cases for name in case.unread))
+
+
+def unread_note(cases: Iterable[Case]) -> Phrase | None:
+    """To be shown wherever the cases are: a column with another name may hold what is expected."""
+    if not (names := unread_in(cases)):
+        return None
+    return _(
+        "These columns were not read, so nothing in them is checked: %(unread)s. "
+        "If one says what to expect, rename it to one of: %(names)s.",
+        unread=", ".join(names),
+        names=", ".join(filter(None, _SPELLINGS)),
+    )
 
 
 def _at(line: int, cause: Phrase) -> InputError:
@@ -96,7 +117,15 @@ def _json_rows(text: str) -> Iterator[Row]:
     for line, value in _json_values(text):
         if not isinstance(value, dict):
             raise _at(line, _("A case must be a JSON object, in braces."))
-        yield line, dict(zip(_fields_named(value, line), value.values(), strict=True))
+        names = _fields_named(value, line)
+        yield line, dict(zip(names, value.values(), strict=True)), _unread(value, names, line)
+
+
+def _unread(headings: Iterable[str], names: list[str], line: int) -> tuple[str, ...]:
+    unread = [heading.strip()[:50] for heading, name in zip(headings, names, strict=True) if not name]
+    if len(unread := list(filter(None, unread))) > MOST_UNREAD:
+        raise _at(line, _("More than %(limit)s columns are not fields of a case.", limit=MOST_UNREAD))
+    return tuple(unread)
 
 
 def _json_values(text: str) -> Iterator[tuple[int, Any]]:
@@ -126,6 +155,8 @@ def _table_rows(text: str) -> Iterator[Row]:
     try:
         headings = next(reader)
         names = _fields_named(headings, line)
+        unread = _unread(headings, names, line)
+        untitled = [index for index, heading in enumerate(headings) if not heading.strip()]
         line = above + reader.line_num + 1
         for cells in reader:
             if any(cell.strip() for cell in cells[len(names) :]):
@@ -135,7 +166,9 @@ def _table_rows(text: str) -> Iterator[Row]:
                 )
                 raise _at(line, message)
             if cells != headings and any(cell.strip() for cell in cells):
-                yield line, dict(zip(names, cells, strict=False))
+                filled = (index for index in untitled if index < len(cells) and cells[index].strip())
+                positions = (f"#{index + 1}" for index in islice(filled, MOST_UNREAD))
+                yield line, dict(zip(names, cells, strict=False)), (*unread, *positions)
             line = above + reader.line_num + 1
     except csv.Error:
         raise _at(line, _("A quote is not closed, or a quote inside a cell is not doubled.")) from None

@@ -2,15 +2,16 @@
 
 import csv
 import io
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from statistics import fmean, median
 
 from playground.core.jsontext import Json
 from playground.core.phrases import Phrase, _
 from playground.core.trials.cases import Case
-from playground.core.trials.rates import Rate, difference, percent, wilson, within_noise
+from playground.core.trials.rates import Rate, difference, percent, within_noise
+from playground.core.trials.reading import unread_in, unread_note
+from playground.core.trials.tally import Tally
 from playground.core.trials.trial import GradedRun
 from playground.core.trials.unattended import Target
 from playground.core.trials.variants import WORDING, Variant
@@ -66,61 +67,15 @@ def _in_short(key: str, text: str) -> str:
     return key if key == "instructions" or key.startswith(WORDING) else f"{key}: {text}"
 
 
-class Tally:
-    def __init__(self, outcomes: list[GradedRun]) -> None:
-        self.outcomes = outcomes
-        counts = Counter(outcome.grade.verdict for outcome in outcomes)
-        self.runs, self.passed, self.failed = len(outcomes), counts["passed"], counts["failed"]
-        self.errors, self.undecided = counts["error"], counts["undecided"]
-        self.graded = self.passed + self.failed
-        self.rate = wilson(self.passed, self.graded)
-
-    @cached_property
-    def _answered(self) -> list[GradedRun]:
-        """An error is quick and free, and would flatter a variant."""
-        return [outcome for outcome in self.outcomes if outcome.grade.verdict != "error"]
-
-    @property
-    def median_ms(self) -> float | None:
-        return median(outcome.ms for outcome in self._answered) if self._answered else None
-
-    @property
-    def mean_cost(self) -> float | None:
-        costs = [outcome.cost for outcome in self._answered if outcome.cost is not None]
-        return fmean(costs) if costs else None
-
-    @property
-    def mean_tokens(self) -> float | None:
-        tokens = [outcome.tokens for outcome in self._answered if outcome.tokens is not None]
-        return fmean(tokens) if tokens else None
-
-    @property
-    def mistaken(self) -> list[tuple[str, str, int]]:
-        """(expected, called, how often), most often first."""
-        pairs = Counter(pair for outcome in self.outcomes for pair in outcome.grade.mistaken)
-        return [(*pair, count) for pair, count in pairs.most_common()]
-
-    @property
-    def troubles(self) -> list[tuple[str, int]]:
-        """Why runs were not graded."""
-        ungraded = (each.grade for each in self.outcomes if each.grade.verdict in ("error", "undecided"))
-        return Counter(str(grade.reason) for grade in ungraded).most_common()
-
-    def as_json(self) -> Json:
-        return {
-            **{name: getattr(self, name) for name in ("runs", "passed", "failed", "errors", "undecided")},
-            "pass_rate": self.rate and self.rate.value,
-            "interval": self.rate and [self.rate.low, self.rate.high],
-        }
-
-
 @dataclass
 class Total:
     number: int
     column: Column
     tally: Tally
     # From the first variant.
-    gap: Rate | None
+    gap: Rate | None = None
+    # How many cases that is over, if some were graded in only one of the two.
+    compared_cases: int | None = None
 
     @property
     def tone(self) -> str:
@@ -130,15 +85,34 @@ class Total:
     def comparison(self) -> Phrase | None:
         if self.gap is None:
             return None
-        points = percent(abs(self.gap.value)).removesuffix("%")
-        if not self.gap.value:
-            return _("The same rate as variant 1: any difference is within the noise.")
-        if within_noise(self.gap):
-            sign = "+" if self.gap.value > 0 else "−"
-            return _("%(points)s points against variant 1: within the noise.", points=sign + points)
-        if self.gap.value > 0:
-            return _("%(points)s points better than variant 1: more than noise.", points=points)
-        return _("%(points)s points worse than variant 1: more than noise.", points=points)
+        if self.compared_cases is None:
+            return _in_words(self.gap)
+        return _(
+            "%(comparison)s This counts only the cases that were graded in both (%(count)s).",
+            comparison=_in_words(self.gap),
+            count=self.compared_cases,
+        )
+
+
+def _in_words(gap: Rate) -> Phrase:
+    points = percent(abs(gap.value)).removesuffix("%")
+    if not gap.value:
+        return _("The same rate as variant 1: any difference is within the noise.")
+    if within_noise(gap):
+        sign = "+" if gap.value > 0 else "−"
+        return _("%(points)s points against variant 1: within the noise.", points=sign + points)
+    if gap.value > 0:
+        return _("%(points)s points better than variant 1: more than noise.", points=points)
+    return _("%(points)s points worse than variant 1: more than noise.", points=points)
+
+
+def _compared(tally: Tally, base: Tally) -> tuple[Rate | None, int | None]:
+    """A variant whose hard cases all met provider errors must not look the better for it."""
+    shared = tally.graded_cases & base.graded_cases
+    rate, base_rate = tally.of_cases(shared).rate, base.of_cases(shared).rate
+    if not (tally.rate and base.rate and rate and base_rate):
+        return None, None
+    return difference(rate, base_rate), None if tally.graded_cases == base.graded_cases else len(shared)
 
 
 @dataclass
@@ -157,6 +131,13 @@ class Report:
     def simulated(self) -> bool:
         return any(column.simulated for column in self.columns)
 
+    @property
+    def notes(self) -> list[Phrase]:
+        """What the rates do not cover."""
+        skipped = sum(bool(case.skipped_answer) for case in self.cases)
+        calls_only = _("Cases whose calls are graded, but not their answer: %(count)s.", count=skipped)
+        return [note for note in (unread_note(self.cases), calls_only if skipped else None) if note]
+
     @cached_property
     def _by_cell(self) -> dict[tuple[int, int], list[GradedRun]]:
         cells = defaultdict(list)
@@ -172,10 +153,8 @@ class Report:
         totals: list[Total] = []
         for index, column in enumerate(self.columns):
             tally = Tally([outcome for outcome in self.outcomes if outcome.variant == index])
-            base = totals[0].tally.rate if totals else None
-            totals.append(
-                Total(index + 1, column, tally, base and tally.rate and difference(tally.rate, base))
-            )
+            gap, cases = _compared(tally, totals[0].tally) if totals else (None, None)
+            totals.append(Total(index + 1, column, tally, gap, cases))
         return totals
 
     def as_json(self, with_runs: bool = False) -> Json:
@@ -196,7 +175,12 @@ class Report:
             }
             for total in self.totals
         ]
-        found = {"variants": variants, "cases": [case.fields for case in self.cases], "planned": self.planned}
+        found = {
+            "variants": variants,
+            "cases": [case.fields for case in self.cases],
+            "planned": self.planned,
+            "unread_columns": unread_in(self.cases),
+        }
         return found | {"title": self.title, "runs": self._rows()} if with_runs else found
 
     def as_csv(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from playground.core import jsontext
 from playground.core.loop.plan import Plan
-from playground.core.loop.prices import price_per_million
+from playground.core.loop.prices import cost_of, price_per_million
 from playground.core.loop.source_setups import (
     MockSetup,
 )
@@ -25,6 +25,7 @@ from playground.core.wire.conversation import (
     ToolChoice,
     ToolDefinition,
 )
+from playground.core.wire.reply import Usage
 
 MOST_RUNS = 20_000
 MOST_CONCURRENCY = 64
@@ -114,8 +115,7 @@ class Runner:
                 turn = Turn(case.opening)
                 recording = await record(self.targets[slot[0]], [turn], self.brake)
                 outcome = _outcome(slot, case, recording)
-                self.budget.dollars += outcome.cost or 0
-                self.budget.tokens += outcome.tokens or _guessed_tokens(recording)
+                await self._charge(self.targets[slot[0]], recording)
                 heard(outcome, recording)
                 # A run on the Simulator may never have had to wait, and would starve the server.
                 await asyncio.sleep(0)
@@ -125,18 +125,25 @@ class Runner:
                 workers.create_task(work())
         return finished
 
+    async def _charge(self, target: Target, recording: Recording) -> None:
+        """A reply that reports no usage, or names its model in another way, must not slip past the limits."""
+        model, base_url = target.plan.request.model or "", target.connection.base_url
+        for filed in recording.rounds:
+            round_ = filed.record
+            usage, cost = round_.reply and round_.reply.usage, round_.cost
+            if not usage and round_.status == 200:
+                usage = Usage(len(filed.request) // _BYTES_PER_TOKEN, _TOKENS_UNKNOWN)
+            if usage and cost is None and base_url.startswith("https:"):
+                cost = await asyncio.to_thread(cost_of, usage, model, base_url)
+            self.budget.tokens += usage.input + usage.output if usage else 0
+            self.budget.dollars += cost or 0
+
     def _slots(self) -> Iterator[Slot]:
         """Variants take turns, so that they meet the same load and a trial cut short is still fair."""
         for repeat in range(self.repeats):
             for case in range(len(self.cases)):
                 for variant in range(len(self.targets)):
                     yield variant, case, repeat
-
-
-def _guessed_tokens(recording: Recording) -> int:
-    """A provider that reports no usage must not slip past the limit."""
-    answered = [filed for filed in recording.rounds if filed.record.status == 200]
-    return sum(len(filed.request) // _BYTES_PER_TOKEN + _TOKENS_UNKNOWN for filed in answered)
 
 
 def _outcome(slot: Slot, case: Case, recording: Recording) -> GradedRun:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.person import Person, eventually
 from tests.server import command
-from tests.standin import HOLD, fails, says
+from tests.standin import HOLD, calls, fails, says
 
 
 def draft(person, session, cases="message,tools\nHello,none"):
@@ -173,7 +173,7 @@ def test_a_members_trial_stays_within_the_team_allowance(owner, stand_in):
     member.post(f"{trial}start/", repeats=10)
     report = ended(member, trial)
     assert 0 < counts(report)[0] == len(stand_in.bodies) < 5
-    assert {body["max_completion_tokens"] for body in stand_in.bodies} == {100}
+    assert {body["max_tokens"] for body in stand_in.bodies} == {100}
     assert any("daily allowance" in run["reason"] for run in report["runs"])
 
 
@@ -266,3 +266,50 @@ def test_a_link_and_an_export_say_that_a_case_has_a_past_without_showing_it(owne
     link = re.search(r"/t/[\w-]+/", owner.post(f"{trial}share/").text)[0]
     assert "after an earlier conversation" in owner.get(link).text
     assert "quokka" not in owner.get(f"{link}?export=json").text
+
+
+def test_an_answer_that_no_run_can_reach_is_refused_until_only_calls_are_graded(owner, stand_in):
+    session = on_stand_in(owner, stand_in)
+    owner.save(session, round_cap="1")
+    trial = draft(owner, session, "message,tools,answer,回答\nRain?,get_weather,cloudy,曇り")
+    assert "nothing in them is checked: 回答." in owner.reads(trial)
+    assert "Grade the calls only" in owner.reads(trial)
+    assert "Case 1 expects an answer" in owner.post(f"{trial}start/", expect=422).text
+    assert stand_in.bodies == []
+    owner.post(f"{trial}settings/", calls_only="on")
+    stand_in.will(calls(("get_weather", '{"city": "Oslo"}')), says("No."))
+    owner.post(f"{trial}start/", repeats=2, concurrency=1)
+    report = ended(owner, trial)
+    assert (counts(report), report["runs"][0]["expected_answer"]) == ([1, 1, 0], "")
+    for text in ("answer not graded", "nothing in them is checked: 回答."):
+        assert text in owner.reads(trial)
+    assert "answer contains “cloudy”" in owner.reads(owner.post(f"{trial}copy/").headers["HX-Redirect"])
+
+
+def test_each_exchange_of_a_check_opens_beside_its_own_setup(owner):
+    page = "/providers/simulator/check/"
+    owner.post(f"{page}start/", model="simulator")
+    eventually(lambda: 'id="rulings"' in owner.get(page).text)
+    sessions = set(re.findall(r'href="(/sessions/\d+/)\?run=', owner.get(page).text))
+    files = [owner.export(session) for session in sessions]
+    assert len(files) > 25
+    assert all(file["runs"][-1]["setup"] == file["setup"] for file in files)
+
+
+def test_a_variant_holds_only_what_was_changed_in_its_form(owner, stand_in):
+    session, other = on_stand_in(owner, stand_in), owner.add_provider(stand_in.url)
+    owner.save(session, instructions="Old words.\nTwo lines.")
+    trial = draft(owner, session)
+    drawn = re.search(r'name="baseline_texts" value="(.*?)"', owner.get(trial).text)[1]
+    form = {"baseline_texts": drawn, "instructions": "Old words.\r\nTwo lines."}
+    owner.save(session, instructions="New words.")
+    change = f"{trial}variants/change/"
+    owner.post(change, **form, strict="off")
+    owner.post(change, **form | {"instructions": "Old words. Two lines."})
+    owner.post(change, provider=other)
+    gone = owner.post(change, expect=422, **form, strict="off", **{"description.gone": "Typed"})
+    assert "no tool or parameter gone" in gone.text
+    stand_in.will(*[says("Hi")] * 4)
+    owner.post(f"{trial}start/", repeats=1)
+    variants = ended(owner, trial)["variants"][1:]
+    assert [list(each["changes"]) for each in variants] == [["strict"], ["instructions"], ["provider"]]

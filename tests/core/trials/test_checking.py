@@ -8,8 +8,7 @@ from playground.cli.trial import target_on
 from playground.core.loop.outbound import close_clients
 from playground.core.loop.setup import Setup
 from playground.core.simulator.server import MemoryStore, Simulator
-from playground.core.trials.checking import check_endpoint, most_requests
-from playground.core.trials.unattended import Brake
+from playground.core.trials.checking import check_provider, most_requests
 from tests.core.loop.driving import served_by, simulator
 from tests.standin import Answer, calls, fails, says
 
@@ -29,7 +28,7 @@ class Gateway(Simulator):
 async def check(connection, endpoint="chat"):
     exchanges, base = [], Setup(model="m", endpoint=endpoint, max_tokens="500")
     try:
-        cells = await check_endpoint(base, partial(target_on, connection), Brake(), exchanges.append)
+        cells = await check_provider([base], partial(target_on, connection), exchanges.append)
     finally:
         await close_clients()
     assert len(exchanges) <= most_requests(endpoint)
@@ -87,8 +86,34 @@ async def test_a_model_that_takes_no_temperature_is_checked_without(stand_in):
     assert ["temperature" in body for body in stand_in.bodies[:3]] == [True, False, False]
 
 
-@pytest.mark.parametrize(("status", "verdict"), [(404, "refused"), (401, "inconclusive")])
-async def test_a_missing_endpoint_or_a_wrong_key_costs_one_request(stand_in, status, verdict):
-    stand_in.will(fails(status))
-    assert set((await check(served_by(stand_in), "responses")).values()) == {verdict}
-    assert len(stand_in.seen) == 1
+@pytest.mark.parametrize(("status", "requests"), [(404, 2), (400, 3), (401, 1)])
+async def test_a_wrong_model_address_or_key_says_nothing_of_any_rule(stand_in, status, requests):
+    stand_in.will(*[fails(status, "The model `m` does not exist.")] * 20)
+    assert set((await check(served_by(stand_in), "responses")).values()) == {"inconclusive"}
+    assert len(stand_in.seen) == requests
+
+
+class Picky(Simulator):
+    """Answers with a 404 where the path or the body has a certain text."""
+
+    def __init__(self, unwanted):
+        super().__init__(MemoryStore())
+        self.unwanted = unwanted
+
+    async def handle(self, method, path, headers, body):
+        refused = self.unwanted in path or self.unwanted in body.decode()
+        return await super().handle(method, "nowhere" if refused else path, headers, body)
+
+
+async def test_a_provider_that_takes_no_tools_has_refused_only_that():
+    found = await check(replace(simulator(), simulator=Picky('"tools"')))
+    assert [rule for rule, verdict in found.items() if verdict == "refused"] == ["calls"]
+    assert (found["choice_none"], found["json_schema"]) == ("inconclusive", "held")
+
+
+async def test_an_endpoint_is_refused_if_the_other_one_answers():
+    connection = replace(simulator(), simulator=Picky("responses"))
+    bases = [Setup(model="m", endpoint=endpoint) for endpoint in ("chat", "responses")]
+    cells = await check_provider(bases, partial(target_on, connection), lambda _exchange: None)
+    await close_clients()
+    assert {(cell.endpoint, cell.verdict) for cell in cells} == {("chat", "held"), ("responses", "refused")}

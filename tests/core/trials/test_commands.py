@@ -62,7 +62,14 @@ def test_cases_and_variants_are_compared(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [("--repeat", 0), ("--min-pass", 90), ("--variant", "strict"), ("--cases", "missing.csv")]
+    "options",
+    [
+        ("--repeat", 0),
+        ("--min-pass", 90),
+        ("--variant", "strict"),
+        ("--variant", "model=a,model=b"),
+        ("--cases", "missing.csv"),
+    ],
 )
 def test_unusable_options_are_named(options):
     done = trial(*options)
@@ -82,3 +89,17 @@ def test_a_case_that_cannot_pass_is_refused_before_anything_is_sent(stand_in):
     assert (done.returncode, stand_in.seen) == (2, [])
     assert "Case 1 expects get_wether" in done.stderr
     assert "get_wether" in json.loads(done.stdout)["error"]
+
+
+def test_an_answer_out_of_reach_is_refused_until_only_calls_are_graded(stand_in, tmp_path):
+    (file := tmp_path / "cases.csv").write_text("message,tools,answer,output\nRain?,get_weather,cloudy,x\n")
+    options = ["--cases", file, "--repeat", 2, "--concurrency", 1, "--json"]
+    done = trial(*options, OPENAI_BASE_URL=stand_in.url)
+    assert (done.returncode, stand_in.seen) == (2, [])
+    assert "add --calls-only" in done.stderr
+    stand_in.will(calls(("get_weather", '{"city": "Oslo"}')), says("Fine."), says("No."))
+    done = trial(*options, "--calls-only", OPENAI_BASE_URL=stand_in.url)
+    found = json.loads(done.stdout)
+    assert (found["variants"][0]["pass_rate"], found["unread_columns"]) == (0.5, ["output"])
+    assert "nothing in them is checked: output." in done.stderr
+    assert "but not their answer: 1." in done.stderr

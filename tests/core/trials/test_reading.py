@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from playground.core.loop.transcript import opening_of
 from playground.core.phrases import InputError
 from playground.core.trials.cases import MOST_CASES, Case, ExpectedCall, case_from
-from playground.core.trials.reading import read_cases
+from playground.core.trials.reading import read_cases, unread_in
 
 CASES = [
     Case(
@@ -56,6 +56,20 @@ LINES = [json.dumps(case.fields) for case in CASES]
 )
 def test_cases_read_the_same_however_they_were_saved(text):
     assert read_cases(text) == CASES
+
+
+@pytest.mark.parametrize(
+    ("text", "unread"),
+    [
+        ("message,tools,parameters,回答,id\nHi,a,{},晴れ,1", ["parameters", "回答", "id"]),
+        ("function_name,message,answer\na,Hi,b", ["function_name"]),
+        ("message,tools,,\nHi,a,,\nHo,a,,sunny", ["#4"]),
+        ('{"message": "Hi", "tools": "a"}\n{"message": "Ho", "tools": "a", "output": "b"}', ["output"]),
+        (table(), []),
+    ],
+)
+def test_every_column_that_is_not_read_is_named(text, unread):
+    assert unread_in(read_cases(text)) == unread
 
 
 def test_json_values_need_not_be_text():

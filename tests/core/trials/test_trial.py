@@ -9,6 +9,7 @@ from playground.cli.trial import target_on
 from playground.core.loop.outbound import close_clients
 from playground.core.loop.source_setups import AskSetup, HttpSetup, McpSetup
 from playground.core.phrases import InputError
+from playground.core.simulator.server import MemoryStore, Simulator
 from playground.core.trials import unattended as waiting
 from playground.core.trials.cases import case_from
 from playground.core.trials.rates import difference, percent, wilson, within_noise
@@ -131,6 +132,31 @@ async def test_the_token_limit_holds_also_where_no_usage_is_reported(stand_in):
     stand_in.will(*[DONE] * 50)
     report = await measure(served_by(stand_in), repeats=50, budget=Budget(most_tokens=500))
     assert 1 < len(report.outcomes) == len(stand_in.seen) < 6
+
+
+@pytest.mark.parametrize("reported", ["gpt-6-astra", "a-name-of-its-own"])
+async def test_the_cost_limit_holds_at_known_prices(reported):
+    usage = {"prompt_tokens": 100_000, "completion_tokens": 200}
+    usage["prompt_tokens_details"] = {"cache_write_tokens": 100_000}
+    choice = {"index": 0, "message": {"role": "assistant", "content": "Hi"}, "finish_reason": "stop"}
+    body = json.dumps({"choices": [choice], "usage": usage, "model": reported}).encode()
+
+    class Priced(Simulator):
+        """Answers in this process. The address only chooses the price list."""
+
+        async def handle(self, *request):
+            return replace(await super().handle(*request), status=200, body=pieces())
+
+    async def pieces():
+        yield body
+
+    connection = replace(simulator(), base_url="https://api.openai.com/v1", simulator=Priced(MemoryStore()))
+    budget, setup = (
+        Budget(most_dollars=5),
+        replace(weather(endpoint="chat", stream=False), model="gpt-6-astra"),
+    )
+    report = await measure(connection, setup, repeats=50, budget=budget)
+    assert (len(report.outcomes), budget.dollars) == (4, pytest.approx(4 * 1.26))
 
 
 async def test_exported_cells_stay_text(stand_in):

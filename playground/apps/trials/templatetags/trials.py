@@ -11,12 +11,14 @@ from playground.core import jsontext
 from playground.core.phrases import Phrase, _
 from playground.core.trials import rates
 from playground.core.trials.cases import Case
+from playground.core.trials.reading import unread_note
 from playground.core.trials.report import BASELINE, Column
 from playground.core.trials.trial import GradedRun
 from playground.core.trials.variants import WORDING
 
 register = template.Library()
 register.filter("percent", rates.percent)
+register.filter("unread_note", unread_note)
 register.filter("as_json", jsontext.compact)
 
 _VERDICTS = {
@@ -100,7 +102,6 @@ def provider_note(bench: Bench, setting: str) -> dict[str, Any]:
         cell
         for cell in (check.cells if check else ())
         if cell.endpoint == setup.endpoint and cell.rule in rules and cell.verdict in ("ignored", "refused")
-        # Where the whole endpoint is missing, no one setting is to blame.
-        if cell.probes != ("call",)
+        if not cell.is_about_endpoint
     ]
     return {"check": check, "cells": cells}
