@@ -43,7 +43,6 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
     rest = Request(
         tools=tuple(tool for tool in request.tools if isinstance(tool, Opaque)),
         tool_choice=request.tool_choice if isinstance(request.tool_choice, Opaque) else None,
-        verbosity=request.verbosity,
         store=request.store if endpoint == "chat" else None,
         previous_response_id=request.previous_response_id,
         extra=request.extra,

@@ -1,7 +1,5 @@
 """Turn a setup into something that can run, or say field by field why it cannot."""
 
-import math
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,15 +10,23 @@ from playground.core import jsontext, limits
 from playground.core.doctor.provider_facts import TOKEN_CAP_KEYS
 from playground.core.jsontext import Json
 from playground.core.loop.directions import Directions
-from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.settings import Setting, settings_of
+from playground.core.loop.settings import number_from as number_from
+from playground.core.loop.setup import DEFAULT_ROUND_CAP, Setup, Tool
 from playground.core.loop.sources.base import Source, SourceError
 from playground.core.loop.sources.build import Access, build_source
 from playground.core.phrases import InputError, Phrase, _
-from playground.core.wire.conversation import Opaque, OutputFormat, Request, ToolChoice, ToolDefinition
+from playground.core.wire.conversation import (
+    Endpoint,
+    Opaque,
+    OutputFormat,
+    Request,
+    ToolChoice,
+    ToolDefinition,
+)
 
 T = TypeVar("T")
 
-DEFAULT_ROUND_CAP = 8
 # Each keystroke in a schema makes a new text, so few long ones are remembered.
 _LONG_TEXT = 10_000
 # The loop could not follow the conversation if the extra body changed these behind its back.
@@ -96,9 +102,13 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
     extra = checker.attempt("extra_body", lambda: _extra_body(setup)) or {}
     tools += [Opaque(str(tool.get("type")), extra=tool) for tool in extra.get("tools") or []]
 
-    def number(name: str, kind: type, least: int, most: int) -> Any:
-        return checker.attempt(name, lambda: number_from(getattr(setup, name), kind, least, most))
-
+    settings = [
+        each for each in settings_of(setup).values() if (each.direct or each.range) and each.applies(setup)
+    ]
+    values = {
+        each.name: checker.attempt(each.name, partial(each.read, getattr(setup, each.name)))
+        for each in settings
+    }
     responses = setup.endpoint == "responses"
     request = Request(
         model=setup.model.strip(),
@@ -108,20 +118,26 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
         parallel={"": None, "on": True, "off": False}[setup.parallel],
         output=checker.attempt("output_schema", lambda: _output(setup)),
         stream=setup.stream or None,
-        max_tokens=number("max_tokens", int, 1, 10_000_000),
-        effort=setup.effort or None,
-        temperature=number("temperature", float, 0, 2),
         store=setup.state == "chain" if responses else None,
         previous_response_id=jsontext.as_string(extra.get("previous_response_id")) or None,
         extra=jsontext.without(extra, "tools", "previous_response_id"),
     )
-    round_cap = number("round_cap", int, 1, limits.MOST_ROUNDS) or DEFAULT_ROUND_CAP
-    silence = number("timeout", int, 1, limits.ROUND_SECONDS) or limits.SILENCE_SECONDS
+    for setting in settings:
+        if setting.direct and values[setting.name] is not None:
+            request = _with_setting(request, setting, values[setting.name], setup.endpoint)
+    round_cap, silence = values["round_cap"] or DEFAULT_ROUND_CAP, values["timeout"] or limits.SILENCE_SECONDS
     if checker.problems:
         raise SetupError(checker.problems)
     return Plan(
         request, handlers, round_cap, setup.force_every_round, responses and setup.state == "chain", silence
     )
+
+
+def _with_setting(request: Request, setting: Setting, value: Any, endpoint: Endpoint) -> Request:
+    """One that a request has no field for goes in at its path."""
+    if hasattr(request, setting.name):
+        return replace(request, **{setting.name: value})
+    return replace(request, extra=jsontext.merged(request.extra, setting.at(endpoint, value)))
 
 
 def plan_tool(
@@ -175,15 +191,16 @@ def _extra_body(setup: Setup) -> Json:
     for key in _OWNED_KEYS if hosted and not setup.choice else (*_OWNED_KEYS, "tool_choice"):
         if key in whole:
             raise InputError(_("%(key)s has its own setting. Remove it here.", key=key))
-    effort, text = (jsontext.as_object(extra.get(key)) for key in ("reasoning", "text"))
+    text = jsontext.as_object(extra.get("text"))
     collisions = {
         "store": setup.endpoint == "responses" and "store" in extra,
-        "temperature": setup.temperature.strip() and "temperature" in whole,
         "max_*_tokens": setup.max_tokens.strip() and whole.keys() & TOKEN_CAP_KEYS,
-        "effort": setup.effort and ("reasoning_effort" in whole or "effort" in effort),
         "type": setup.output
         and "type" in jsontext.as_object(extra.get("response_format") or text.get("format")),
     }
+    for name, setting in settings_of(setup).items():
+        if setting.direct and setting.applies(setup) and getattr(setup, name).strip():
+            collisions[setting.api[setup.endpoint].rpartition(".")[2]] = setting.is_in(whole)
     if key := next((key for key, collides in collisions.items() if collides), ""):
         raise InputError(_("%(key)s has its own setting. Remove it here.", key=key))
     if not isinstance(extra.get("previous_response_id", ""), str):
@@ -192,20 +209,6 @@ def _extra_body(setup: Setup) -> Json:
     if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
         raise InputError(_("tools must be a list of objects. They are sent after the tools above."))
     return whole
-
-
-def number_from(text: str, kind: type, least: int, most: int) -> Any:
-    if not text.strip():
-        return None
-    try:
-        value = kind(unicodedata.normalize("NFKC", text))
-    except ValueError:
-        value = math.nan
-    if least <= value <= most:
-        return value
-    if kind is int:
-        raise InputError(_("Enter a whole number from %(least)s to %(most)s.", least=least, most=most))
-    raise InputError(_("Enter a number from %(least)s to %(most)s, such as 0.7.", least=least, most=most))
 
 
 def _tool_choice(setup: Setup, enabled: list[Tool]) -> ToolChoice | None:

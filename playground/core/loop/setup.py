@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal, TypeVar
 
 from playground.core import limits
-from playground.core.doctor.vocabulary import EFFORTS
+from playground.core.doctor.vocabulary import EFFORTS, VERBOSITIES
 from playground.core.loop.settings import Setting, as_they_are, on_both
 from playground.core.loop.source_setups import (
     AnySource,
@@ -251,6 +251,27 @@ class Setup:
             _("Reasoning effort"),
             api={"chat": "reasoning_effort", "responses": "reasoning.effort"},
             choices=as_they_are("", *EFFORTS),
+            direct=True,
+            section="advanced",
+        ),
+    ] = ""
+    reasoning_summary: Annotated[
+        str,
+        Setting(
+            _("Reasoning summary"),
+            api={"responses": "reasoning.summary"},
+            choices=as_they_are("", "auto", "concise", "detailed"),
+            direct=True,
+            section="advanced",
+        ),
+    ] = ""
+    verbosity: Annotated[
+        str,
+        Setting(
+            _("Verbosity"),
+            api={"chat": "verbosity", "responses": "text.verbosity"},
+            choices=as_they_are("", *VERBOSITIES),
+            help=dict.fromkeys(VERBOSITIES, _("How long and detailed the answer is.")),
             direct=True,
             section="advanced",
         ),
