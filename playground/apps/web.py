@@ -1,14 +1,28 @@
 """What views share: reading a form's values, and the answers that carry no page."""
 
+from typing import Any
+
+from django import forms
 from django.http import HttpResponse, QueryDict
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.utils.text import slugify
 
+from playground.core.phrases import InputError, _
 from playground.core.text import storable
 
 
 def typed(post: QueryDict, name: str) -> str:
     return storable(str(post.get(name, "")).replace("\r\n", "\n"))
+
+
+def cleaned(form: forms.Form) -> dict[str, Any]:
+    """Raises InputError with the first fault, after its field's label if that has one."""
+    for name, errors in form.errors.items():
+        label, cause = name in form.fields and form.fields[name].label, str(errors[0])
+        raise InputError(
+            _("%(name)s: %(cause)s", name=str(label), cause=cause) if label else _("%(cause)s", cause=cause)
+        )
+    return form.cleaned_data
 
 
 def whole_number(text: str | None) -> int:

@@ -57,3 +57,8 @@ def check(request: HttpRequest, name: str, password: str) -> User:
         raise InputError(_("That name and password do not match."))
     SignInAttempt.objects.filter(**who).delete()
     return user
+
+
+def forget_failures(user: User) -> None:
+    """Someone who has proved who they are in another way is no longer locked out."""
+    SignInAttempt.objects.filter(name_key=user.name_key).delete()

@@ -21,9 +21,13 @@ def the_owner() -> User:
     )[0]
 
 
-def link_for(user: User, once: bool) -> str:
-    """A link for `once` stops working at the user's next sign-in, and any link when their role changes."""
-    return reverse("enter", args=[signing.dumps([user.pk, once, _fingerprint(user, once)], salt=_SALT)])
+def link_for(user: User, once: bool, maker: User | None = None) -> str:
+    """A link for `once` stops working at the user's next sign-in, and any link when their role changes.
+
+    Its maker could use it too, so it also stops when they are no longer an admin.
+    """
+    content = [user.pk, once, _fingerprint(user, once), *([maker.pk] if maker else [])]
+    return reverse("enter", args=[signing.dumps(content, salt=_SALT)])
 
 
 def _fingerprint(user: User, once: bool) -> str:
@@ -32,8 +36,11 @@ def _fingerprint(user: User, once: bool) -> str:
 
 def user_of(token: str) -> User | None:
     try:
-        user_id, once, fingerprint = signing.loads(token, salt=_SALT, max_age=LIFETIME)
+        user_id, once, fingerprint, *maker = signing.loads(token, salt=_SALT, max_age=LIFETIME)
     except signing.BadSignature:
+        return None
+    admins = User.objects.filter(role__in=(Role.OWNER, Role.ADMIN), is_active=True)
+    if maker and not admins.filter(pk__in=maker).exists():
         return None
     user = User.objects.filter(pk=user_id, is_active=True).first()
     return user if user and fingerprint == _fingerprint(user, once) else None

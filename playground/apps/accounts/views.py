@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from playground.apps.accounts import credentials
+from playground.apps.accounts.forms import AccountForm, NameAndPasswordForm
 from playground.apps.accounts.links import user_of
 from playground.apps.accounts.models import SignedIn, User
 from playground.apps.accounts.signals import access_changed
-from playground.apps.web import local_path, reload_page
+from playground.apps.web import cleaned, local_path, reload_page
 from playground.core.phrases import InputError
 
 # For this long after coming in by a link, the old password is not asked for.
@@ -26,10 +27,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     context: dict[str, object] = {"expired": "expired" in request.GET}
     if request.method == "POST":
         try:
-            login(
-                request,
-                credentials.check(request, request.POST.get("name", ""), request.POST.get("password", "")),
-            )
+            login(request, credentials.check(request, **cleaned(NameAndPasswordForm(request.POST))))
         except InputError as error:
             return render(request, "accounts/sign_in.html", {"failure": error.message}, status=422)
     if request.user.is_authenticated and not context["expired"]:
@@ -49,9 +47,12 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
     # Signing in again would change the CSRF token under the tabs that are open.
     if request.user != user or not user.is_owner:
         login(request, user)
+        # Whoever was signed in here before no longer is.
+        access_changed.send(User)
     else:
         # This is what uses up a link that works once.
         update_last_login(User, user)
+    credentials.forget_failures(user)
     request.session["entered_at"] = time.time()
     return redirect("home" if user.is_owner or user.is_learner else "account")
 
@@ -65,20 +66,22 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def account(request: SignedIn) -> HttpResponse:
-    user, post = request.user, request.POST
+    user = request.user
     by_link = time.time() - request.session.get("entered_at", 0) < _RESET_SECONDS
     context: dict[str, object] = {"needs_current": user.has_usable_password() and not by_link}
     if request.method == "GET":
         return render(request, "accounts/account.html", context)
-    if password := post.get("password"):
+    post = cleaned(AccountForm(request.POST))
+    if password := post["password"]:
         if context["needs_current"]:
-            credentials.check(request, user.username, post.get("current", ""))
+            credentials.check(request, user.username, post["current"])
         credentials.set_password(user, password)
         # Sign-in links made before now end too.
         user.epoch += 1
-    credentials.set_name(user, post.get("name", ""))
+    credentials.set_name(user, post["name"])
     user.save(update_fields=["username", "name_key", "password", "epoch"])
     if password:
+        credentials.forget_failures(user)
         update_session_auth_hash(request, user)
         request.session.pop("entered_at", None)
         request.session.save()

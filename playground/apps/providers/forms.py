@@ -8,6 +8,7 @@ from playground.apps.providers import vault
 from playground.apps.providers.models import Provider
 from playground.core.loop.addresses import check_url
 from playground.core.phrases import InputError
+from playground.core.secrets.finding import in_url
 
 
 class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -45,7 +46,7 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
             raise forms.ValidationError(str(error.message)) from None
         if "YOUR-RESOURCE" in url:
             raise forms.ValidationError(_("Replace YOUR-RESOURCE with the name of your Azure resource."))
-        if re.search(r"(?i)[?&][\w-]*(key|token|secret|password|sig)=", url):
+        if any(secret.kind == "credential" for secret in in_url(url)):
             raise forms.ValidationError(
                 _("Keep keys out of the URL. Use the key field or a header, which are encrypted.")
             )

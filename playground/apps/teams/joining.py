@@ -9,8 +9,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from playground.apps.accounts import credentials
+from playground.apps.accounts.forms import NameAndPasswordForm
 from playground.apps.accounts.models import User
 from playground.apps.teams.models import Invite
+from playground.apps.web import cleaned
 from playground.core.phrases import InputError, _
 
 
@@ -26,7 +28,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "GET":
         return render(request, "teams/join.html", {"invite": invite})
     try:
-        login(request, _take_seat(invite, request.POST.get("name", ""), request.POST.get("password", "")))
+        login(request, _take_seat(invite, **cleaned(NameAndPasswordForm(request.POST))))
     except InputError as error:
         return render(request, "teams/join.html", {"invite": invite, "failure": error.message}, status=422)
     return redirect(invite.landing)
@@ -44,6 +46,7 @@ def _take_seat(invite: Invite, name: str, password: str) -> User:
             if not Invite.objects.filter(pk=invite.pk, taken__lt=F("seats")).update(taken=F("taken") + 1):
                 raise InputError(_("The last seat of this invite has just been taken."))
             user.save()
+            invite.joined.add(user)
     except IntegrityError:
         raise InputError(_("Someone here already has that name. Add an initial or a surname.")) from None
     return user

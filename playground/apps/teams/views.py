@@ -1,13 +1,11 @@
 """The team page, for admins."""
 
 from datetime import timedelta
-from urllib.parse import urlsplit
 
 from django.contrib import messages
-from django.db.models import Q, Sum
+from django.db.models import Q, QuerySet, Sum
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils import timezone
 from django.utils.translation import gettext
 from django.views.decorators.http import require_GET, require_POST
 
@@ -20,32 +18,15 @@ from playground.apps.providers.offers import today
 from playground.apps.runs.actions import stop
 from playground.apps.runs.leases import ask_to_stop
 from playground.apps.runs.models import Session, Status
+from playground.apps.teams.forms import InviteForm, RoleForm, SitesForm, roles_given_by
 from playground.apps.teams.models import Invite
 from playground.apps.trials.models import ProviderCheck, Trial
-from playground.apps.web import local_path, reload_page
-from playground.core.loop.addresses import check_url, site_of
-from playground.core.loop.plan import number_from
-from playground.core.phrases import InputError, Phrase, _
-
-MOST_SEATS = 1000
-MOST_SITES = 200
-LONGEST_INVITE_DAYS = 365
-
-
-def _roles_given_by(user: User) -> list[Role]:
-    return [Role.LEARNER, Role.MEMBER, *([Role.ADMIN] if user.is_owner else [])]
-
-
-def _count(text: str, label: Phrase, most: int) -> int:
-    try:
-        return int(number_from(text, int, 1, most) or 0)
-    except InputError as error:
-        raise InputError(_("%(name)s: %(cause)s", name=label, cause=error.message)) from None
+from playground.apps.web import cleaned, reload_page
 
 
 def _person(request: SignedIn, user_id: int) -> User:
     """Someone whom this admin may manage."""
-    return get_object_or_404(User, pk=user_id, role__in=_roles_given_by(request.user))
+    return get_object_or_404(User, pk=user_id, role__in=roles_given_by(request.user))
 
 
 @require_GET
@@ -57,8 +38,8 @@ def page(request: SignedIn) -> HttpResponse:
     )
     context = {
         "people": User.objects.order_by("-is_active", "name_key"),
-        "roles": _roles_given_by(request.user),
-        "invites": Invite.open_ones().filter(role__in=_roles_given_by(request.user)).order_by("-pk"),
+        "roles": roles_given_by(request.user),
+        "invites": Invite.open_ones().filter(role__in=roles_given_by(request.user)).order_by("-pk"),
         "address": public_address(request),
         "use": use.order_by("-month"),
         "sites": "\n".join(AllowedSite.objects.values_list("site", flat=True)),
@@ -69,28 +50,14 @@ def page(request: SignedIn) -> HttpResponse:
 @require_POST
 @admins_only
 def invite(request: SignedIn) -> HttpResponse:
-    post = request.POST
-    if post.get("role") not in _roles_given_by(request.user):
-        raise InputError(_("Choose a role."))
-    try:
-        landing = urlsplit(post.get("landing", "").strip()[:500])
-    except ValueError:
-        raise InputError(_("The page to land on is not a valid address.")) from None
-    Invite.objects.create(
-        inviter=request.user,
-        role=post["role"],
-        seats=_count(post.get("seats", ""), _("Seats"), MOST_SEATS) or 1,
-        expires_at=timezone.now()
-        + timedelta(_count(post.get("days", ""), _("Days valid"), LONGEST_INVITE_DAYS) or 7),
-        landing=local_path(landing._replace(scheme="", netloc="").geturl()),
-    )
+    Invite.objects.create(inviter=request.user, **cleaned(InviteForm(request.POST, request.user)))
     return reload_page()
 
 
 @require_POST
 @admins_only
 def revoke_invite(request: SignedIn, invite_id: int) -> HttpResponse:
-    get_object_or_404(Invite, pk=invite_id, role__in=_roles_given_by(request.user)).delete()
+    get_object_or_404(Invite, pk=invite_id, role__in=roles_given_by(request.user)).delete()
     return reload_page()
 
 
@@ -98,11 +65,13 @@ def revoke_invite(request: SignedIn, invite_id: int) -> HttpResponse:
 @admins_only
 def change_role(request: SignedIn, user_id: int) -> HttpResponse:
     person = _person(request, user_id)
-    if request.POST.get("role") not in _roles_given_by(request.user):
-        raise InputError(_("Choose a role."))
-    person.role = request.POST["role"]
-    person.save(update_fields=["role"])
-    _end_activity(person)
+    role = cleaned(RoleForm(request.POST, request.user))["role"]
+    if role != person.role:
+        if person.is_admin or role == Role.LEARNER:
+            _renew_invites(request, Invite.known_to(person).exclude(role__in=(Role.LEARNER, role)))
+        person.role = role
+        person.save(update_fields=["role"])
+        _end_activity(person)
     return reload_page()
 
 
@@ -118,8 +87,18 @@ def remove(request: SignedIn, user_id: int) -> HttpResponse:
         Session.everything.filter(owner=person, kind="snapshot").delete()
         person.shares.all().delete()
         person.invite_set.all().delete()
+        _renew_invites(request, Invite.known_to(person))
         _end_activity(person)
     return reload_page()
+
+
+def _renew_invites(request: SignedIn, invites: QuerySet[Invite]) -> None:
+    """Or the person could join again under another name, with the rights and the allowance that they lost."""
+    for renewed in invites:
+        renewed.renew()
+    if invites:
+        text = gettext("The invites that this person knew have new links. Send those to anyone yet to join.")
+        messages.success(request, text)
 
 
 def _end_activity(person: User) -> None:
@@ -139,19 +118,14 @@ def reset_link(request: SignedIn, user_id: int) -> HttpResponse:
     person.epoch += 1
     person.save(update_fields=["password", "epoch"])
     access_changed.send(User)
-    link = public_address(request) + link_for(person, once=True)
+    link = public_address(request) + link_for(person, once=True, maker=request.user)
     return render(request, "teams/reset_link.html", {"person": person, "link": link})
 
 
 @require_POST
 @admins_only
 def allow_sites(request: SignedIn) -> HttpResponse:
-    urls = request.POST.get("sites", "").split()
-    if len(urls) > MOST_SITES:
-        raise InputError(_("At most %(limit)s sites can be allowed.", limit=MOST_SITES))
-    for url in urls:
-        check_url(url)
-    sites = {site_of(url)[:300] for url in urls}
+    sites = cleaned(SitesForm(request.POST))["sites"]
     AllowedSite.objects.exclude(site__in=sites).delete()
     AllowedSite.objects.bulk_create([AllowedSite(site=site) for site in sites], ignore_conflicts=True)
     messages.success(request, gettext("Saved."))
