@@ -114,7 +114,12 @@ def destroy(request: SignedIn, session_id: int) -> HttpResponse:
 @require_GET
 def export(request: SignedIn, session_id: int) -> HttpResponse:
     session = session_of(request, session_id)
-    return download(write_file(to_public_file(session)), session.title, ".session.json", "application/json")
+    file, hidden = to_public_file(session)
+    if hidden and "review" in request.GET:
+        return render(
+            request, "history/export.html", {"session": session, "title": file.title, "hidden": hidden}
+        )
+    return download(write_file(file), file.title, ".session.json", "application/json")
 
 
 @require_POST

@@ -7,12 +7,14 @@ from dataclasses import replace
 from django.db import transaction
 
 from playground.apps.accounts.models import User
-from playground.apps.providers.choices import default_choice, secrets_of
+from playground.apps.providers.choices import default_choice
+from playground.apps.providers.known_secrets import redactor_of
 from playground.apps.runs.models import Segment, Session, Status, StoredRound
 from playground.apps.runs.recovery import cut_short
 from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import records
 from playground.core.loop.transcript import Round
+from playground.core.secrets.redactor import Hidden
 from playground.core.session_file.format import FiledRound, FiledRun, SessionFile
 from playground.core.session_file.redaction import for_others, received
 from playground.core.text import storable
@@ -61,8 +63,10 @@ def filed_rounds(run_ids: list[int]) -> dict[int, list[FiledRound]]:
     return rounds
 
 
-def to_public_file(session: Session, run_ids: list[int] | None = None) -> SessionFile:
-    return for_others(to_file(session, run_ids), secrets_of(session.owner))
+def to_public_file(session: Session, file: SessionFile | None = None) -> tuple[SessionFile, list[Hidden]]:
+    """With the list of what was hidden. `file` is a part of the session, if not all of it is to leave."""
+    redact = redactor_of(session.owner)
+    return for_others(file or to_file(session), redact), redact.hidden
 
 
 @transaction.atomic

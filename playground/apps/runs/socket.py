@@ -23,8 +23,7 @@ from playground.apps.runs.feed import Inbox
 from playground.apps.runs.hub import hub
 from playground.apps.runs.models import Run, Session
 from playground.apps.runs.screen import Screen
-from playground.apps.runs.state import Tree, version_of
-from playground.core.session_file.redaction import Redactor, typed_credentials
+from playground.apps.runs.state import RunState, Tree, version_of
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +34,6 @@ _TRY_AGAIN = 1011
 class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
     shared = False
     expires_at: datetime | None = None
-    redact = Redactor(())
     _task: asyncio.Task[None] | None = None
 
     def viewer(self) -> User | None:
@@ -123,17 +121,25 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
             if inbox.stale:
                 inbox.stale = False
                 started = [*screen.following, *started]
-                await self._show(await redraw(screen, screen.shown[-1] if screen.shown else None))
+                await self.show(await redraw(screen, screen.shown[-1] if screen.shown else None))
             for state in sorted(started, key=lambda state: state.run.pk):
                 if not self._concerns(screen, state.run):
                     continue
-                if self.shared:
-                    self.redact = self.redact.also(typed_credentials(state.run.setup))
                 if not screen.can_place(state):
-                    await self._show(await redraw(screen, state.run.parent_id))
-                await self._show(screen.read_on())
-                await self._show(screen.follow(state))
-        await self._show(screen.read_on())
+                    await self.show(await redraw(screen, state.run.parent_id))
+                await self.show(self.read_on(screen))
+                await self.show(screen.follow(await self.as_followed(state)))
+        await self.show(self.read_on(screen))
+
+    def as_shown(self, states: list[RunState]) -> list[RunState]:
+        """This and the next two let a live link show copies in place of the runs themselves."""
+        return states
+
+    async def as_followed(self, state: RunState) -> RunState:
+        return state
+
+    def read_on(self, screen: Screen) -> Iterable[str]:
+        return screen.read_on()
 
     def _concerns(self, screen: Screen, run: Run) -> bool:
         """A tab that shows another conversation stays with it. A class follows the presenter."""
@@ -147,14 +153,14 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
             or (not run.parent_id and not (run.tab and screen.shown))
         )
 
-    async def _show(self, fragments: Iterable[str]) -> None:
+    async def show(self, fragments: Iterable[str]) -> None:
         if frame := "".join(fragments):
-            await self.send(self.redact.text(frame))
+            await self.send(frame)
 
     def _redraw(self, screen: Screen, last: int | None) -> list[str]:
         tree = Tree(Session.objects.defer("setup_json").get(pk=self._session_id))
         screen.replace(tree.leading_to(last), _with_companion(tree, last))
-        return screen.redraw(tree.load(screen.shown))
+        return screen.redraw(self.as_shown(tree.load(screen.shown)))
 
 
 def _with_companion(tree: Tree, run_id: int | None) -> list[Run]:

@@ -14,17 +14,21 @@ from playground.apps.accounts.links import public_address
 from playground.apps.accounts.models import SignedIn
 from playground.apps.accounts.signals import access_changed
 from playground.apps.runs.models import Session
-from playground.apps.runs.session_files import from_file, to_public_file
-from playground.apps.runs.state import Tree
-from playground.apps.sharing.models import Link, Share
+from playground.apps.runs.session_files import from_file, to_file, to_public_file
+from playground.apps.runs.state import Tree, title_from
+from playground.apps.sharing.forms import LinkForm
+from playground.apps.sharing.models import HiddenList, Link, Share
 from playground.apps.sharing.offline import offline_page
 from playground.apps.sharing.viewing import Viewing
-from playground.apps.web import download, go_to, whole_number
+from playground.apps.web import cleaned, download, go_to, whole_number
 from playground.apps.workbench.bench import run_id_in
 from playground.apps.workbench.editing import session_of
 from playground.apps.workbench.views import save_form
+from playground.core.phrases import InputError, _
+from playground.core.wire.conversation import Message
 
-_LONGEST_DAYS = 3650
+# A shorter message may be part of a title by chance.
+_SHORTEST_QUOTE = 8
 
 
 @require_POST
@@ -33,17 +37,33 @@ def prepare(request: SignedIn, session_id: int) -> HttpResponse:
     session = save_form(request, session_id)
     tree = Tree(session)
     path = tree.leading_to(run_id_in(tree, request.POST.get("after")))
-    file = to_public_file(
-        session, [*path, *(tree.companions[run_id] for run_id in path if run_id in tree.companions)]
-    )
-    if file.runs:
-        file.message = ""
+    run_ids = [*path, *(tree.companions[run_id] for run_id in path if run_id in tree.companions)]
+    file = to_file(session, run_ids)
+    file.title, file.message = _title_for(session, run_ids), "" if run_ids else file.message
+    file, hidden = to_public_file(session, file)
     with transaction.atomic():
         _drop_unused_snapshots(session)
         snapshot = from_file(request.user, file, kind="snapshot")
         snapshot.source = session
         snapshot.save(update_fields=["source"])
+        HiddenList.keep(snapshot, hidden)
     return go_to(reverse("share-preview", args=[session.pk, snapshot.pk]))
+
+
+def _title_for(session: Session, run_ids: list[int]) -> str:
+    """A session is named after its first message, which may belong to a conversation that stays private."""
+    shared: list[str] = []
+    private: set[str] = set()
+    for run in session.runs.filter(parent=None).order_by("pk").only("session", "opening_json"):
+        asked = (item.text for item in run.opening if isinstance(item, Message) and item.role == "user")
+        if run.pk in run_ids:
+            shared += map(title_from, asked)
+        else:
+            private.update(map(title_from, asked))
+    for title in private.difference(shared):
+        if title == session.title or (len(title) >= _SHORTEST_QUOTE and title in session.title):
+            return next(iter(shared), "")
+    return session.title
 
 
 def _drop_unused_snapshots(session: Session) -> None:
@@ -65,16 +85,8 @@ def _links(request: SignedIn, snapshot: Session) -> dict[str, Any]:
 def preview(request: SignedIn, session_id: int, snapshot_id: int, live: bool = False) -> HttpResponse:
     snapshot = _snapshot(request, session_id, snapshot_id)
     viewing = Viewing(session_of(request, session_id) if live else snapshot, request.GET)
-    return viewing.respond(request, "sharing/preview.html", **_links(request, snapshot))
-
-
-def link_options(post: QueryDict) -> dict[str, Any]:
-    """From templates/sharing/options.html."""
-    days = min(whole_number(post.get("days")), _LONGEST_DAYS)
-    return {
-        "members_only": post.get("audience", "anyone") != "anyone",
-        "expires_at": timezone.now() + timedelta(days) if days else None,
-    }
+    hidden = viewing.hidden if live else HiddenList.of(snapshot)
+    return viewing.respond(request, "sharing/preview.html", hidden=hidden, **_links(request, snapshot))
 
 
 @require_POST
@@ -85,13 +97,15 @@ def create(request: SignedIn, session_id: int, snapshot_id: int) -> HttpResponse
         share.snapshot = snapshot
         share.save(update_fields=["snapshot"])
         _drop_unused_snapshots(share.session)
+    elif post.get("audience") == "shelf" and request.user.is_learner:
+        raise InputError(_("The team shelf is for members. Ask an admin if you need it."))
     else:
         share = Share.objects.create(
             owner=request.user,
             session_id=session_id,
             snapshot=None if post.get("live") else snapshot,
             on_shelf=post.get("audience") == "shelf",
-            **link_options(post),
+            **cleaned(LinkForm(post)),
         )
     return render(request, "sharing/links.html", {**_links(request, snapshot), "newest": share})
 

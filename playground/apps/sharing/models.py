@@ -5,7 +5,10 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from playground.apps.accounts.models import User
 from playground.apps.runs.models import Session
+from playground.core import records
+from playground.core.secrets.redactor import Hidden
 
 
 def new_token() -> str:
@@ -28,6 +31,9 @@ class Link(models.Model):
     def has_expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
 
+    def admits(self, user: User | None) -> bool:
+        return not self.members_only or user is not None
+
     @staticmethod
     def in_force() -> models.Q:
         return models.Q(owner__is_active=True) & (
@@ -44,6 +50,11 @@ class Share(Link):
     def get_absolute_url(self) -> str:
         return reverse("shared", args=[self.token])
 
+    def admits(self, user: User | None) -> bool:
+        """The team shelf is for members, which a learner is not."""
+        is_barred = self.on_shelf and user is not None and user.is_learner and user.pk != self.owner_id
+        return super().admits(user) and not is_barred
+
     @property
     def shown(self) -> Session:
         return self.snapshot or self.session
@@ -51,3 +62,22 @@ class Share(Link):
     @staticmethod
     def open_ones() -> "models.QuerySet[Share]":
         return Share.objects.filter(Link.in_force(), session__deleted_at=None)
+
+
+class HiddenList(models.Model):
+    """What was hidden when a snapshot was made. Only its owner sees this, in the preview."""
+
+    snapshot = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="+")
+    entries_json = models.TextField()
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+    @classmethod
+    def keep(cls, snapshot: Session, hidden: list[Hidden]) -> None:
+        cls.objects.create(snapshot=snapshot, entries_json=records.dump(hidden, list[Hidden]))
+
+    @classmethod
+    def of(cls, snapshot: Session) -> list[Hidden]:
+        row = cls.objects.filter(snapshot=snapshot).first()
+        return records.load(row.entries_json, list[Hidden]) if row else []

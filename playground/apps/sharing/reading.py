@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
-from playground.apps.accounts.models import SignedIn
+from playground.apps.accounts.models import SignedIn, User
 from playground.apps.runs.session_files import from_elsewhere
 from playground.apps.sharing.models import Link, Share
-from playground.apps.sharing.viewing import Viewing
+from playground.apps.sharing.viewing import Viewing, title_of
 from playground.apps.tools.models import LibraryTool
 from playground.apps.web import download
 from playground.core.session_file.format import write_file
@@ -21,9 +21,13 @@ def turned_away(request: HttpRequest, link: Link | None) -> HttpResponse | None:
     """`link` is None if the token is unknown or no longer in force; the answer does not say which."""
     if link is None:
         return render(request, "sharing/gone.html", status=404)
-    return (
-        redirect_to_login(request.path) if link.members_only and not request.user.is_authenticated else None
-    )
+    if link.admits(request.user if isinstance(request.user, User) else None):
+        return None
+    return _for_members(request) if request.user.is_authenticated else redirect_to_login(request.path)
+
+
+def _for_members(request: HttpRequest) -> HttpResponse:
+    return render(request, "sharing/for_members.html", status=403)
 
 
 @login_not_required
@@ -34,26 +38,30 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
         return refusal or HttpResponse(status=404)
     viewing = Viewing(share.shown, request.GET)
     if "file" in request.GET:
-        return download(
-            write_file(viewing.file()), viewing.session.title, ".session.json", "application/json"
-        )
+        file = viewing.file()
+        return download(write_file(file), file.title, ".session.json", "application/json")
     return viewing.respond(request, "sharing/page.html", share=share)
 
 
 @require_POST
 def fork(request: SignedIn, token: str) -> HttpResponse:
     share = get_object_or_404(Share.open_ones(), token=token)
+    if not share.admits(request.user):
+        return _for_members(request)
     return redirect(from_elsewhere(request.user, Viewing(share.shown, QueryDict()).file()))
 
 
 @require_GET
 def shelf(request: SignedIn) -> HttpResponse:
+    if request.user.is_learner:
+        return render(request, "sharing/for_members.html")
     shares = (
         Share.open_ones().filter(on_shelf=True).select_related("owner", "session", "snapshot").order_by("-pk")
     )
+    shares = shares.defer("session__setup_json", "snapshot__setup_json")
     tools = LibraryTool.open_to(request.user).filter(on_shelf=True)
     context = {
-        "shares": shares.defer("session__setup_json", "snapshot__setup_json")[:MOST_ON_SHELF],
+        "shares": [(share, title_of(share.shown)) for share in shares[:MOST_ON_SHELF]],
         "tools": tools[:MOST_ON_SHELF],
     }
     return render(request, "sharing/shelf.html", context)

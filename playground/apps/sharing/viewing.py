@@ -1,43 +1,61 @@
 """A session as someone else sees it. Previews, links and offline files are all drawn by this."""
 
-from functools import cached_property
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.template.loader import render_to_string
 
-from playground.apps.providers.choices import secrets_of
+from playground.apps.providers.known_secrets import redactor_of
 from playground.apps.runs.models import Session, StoredRound
-from playground.apps.runs.session_files import to_file, to_public_file
-from playground.apps.runs.state import Tree
+from playground.apps.runs.session_files import to_file
+from playground.apps.runs.state import RunState, Tree
+from playground.apps.sharing.public_runs import PublicRun, learn_from
 from playground.apps.workbench.bench import run_id_in
 from playground.apps.workbench.inspector.pane import RoundPane, stored_round
 from playground.core import records
 from playground.core.loop.setup import Setup
+from playground.core.secrets.redactor import Hidden
 from playground.core.session_file.format import SessionFile
-from playground.core.session_file.redaction import Redactor, public_setup, typed_credentials
+from playground.core.session_file.redaction import SessionRedactor, for_others
 
 
-def redactor_for(session: Session) -> Redactor:
+def redactor_for(session: Session) -> SessionRedactor:
     """A snapshot was redacted when it was made. A live session is, each time it is shown."""
     if session.kind == "snapshot":
-        return Redactor(())
-    setups = {session.setup_json, *session.runs.values_list("setup_json", flat=True).distinct()}
-    typed = (found for text in setups for found in typed_credentials(records.load(text, Setup)))
-    return Redactor([*secrets_of(session.owner), *typed])
+        return SessionRedactor()
+    redact = redactor_of(session.owner)
+    for text in {session.setup_json, *session.runs.values_list("setup_json", flat=True).distinct()}:
+        redact.learn_setup(records.load(text, Setup))
+    return redact
+
+
+def title_of(session: Session, redact: SessionRedactor | None = None) -> str:
+    if session.kind == "snapshot":
+        return session.title
+    redact = redact or redactor_of(session.owner)
+    if first := session.runs.order_by("pk").only("session", "opening_json").first():
+        redact.learn(first.opening)
+    return redact.title(session.title)
 
 
 class Viewing:
     def __init__(self, session: Session, query: QueryDict) -> None:
-        self.session, self.query = session, query
+        self.session, self.query = copy(session), query
         self.live = session.kind != "snapshot"
         self.tree = Tree(session)
         self.path = self.tree.through(run_id_in(self.tree, query.get("run")))
         self.redact = redactor_for(session)
+        self.states = self._load(self.path)
+        self.session.title = title_of(session, self.redact)
 
-    @cached_property
-    def states(self) -> list[Any]:
-        return self.tree.load(self.path)
+    def _load(self, run_ids: list[int]) -> list[RunState]:
+        states = self.tree.load(run_ids)
+        if not self.live:
+            return states
+        learn_from(states, self.redact)
+        return [PublicRun(state, self.redact) for state in states]
 
     @property
     def last(self) -> int | None:
@@ -46,23 +64,33 @@ class Viewing:
     @property
     def setup(self) -> Setup:
         """Once something has been run, a live link shows that, not what is being typed."""
-        return self.redact(
-            public_setup(self.states[-1].run.setup if self.live and self.states else self.session.setup)
+        return self.redact.setup(
+            self.states[-1].run.setup if self.live and self.states else self.session.setup
         )
+
+    def hidden(self) -> list[Hidden]:
+        """What a live link hides so far, in all its runs."""
+        self._load([run_id for run_id in self.tree.leads if run_id not in self.path])
+        used = self.session.runs.values_list("setup_json", flat=True).distinct()
+        for text in used or [self.session.setup_json]:
+            self.redact.setup(records.load(text, Setup))
+        return self.redact.hidden
 
     def pane(self, query: QueryDict) -> RoundPane | None:
         latest = StoredRound.objects.filter(run=self.last or 0).order_by("position")
         stored = stored_round(self.session, query) or latest.last()
         if stored is None:
             return None
+        if self.live and stored.run_id not in self.path:
+            learn_from(self.tree.load(self.tree.leading_to(stored.run_id)), self.redact)
         pane = RoundPane(query, self.tree, stored, redact=self.redact)
-        pane.setup = self.redact(public_setup(pane.setup))
+        pane.setup = self.redact.setup(pane.setup)
         return pane
 
     def file(self) -> SessionFile:
-        file = to_public_file(self.session) if self.live else to_file(self.session)
+        file = to_file(self.session)
         if self.live:
-            file.setup, file.message = self.setup, ""
+            file = for_others(replace(file, setup=self.setup, message=""), self.redact)
         return file
 
     def draw(self, template: str, request: HttpRequest | None, **context: Any) -> str:

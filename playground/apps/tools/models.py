@@ -4,10 +4,12 @@ from django.conf import settings
 from django.db import models
 
 from playground.apps.accounts.models import User
-from playground.apps.providers.choices import secrets_of
+from playground.apps.providers.known_secrets import redactor_of
 from playground.core import records
 from playground.core.loop.setup import Tool
-from playground.core.session_file.redaction import Redactor, public_tool, received_tool
+from playground.core.secrets.finding import find
+from playground.core.secrets.redactor import Redactor
+from playground.core.session_file.redaction import received_tool
 
 
 class LibraryTool(models.Model):
@@ -27,12 +29,16 @@ class LibraryTool(models.Model):
     def tool(self) -> Tool:
         return records.load(self.tool_json, Tool)
 
+    @property
+    def public_description(self) -> str:
+        return Redactor(find(self.tool.description)).text(self.tool.description)
+
     def tool_for(self, user: User) -> Tool:
         if user.pk == self.owner_id:
             return self.tool
-        return received_tool(Redactor(secrets_of(self.owner))(public_tool(self.tool)))
+        return received_tool(redactor_of(self.owner).tool(self.tool))
 
     @staticmethod
     def open_to(user: User) -> "models.QuerySet[LibraryTool]":
-        shelved = models.Q(on_shelf=True, owner__is_active=True)
+        shelved = models.Q() if user.is_learner else models.Q(on_shelf=True, owner__is_active=True)
         return LibraryTool.objects.filter(models.Q(owner=user) | shelved).select_related("owner")

@@ -11,17 +11,18 @@ from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.links import public_address
 from playground.apps.accounts.models import SignedIn
-from playground.apps.providers.choices import choices_for, secrets_of
-from playground.apps.sharing.making import link_options
+from playground.apps.providers.choices import choices_for
+from playground.apps.providers.known_secrets import redactor_of
+from playground.apps.sharing.forms import LinkForm
 from playground.apps.sharing.models import Link
 from playground.apps.sharing.reading import turned_away
 from playground.apps.trials.drafting import draft_context, trial_of
 from playground.apps.trials.models import Stage, Trial, TrialLink
 from playground.apps.trials.plots import plots_of
-from playground.apps.web import download, reload_page, whole_number
+from playground.apps.web import cleaned, download, reload_page, whole_number
 from playground.core import jsontext, records
 from playground.core.phrases import InputError, _
-from playground.core.session_file.redaction import Redactor, typed_credentials
+from playground.core.secrets.redactor import Hidden
 from playground.core.trials.report import SIMULATED, Report
 from playground.core.wire.conversation import Message
 
@@ -50,7 +51,7 @@ def page(request: SignedIn, trial_id: int) -> HttpResponse:
         return render(request, "trials/draft.html", draft_context(request, trial))
     if trial.is_running and not request.GET:
         return render(request, "trials/running.html", _progress(trial))
-    report = _public_report(trial) if "export" in request.GET else trial.report()
+    report = _public_report(trial)[0] if "export" in request.GET else trial.report()
     return _show(request, report, trial=trial, **_links(request, trial))
 
 
@@ -75,12 +76,15 @@ def _progress(trial: Trial) -> dict[str, Any]:
     }
 
 
-def _public_report(trial: Trial) -> Report:
+def _public_report(trial: Trial) -> tuple[Report, list[Hidden]]:
     """Without secrets, and without the conversations that cases go on from."""
     report = trial.report()
     # An empty message keeps the fact that there was one.
     report.cases = [case.after(case.earlier and (Message("user", ""),)) for case in report.cases]
-    return Redactor([*secrets_of(trial.owner), *typed_credentials(trial.setup)])(report)
+    redact = redactor_of(trial.owner)
+    redact.learn_setup(trial.setup)
+    redact.learn([report.cases, report])
+    return redact(report), redact.hidden
 
 
 def _show(request: HttpRequest, report: Report, **context: Any) -> HttpResponse:
@@ -145,9 +149,12 @@ def share(request: SignedIn, trial_id: int) -> HttpResponse:
     trial = trial_of(request, trial_id)
     if trial.status == Stage.DRAFT:
         raise InputError(_("A draft has no results to share."))
-    frozen = records.dump(_public_report(trial))
-    link = trial.links.create(owner=request.user, report_json=frozen, **link_options(request.POST))
-    return render(request, "sharing/links.html", {**_links(request, trial), "newest": link})
+    report, hidden = _public_report(trial)
+    frozen = records.dump(report)
+    link = trial.links.create(owner=request.user, report_json=frozen, **cleaned(LinkForm(request.POST)))
+    return render(
+        request, "sharing/links.html", {**_links(request, trial), "newest": link, "newly_hidden": hidden}
+    )
 
 
 @login_not_required

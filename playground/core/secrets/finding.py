@@ -89,8 +89,16 @@ def split_url(url: str) -> list[str | Secret]:
 def in_url(url: str) -> Iterator[Secret]:
     """In the address of a tool or a provider."""
     yield from (piece for piece in split_url(url.strip()) if isinstance(piece, Secret))
-    if login := _LOGIN.search(url):
+    if (login := _LOGIN.search(url)) and not is_placeholder(login["value"] or login["name"]):
         yield Secret(login["value"], login["name"]) if login["value"] else Secret(login["name"])
+
+
+def masked_url(url: str, mask: str) -> str:
+    """Here even a short secret is known by its place."""
+    url = "".join(piece if isinstance(piece, str) else mask for piece in split_url(url))
+    return _LOGIN.sub(
+        lambda login: f"://{login['name']}:{mask}@" if login["value"] else f"://{mask}@", url, 1
+    )
 
 
 def in_body(body: str) -> Iterator[Secret]:

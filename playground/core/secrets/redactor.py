@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from playground.core.phrases import Phrase, _
 from playground.core.secrets.deltas import logprob_spans, split_spans
-from playground.core.secrets.finding import Secret
+from playground.core.secrets.finding import Secret, find
 from playground.core.secrets.matching import Matcher, Span
 
 T = TypeVar("T")
@@ -17,6 +17,7 @@ Edit = tuple[int, int, str]
 Timings = list[tuple[int, float]]
 
 MASK = "[secret]"
+_SHORTEST_GIVEAWAY = 4
 
 
 @dataclass
@@ -65,6 +66,17 @@ class Redactor:
 
     def text(self, text: str, where: Phrase | None = None) -> str:
         return _edited(text, self._masks(self.spans(text, where)))
+
+    def title(self, title: str) -> str:
+        """A title may be the beginning of a message, cut short in the middle of a secret."""
+        stem, where = title[:-1] if title.endswith("…") else "", _("Title")
+        for start in range(len(stem) - _SHORTEST_GIVEAWAY + 1):
+            for secret in self._secrets:
+                if secret.stands_out and secret.value.startswith(stem[start:]):
+                    self.note(secret, where)
+                    return f"{self.text(stem[:start], where)}{self._mask}…"
+        self.add(replace(secret, source=_("the title")) for secret in find(title))
+        return self.text(title, where)
 
     def data(self, data: bytes, where: Phrase | None = None) -> bytes:
         return _encode(self.text(_decode(data), where)) if self._secrets else data

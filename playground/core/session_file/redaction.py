@@ -1,130 +1,156 @@
-"""Take out of a session whatever must not leave its owner: providers, secrets and typed credentials."""
+"""Take out of a session whatever must not leave its owner: providers, and secrets stored or typed."""
 
-import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from dataclasses import fields, is_dataclass, replace
-from typing import Any, TypeVar
-from urllib.parse import unquote_plus
+from dataclasses import is_dataclass, replace
+from functools import lru_cache
+from typing import Any
 
-from playground.core.loop.credentials import (
-    Credential,
-    credential_members,
-    credentials_in_text,
-    credentials_in_url,
-)
-from playground.core.loop.masking import MASK, can_be_masked, spellings
 from playground.core.loop.setup import SIMULATOR, Setup, Tool
-from playground.core.loop.source_setups import (
-    HttpSetup,
-)
+from playground.core.loop.source_setups import HttpSetup
+from playground.core.loop.transcript import Round
+from playground.core.phrases import Phrase, _
+from playground.core.secrets import redactor
+from playground.core.secrets.finding import Place, Secret, find, in_body, in_headers, in_url, masked_url
+from playground.core.secrets.redactor import MASK
 from playground.core.session_file.format import FiledRound, SessionFile
+from playground.core.wire.conversation import Message
 
-T = TypeVar("T")
-
-_MASK = MASK.decode()
-
-
-def typed_credentials(setup: Setup) -> set[str | Credential]:
-    found: set[str | Credential] = {
-        *credentials_in_text(setup.extra_body),
-        *credential_members(setup.extra_body),
-    }
-    for source in (source for tool in setup.tools for source in tool.remote_sources):
-        found.update(credentials_in_url(source.url))
-        if isinstance(source, HttpSetup):
-            found.update(credentials_in_text(source.body))
-    return found
+SETUP, CONVERSATION, WIRE = _("Setup"), _("Conversation"), _("Wire")
+# A live link reads its conversation again for every page. Longer texts are too large to keep.
+_LONGEST_REMEMBERED = 30_000
 
 
-class Redactor:
-    """Replaces known secrets wherever they stand: in a setup, a raw reply or a page.
+class Redactor(redactor.Redactor):
+    def __init__(self, secrets: Iterable[str | Secret]) -> None:
+        super().__init__(Secret(one) if isinstance(one, str) else one for one in secrets)
 
-    One that is too short or too ordinary for that is replaced only as a JSON member, beside its name.
+
+class SessionRedactor(Redactor):
+    """Let it learn from all that will be shown first, since a secret found late may also stand earlier.
+
+    It never needs a raw request, which only repeats the setup and the conversation. `tool_headers` are the
+    owner's rows of secret headers, by what sources call them.
     """
 
-    def __init__(self, secrets: Iterable[str | Credential]) -> None:
-        self._secrets = set(secrets)
-        masks: dict[str, str] = {}
-        for secret in self._secrets:
-            if isinstance(secret, Credential):
-                heads = (f'"{secret.name}"{colon}"' for colon in (":", ": ", " : "))
-                masks |= {f'{head}{secret.value}"': f'{head}{_MASK}"' for head in heads}
-            elif can_be_masked(secret):
-                forms = spellings(secret) | spellings(unquote_plus(secret))
-                masks |= {html.escape(form, quote): _MASK for form in forms for quote in (True, False)}
-                masks |= dict.fromkeys(forms, _MASK)
-        self._masks = sorted(masks.items(), key=lambda pair: -len(pair[0]))
+    def __init__(
+        self, known: Iterable[Secret] = (), tool_headers: Mapping[str, Mapping[str, str]] | None = None
+    ) -> None:
+        super().__init__(known)
+        self._addresses = [secret for secret in self.secrets if secret.kind == "address"]
+        self._tool_headers = tool_headers or {}
+        self._read: set[tuple[int, Place]] = set()
+        for headers in self._tool_headers.values():
+            self._add(in_headers(headers), _("a tool’s secret headers"))
 
-    def also(self, secrets: Iterable[str | Credential]) -> "Redactor":
-        return (
-            self
-            if self._secrets.issuperset(secrets := list(secrets))
-            else Redactor([*self._secrets, *secrets])
+    def learn_setup(self, setup: Setup) -> None:
+        self._add(in_body(setup.extra_body), _("the extra body"))
+        for tool in setup.tools:
+            self.learn_tool(tool)
+        self._learn(replace(setup, tools=[]), "typed", _("the setup"))
+
+    def learn_tool(self, tool: Tool) -> None:
+        source = _("the tool %(name)s", name=tool.name)
+        for remote in tool.remote_sources:
+            self._add(in_url(remote.url), source)
+            if isinstance(remote, HttpSetup):
+                self._add(in_body(remote.body), source)
+        self._learn(tool, "typed", source)
+
+    def learn(self, record: Any) -> None:
+        """From a typed text, an item, a round, or a list of these."""
+        if isinstance(record, list | tuple):
+            for inner in record:
+                self.learn(inner)
+        elif isinstance(record, Round):
+            self._learn(record.reply.items if record.reply else (), "received", _("a reply"), is_own=False)
+            self._learn(record.reply and record.reply.error, "received", _("a reply"), is_own=False)
+            self._learn(record.calls, "received", _("a call or its result"))
+        elif isinstance(record, str | Message):
+            self._learn(record, "typed", _("a message"))
+        else:
+            self._learn(record, "received", _("a call or its result"))
+
+    def setup(self, setup: Setup) -> Setup:
+        provider = SIMULATOR if setup.provider == SIMULATOR else ""
+        hidden = self(replace(setup, provider=provider, tools=[]), SETUP)
+        return replace(hidden, tools=[self.tool(tool) for tool in setup.tools])
+
+    def tool(self, tool: Tool) -> Tool:
+        self.learn_tool(tool)
+        tool, source = deepcopy(tool), _("the tool %(name)s", name=tool.name)
+        for remote in tool.remote_sources:
+            headers = in_headers(self._tool_headers.get(remote.secret, {}))
+            for secret in (*in_url(remote.url), *headers):
+                self.note(replace(secret, source=source), SETUP)
+            remote.url, remote.secret = masked_url(remote.url, MASK), ""
+        return self(tool, SETUP)
+
+    def round(self, round_: Round) -> Round:
+        """What a provider stored under the owner's key cannot be chained to by anyone else."""
+        hidden = self(round_, CONVERSATION)
+        return replace(hidden, stored=False, masked=hidden != round_ or round_.masked)
+
+    def _learn(self, record: Any, place: Place, source: Phrase, is_own: bool = True) -> None:
+        for text in _texts(record):
+            if (hash(text), place) in self._read:
+                continue
+            self._read.add((hash(text), place))
+            self._add((_found if len(text) > _LONGEST_REMEMBERED else _remembered)(text, place), source)
+            # An address that the owner or a tool speaks of is their data, and says nothing of the provider.
+            for address in self._addresses if is_own else ():
+                if address.value in text and re.search(rf"(?<![\w.-]){re.escape(address.value)}(?!\w)", text):
+                    self.discard(address)
+
+    def _add(self, secrets: Iterable[Secret], source: Phrase) -> None:
+        self.add(replace(secret, source=source) for secret in secrets)
+
+
+def _found(text: str, place: Place) -> tuple[Secret, ...]:
+    return tuple(find(text, place))
+
+
+_remembered = lru_cache(maxsize=2000)(_found)
+
+
+def _texts(record: Any) -> Iterator[str]:
+    if isinstance(record, str):
+        # Nothing shorter holds a name and a value, and an image holds no text.
+        if len(record) > 5 and not re.match(r"data:[\w/.+-]+;base64,", record):
+            yield record
+    elif isinstance(record, list | tuple):
+        for inner in record:
+            yield from _texts(inner)
+    elif isinstance(record, dict) or is_dataclass(record):
+        yield from _texts(list((record if isinstance(record, dict) else vars(record)).values()))
+
+
+def for_others(session: SessionFile, redact: SessionRedactor) -> SessionFile:
+    for setup in session.setups:
+        redact.learn_setup(setup)
+    redact.learn([session.message, *((run.opening, run.turn.rounds) for run in session.runs)])
+    setup = redact.setup(session.setup)
+    runs = [
+        replace(
+            run,
+            setup=redact.setup(run.setup),
+            opening=redact(run.opening, CONVERSATION),
+            provider_name=redact.text(run.provider_name, CONVERSATION)[:100],
+            rounds=[_public_round(filed, redact) for filed in run.rounds],
         )
-
-    def text(self, text: str) -> str:
-        for form, mask in self._masks:
-            text = text.replace(form, mask)
-        return text
-
-    def data(self, data: bytes) -> bytes:
-        return self.text(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-
-    def __call__(self, value: T) -> T:
-        """A copy of any record with every string in it redacted."""
-        found: Any = value
-        if not self._masks:
-            return value
-        if isinstance(found, str):
-            found = self.text(found)
-        elif isinstance(found, list | tuple):
-            found = type(found)(map(self, found))
-        elif isinstance(found, dict):
-            found = {key: self(inner) for key, inner in found.items()}
-        elif is_dataclass(found) and not isinstance(found, type):
-            found = replace(
-                found, **{field.name: self(getattr(found, field.name)) for field in fields(found)}
-            )
-        return found  # type: ignore[no-any-return]
+        for run in session.runs
+    ]
+    title, message = redact.title(session.title)[:200], redact.text(session.message, CONVERSATION)
+    return replace(session, title=title, setup=setup, message=message, runs=runs)
 
 
-def public_tool(tool: Tool) -> Tool:
-    """Short credentials too are taken out here, where their place is known."""
-    tool = deepcopy(tool)
-    for source in tool.remote_sources:
-        source.secret = ""
-        for secret in credentials_in_url(source.url):
-            source.url = re.sub(rf"(?<=[=/]){re.escape(secret)}(?=[&#/?@{{]|$)", _MASK, source.url)
-        if isinstance(source, HttpSetup):
-            for secret in credentials_in_text(source.body):
-                source.body = re.sub(rf'(?<=[=" ]){re.escape(secret)}(?=[&"]|$)', _MASK, source.body)
-    return tool
-
-
-def public_setup(setup: Setup) -> Setup:
-    provider = SIMULATOR if setup.provider == SIMULATOR else ""
-    return replace(setup, provider=provider, tools=[public_tool(tool) for tool in setup.tools])
-
-
-def for_others(session: SessionFile, secrets: Iterable[str]) -> SessionFile:
-    """`secrets` are the owner's keys, headers and private base URLs."""
-    redact = Redactor([*secrets, *(found for setup in session.setups for found in typed_credentials(setup))])
-    runs = []
-    for run in session.runs:
-        rounds = []
-        for filed in run.rounds:
-            if filed.reply_base64:
-                reply = redact.data(filed.reply_bytes)
-                filed = FiledRound.of(filed.record, filed.request.encode(), reply, filed.timings)
-            filed = replace(filed, record=replace(filed.record, stored=False))
-            hidden = redact(filed)
-            if hidden != filed:
-                hidden.record.masked = True
-            rounds.append(hidden)
-        runs.append(replace(redact(replace(run, setup=public_setup(run.setup), rounds=[])), rounds=rounds))
-    return replace(redact(replace(session, setup=public_setup(session.setup), runs=[])), runs=runs)
+def _public_round(filed: FiledRound, redact: SessionRedactor) -> FiledRound:
+    record, request, reply = redact.round(filed.record), filed.request.encode(), filed.reply_bytes
+    hidden_request = redact.data(request, WIRE)
+    hidden_reply, timings = redact.timed_reply(reply, filed.timings, WIRE)
+    record.masked |= (hidden_request, hidden_reply) != (request, reply)
+    return FiledRound.of(record, hidden_request, hidden_reply, timings)
 
 
 def received_tool(tool: Tool) -> Tool:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from playground.core.phrases import _
 from playground.core.secrets.finding import Secret, split_url
+from playground.core.secrets.growing import GrowingText
 from playground.core.secrets.masking import Masker
 from playground.core.secrets.redactor import Redactor
 from playground.core.wire.assemble import ReplyReader
@@ -98,3 +99,14 @@ def test_live_traffic_is_masked_however_the_bytes_are_split(pieces, size):
     masker = Masker(["sk-abc/sk-abcd"])
     masked = b"".join(masker.feed(data[at : at + size]) for at in range(0, len(data), size)) + masker.finish()
     assert masked == data.replace(b"sk-abc/sk-abcd", b"[secret]").replace(b"sk-abc\\/sk-abcd", b"[secret]")
+
+
+@pytest.mark.parametrize("known", ["abcdef123456", "open sesame, 1"])
+@given(size=st.integers(1, 40))
+def test_a_growing_text_never_shows_a_part_of_a_secret(known, size):
+    form = 'Use {} or 鍵{}です, {{"password": "{}"}} and token={}' + " and so on" * 20
+    text = form.format(known, "sk-proj-0123456789abcdefXYZ", "swordfish", "ab12")
+    growing = GrowingText(Redactor([Secret(known)]))
+    shown = "".join(growing.feed(text[at : at + size]) for at in range(0, len(text), size))
+    assert form.format(*["[secret]"] * 4).startswith(shown)
+    assert shown.count("[secret]") == 4

@@ -7,7 +7,7 @@ from playground.core.loop.setup import Tool
 from playground.core.loop.source_setups import AskSetup, HttpSetup, McpSetup, MockCase, MockSetup, PythonSetup
 from playground.core.phrases import InputError
 from playground.core.session_file.format import read_file
-from playground.core.session_file.redaction import public_tool, received_tool
+from playground.core.session_file.redaction import SessionRedactor, received_tool
 from playground.core.session_file.upgrade import setups
 
 URL = "https://example.com/?api_key=typed-secret-01"
@@ -74,8 +74,8 @@ def test_switching_the_kind_and_back_loses_nothing():
 
 def test_a_source_that_is_not_in_use_is_hidden_from_others_too():
     tool = Tool(other_sources=[TYPED[0], McpSetup(URL, secret="8")])
-    assert "typed-secret" not in records.dump(public_tool(tool))
-    for handed_over in (public_tool(tool), received_tool(tool)):
+    assert "typed-secret" not in records.dump(SessionRedactor().tool(tool))
+    for handed_over in (SessionRedactor().tool(tool), received_tool(tool)):
         assert [source.secret for source in handed_over.remote_sources] == ["", ""]
     assert received_tool(tool).unreviewed
     assert [source.secret for source in tool.remote_sources] == ["7", "8"]
