@@ -45,7 +45,7 @@ class GrowingText:
         start = len(text) - (backwards.end() if backwards else 0)
         word = text[start:]
         is_plain = (
-            re.fullmatch(r"[A-Z]?[a-z]{,14}[.!?]?", word)
+            re.fullmatch(r"[A-Za-z][a-z]{2,14}[.!?]?", word)
             and not _NAME_BEFORE.search(text, max(0, start - _CONTEXT), start)
             and not any(secret.value.startswith(word) for secret in self._redactor.secrets)
         )
