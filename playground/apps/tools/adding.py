@@ -22,6 +22,7 @@ from playground.core import jsontext
 from playground.core.findings import Finding
 from playground.core.loop.from_request import tool_from
 from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import PythonSetup
 from playground.core.phrases import InputError
 from playground.core.schemas.importers import ImportedTool, read_paste
 from playground.core.schemas.repair import Change, make_strict
@@ -60,7 +61,10 @@ def candidate_for(imported: ImportedTool, strict: bool, profile: Profile) -> Can
     elif definition.strict and definition.parameters:
         found = check_schema(definition.parameters, strict=True, profile=profile)
         obstacles = [finding for finding in found if finding.severity == "error"]
-    return Candidate(tool_from(definition, imported.handler), changes, obstacles)
+    tool = tool_from(definition)
+    if imported.handler:
+        tool.source = PythonSetup(imported.handler, imported.function)
+    return Candidate(tool, changes, obstacles)
 
 
 def _read(request: SignedIn, session: Session, text: str, strict: bool) -> dict[str, object]:

@@ -25,6 +25,7 @@ from playground.apps.tools.source_form import (
     argument_names,
     case_numbers,
     fill_source,
+    function_choices,
     start_source,
 )
 from playground.apps.web import go_to
@@ -35,6 +36,7 @@ from playground.core.loop.execution import answer
 from playground.core.loop.plan import parse_object
 from playground.core.loop.setup import NO_PARAMETERS, Tool
 from playground.core.loop.source_setups import HttpSetup, MockSetup, RemoteSetup
+from playground.core.loop.sources.python import keep_function
 from playground.core.phrases import InputError
 from playground.core.schemas.repair import make_strict
 from playground.core.schemas.strict import Profile
@@ -73,6 +75,7 @@ def _draw(request: SignedIn, template: str, session: Session, review: Review, **
         "tool": review.tool,
         "mock": review.tool.source_of(MockSetup),
         "http": review.tool.source_of(HttpSetup),
+        "functions": function_choices(review.tool),
         "errors": review.errors,
         "version": version_of(review.tool),
         "first_argument": next(iter(argument_names(review.tool)), ""),
@@ -116,6 +119,7 @@ def _make_strict(tool: Tool, outcome: EditedFields, profile: Profile) -> None:
 
 
 def _fill_tool(tool: Tool, post: QueryDict) -> EditedFields:
+    keep_function(tool)
     fill(tool, post)
     fill_source(tool, post)
     outcome = apply_form(tool, post)

@@ -7,6 +7,7 @@ from playground.apps.providers.tool_secrets import forget_secrets, with_own_secr
 from playground.apps.runs.models import Session
 from playground.core import limits, records
 from playground.core.loop.setup import Tool, new_key
+from playground.core.loop.sources.python import keep_function
 from playground.core.phrases import InputError, _
 from playground.core.schemas.tree import unused_name
 
@@ -17,6 +18,7 @@ def add_tools(user: User, session: Session, tools: list[Tool]) -> list[Tool]:
     if len(existing) + len(tools) > limits.MOST_TOOLS:
         raise InputError(_("A session can have at most %(limit)s tools.", limit=limits.MOST_TOOLS))
     for tool in tools:
+        keep_function(tool)
         name = unused_name(tool.name, {other.name for other in existing})
         existing.append(replace(with_own_secrets(user, tool), key=new_key(), name=name))
     return existing[len(existing) - len(tools) :]

@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from contextlib import suppress
 
 from django import forms
 from django.http import QueryDict
@@ -19,6 +20,8 @@ from playground.core.loop.source_setups import (
     MockSetup,
     PythonSetup,
 )
+from playground.core.loop.sources.base import SourceError
+from playground.core.loop.sources.python import function_of, functions_in
 from playground.core.phrases import InputError, _
 
 
@@ -59,6 +62,16 @@ def start_source(tool: Tool, post: QueryDict) -> None:
     # Only a form that was drawn for a source with effects can turn the asking off.
     if has_effects and post.get("effects_shown") != source.kind:
         tool.confirm = True
+
+
+def function_choices(tool: Tool) -> dict[str, bool]:
+    """The functions of the tool's Python code, each with whether it is the one that answers."""
+    choices: dict[str, bool] = {}
+    if isinstance(source := tool.source, PythonSetup):
+        with suppress(SourceError):
+            choices = dict.fromkeys(functions_in(source.code), False)
+            choices[function_of(source, tool).name] = True
+    return choices
 
 
 def _is_identifier(name: str) -> bool:

@@ -80,7 +80,7 @@ async def test_a_pasted_function_is_its_own_handler():
     [tool] = read_paste(
         'from typing import Literal\ndef f(n: int, by: Literal[2, 3] = 2):\n    "Scale."\n    return n * by'
     ).tools
-    assert await answer({"n": 4}, source=PythonSetup(tool.handler)) == "8"
+    assert await answer({"n": 4}, source=PythonSetup(tool.handler, tool.function)) == "8"
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ async def test_a_model_or_dataclass_that_a_pasted_handler_returns_becomes_json(h
         f"{head.format('Nothing')}\n    pass\n"
         "def f(city: str) -> list:\n    return [Report(city=city, days=[Day(high=3)]), Nothing()]"
     ).tools
-    assert json.loads(await answer({"city": "Oslo"}, source=PythonSetup(tool.handler))) == [
+    assert json.loads(await answer({"city": "Oslo"}, source=PythonSetup(tool.handler, tool.function))) == [
         {"city": "Oslo", "days": [{"high": 3, "unit": "c"}], "note": None},
         {},
     ]

@@ -8,14 +8,13 @@ import asyncio
 import atexit
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from playground.core import limits
 from playground.core.loop.setup import Tool
-from playground.core.loop.source_setups import (
-    PythonSetup,
-)
+from playground.core.loop.source_setups import PythonSetup
 from playground.core.loop.sources.base import SourceError, ToolFailure
 from playground.core.phrases import _
 
@@ -44,7 +43,8 @@ def _pool() -> "Monty":
 
 
 @lru_cache(maxsize=limits.MOST_TOOLS)
-def _function_in(code: str, name: str) -> _Function:
+def functions_in(code: str) -> dict[str, _Function]:
+    """Raises SourceError."""
     if len(code) > limits.PYTHON_CHARACTERS:
         raise SourceError(
             "code", _("The code is longer than %(limit)s characters.", limit=f"{limits.PYTHON_CHARACTERS:,}")
@@ -57,10 +57,35 @@ def _function_in(code: str, name: str) -> _Function:
         ) from None
     except (RecursionError, MemoryError, ValueError):
         raise SourceError("code", _("The code is nested too deeply.")) from None
-    functions = [node for node in module.body if isinstance(node, _Function)]
+    return {node.name: node for node in module.body if isinstance(node, _Function)}
+
+
+def function_of(setup: PythonSetup, tool: Tool) -> _Function:
+    """The one that was chosen, or has the tool's name, or is alone. Raises SourceError."""
+    functions = functions_in(setup.code)
     if not functions:
         raise SourceError("code", _("Define a function. It is called with the arguments by name."))
-    return ([node for node in functions if node.name == name] or functions)[-1]
+    # A helper that is left after the chosen function was deleted is not the tool.
+    alone = [name for name in functions if len(functions) == 1 and not (setup.function and name[0] == "_")]
+    for name in (setup.function, tool.name.strip(), *alone):
+        if name in functions:
+            return functions[name]
+    raise SourceError(
+        "function",
+        _(
+            "The code has no function named %(name)s. Choose which one answers the call: %(names)s.",
+            name=setup.function or tool.name.strip(),
+            names=", ".join(list(functions)[:20]),
+        ),
+    )
+
+
+def keep_function(tool: Tool) -> None:
+    """Call before a rename, since the name may be all that says which function is the tool."""
+    for setup in (tool.source, *tool.other_sources):
+        with suppress(SourceError):
+            if isinstance(setup, PythonSetup) and len(functions_in(setup.code)) > 1:
+                setup.function = function_of(setup, tool).name
 
 
 class PythonSource:
@@ -69,7 +94,7 @@ class PythonSource:
 
     def __init__(self, setup: PythonSetup, tool: Tool) -> None:
         self.code = setup.code
-        self.function = _function_in(setup.code, setup.function or tool.name.strip())
+        self.function = function_of(setup, tool)
         self.takes_text = tool.kind == "custom"
         signature = self.function.args
         positional = signature.args[max(0, len(signature.args) - len(signature.defaults)) :]
@@ -94,12 +119,12 @@ class PythonSource:
     def _run(self, arguments: dict[str, Any]) -> str:
         import pydantic_monty as monty
 
-        call = f"{self.function.name}({'_given[_key]' if self.takes_text else '**_given'})"
+        call = f"{self.function.name}({'_tool_given[_tool_key]' if self.takes_text else '**_tool_given'})"
         # Written out inside the sandbox, so that the limits hold for a value that is huge only as text.
         driver = _DRIVER.format(
             call=f"await {call}" if isinstance(self.function, ast.AsyncFunctionDef) else call
         )
-        inputs = {"_given": arguments, "_key": "input", "_most": limits.RESULT_CHARACTERS}
+        inputs = {"_tool_given": arguments, "_tool_key": "input", "_tool_most": limits.RESULT_CHARACTERS}
         bounds = monty.ResourceLimits(
             max_feed_duration_secs=limits.PYTHON_SECONDS,
             max_total_sleep_secs=limits.PYTHON_SECONDS,
@@ -109,7 +134,10 @@ class PythonSource:
         with _starting:
             pool = _pool()
         try:
-            with pool.checkout(script_name=_SCRIPT, limits=bounds) as session:
+            with pool.checkout(
+                script_name=_SCRIPT, limits=bounds, assert_message_annotations=False
+            ) as session:
+                session.feed_run(_BUILT_INS)
                 return str(
                     session.feed_run(f"{self.code}\n{driver}", inputs=inputs, print_callback=self._print)
                 )
@@ -127,21 +155,19 @@ class PythonSource:
         return f"{f'Line {lines[-1]}: ' if lines else ''}{error.display('type-msg')[:2000]}"
 
 
+# The user's code shares these globals, and may give a built-in name to a function of its own.
+_BUILT_INS = "_tool_is, _tool_str, _tool_sets = isinstance, str, (set, frozenset)"
 _DRIVER = """
-import dataclasses as _dataclasses
-import json as _json
-def _plain(value):
-    if isinstance(value, dict):
-        return {{key: _plain(inner) for key, inner in value.items()}}
-    if isinstance(value, (list, tuple, set, frozenset)):
-        return [_plain(inner) for inner in value]
-    if _dataclasses.is_dataclass(value):
-        return {{name: _plain(getattr(value, name)) for name in value.__dataclass_fields__}}
-    if hasattr(value, "model_dump"):
-        return _plain(value.model_dump())
-    return value if value is None or isinstance(value, (str, int, float)) else str(value)
-_result = {call}
-if not isinstance(_result, str):
-    _result = _json.dumps(_plain(_result), ensure_ascii=False)
-_result[: _most + 1]
+import dataclasses as _tool_dataclasses
+import json as _tool_json
+def _tool_plain(value):
+    if _tool_is(value, _tool_sets):
+        return [*value]
+    if _tool_dataclasses.is_dataclass(value):
+        return {{name: getattr(value, name) for name in value.__dataclass_fields__}}
+    return value.model_dump() if hasattr(value, "model_dump") else f"{{value!s}}"
+_tool_result = {call}
+if not _tool_is(_tool_result, _tool_str):
+    _tool_result = _tool_json.dumps(_tool_result, ensure_ascii=False, default=_tool_plain)
+_tool_result[: _tool_most + 1]
 """

@@ -119,8 +119,7 @@ def _tidied(pasted: Pasted) -> Pasted:
         if name in tools:
             new = unused_name(name, tools)
             notes.append(_("Two tools were named %(name)s, so one is now %(new)s.", name=name, new=new))
-            handler = tool.handler and f"{tool.handler}\n\n{new} = {name}\n"
-            name, tool = new, ImportedTool(replace(tool.definition, name=new), handler)
+            name, tool = new, replace(tool, definition=replace(tool.definition, name=new))
         tools[name] = tool
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [_("There are %(count)s more notes like these.", count=len(notes) - MOST_NOTES)]

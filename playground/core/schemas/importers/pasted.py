@@ -11,8 +11,9 @@ MOST_TOOLS = 1_000
 @dataclass(frozen=True)
 class ImportedTool:
     definition: ToolDefinition
-    # Python source that defines a function of the tool's name, for the sandbox.
+    # Python source for the sandbox, and the function in it that answers a call.
     handler: str = ""
+    function: str = ""
 
 
 @dataclass(frozen=True)

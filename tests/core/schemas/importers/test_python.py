@@ -1,7 +1,6 @@
 import textwrap
 
 import pytest
-from pydantic_monty import Monty
 
 from playground.core.phrases import InputError
 from playground.core.schemas.importers import read_paste
@@ -47,18 +46,6 @@ def order(lines: list[Line], day: date | None = None, size: Size = Size.SMALL) -
 
 print(requests.get("x"))
 '''
-
-
-@pytest.fixture(scope="module")
-def call():
-    def run(tool, **arguments):
-        with pool.checkout() as session:
-            return session.feed_run(
-                f"{tool.handler}\n{tool.definition.name}(**given)", inputs={"given": arguments}
-            )
-
-    with Monty() as pool:
-        yield run
 
 
 def only_tool(source):
@@ -121,36 +108,20 @@ def test_trailing_spaces_do_not_change_the_definition():
     assert only_tool(WEATHER.replace("\n", " \n")).definition == only_tool(WEATHER).definition
 
 
-def test_a_handler_keeps_its_comments_and_takes_null_as_the_default(call):
+def test_a_description_is_unwrapped_and_a_handler_keeps_its_comments():
     tool = only_tool(WEATHER)
     assert tool.definition.parameters["properties"]["city"]["description"] == "The city, by name."
     assert "# one more" in tool.handler
-    assert call(tool, city="Oslo", days=None) == "Oslo 4"
 
 
-def test_models_enums_and_helpers_come_along(call):
+def test_models_enums_and_helpers_come_along():
     tool = only_tool(SHOP)
     line = tool.definition.parameters["$defs"]["Line"]
     assert (list(line["properties"]), line["required"]) == (["count", "Size", "extras"], ["Size"])
     assert line["properties"]["extras"] == {"type": "array", "items": {"$ref": "#/$defs/Line"}, "maxItems": 3}
     assert make_strict(tool.definition.parameters).remaining == []
-    lines = [{"Size": "l", "count": 2, "extras": [{"Size": "s", "count": None}]}]
-    assert call(tool, lines=lines, day="2027-02-03") == '[12, 2027, "s", 2]'
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "async def double(n: int):\n    return n * 2",
-        "class Kit:\n    def double(self, n: int = 1): return n * 2",
-        "@mcp.tool(name='double')\ndef twice(ctx: Context, n: int = Field(ge=0)):\n"
-        "    return n * 2\ndef other(): ...",
-        "tools = [{'name': 'double', 'parameters': {}}]\ndef double(n):\n    return math.floor(n * 2)",
-    ],
-)
-def test_other_ways_to_write_a_function_run_too(call, source):
-    tool = only_tool(source)
-    assert (tool.definition.name, call(tool, n=4)) == ("double", 8)
+    assert "def cost" in tool.handler
+    assert "requests" not in tool.handler
 
 
 @pytest.mark.parametrize(("head", "cause"), [("import requests", "needs requests"), ("", "uses requests")])

@@ -1,7 +1,6 @@
 """Tools from Python source: definitions written as dicts, else functions, else classes."""
 
 import ast
-import keyword
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,7 @@ from playground.core.jsontext import Json, as_string, present, without
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.pasted import ImportedTool, Pasted
 from playground.core.schemas.importers.python.annotations import Schemas, choices_schema
-from playground.core.schemas.importers.python.handlers import Handlers
+from playground.core.schemas.importers.python.handlers import TOOL_DECORATORS, Handlers
 from playground.core.schemas.importers.python.members import documentation, fields_of, parameters_of
 from playground.core.schemas.importers.python.module import (
     Function,
@@ -26,7 +25,6 @@ from playground.core.wire.conversation import ToolDefinition
 
 __all__ = ["parse_python", "read_python"]
 
-_TOOL_DECORATORS = ("tool", "tool_plain", "function_tool", "beta_tool", "kernel_function", "ai_function")
 _SCHEMA_METHODS = ("model_json_schema", "schema")
 
 
@@ -52,7 +50,7 @@ class _Reader:
         plain = [
             node
             for name, node in module.classes.items()
-            if not module.is_enum(name) and not fields_of(module, name)
+            if not (module.is_enum(name) or fields_of(module, name) or "BaseModel" in module.lineage(name))
         ]
         statements = [*(inner for node in plain for inner in node.body), *module.tree.body]
         self._functions = {node.name: node for node in statements if isinstance(node, Function)}
@@ -139,11 +137,13 @@ class _Reader:
         name = tool.definition.name
         if name not in self._functions or tool.definition.kind == "custom":
             return tool
-        return replace(tool, handler=self._handlers.source(self._functions[name], name))
+        return ImportedTool(
+            tool.definition, *self._handlers.code(self._functions[name], name, pydantic=False)
+        )
 
     def _decorator(self, function: Function) -> ast.expr | None:
         return next(
-            (node for node in function.decorator_list if self._module.name_of(node) in _TOOL_DECORATORS), None
+            (node for node in function.decorator_list if self._module.name_of(node) in TOOL_DECORATORS), None
         )
 
     def _chosen_functions(self) -> list[Function]:
@@ -180,8 +180,7 @@ class _Reader:
         definition = ToolDefinition(
             name, options.get("description") or documentation(function)[0] or None, parameters
         )
-        can_be_defined = name.isidentifier() and not keyword.iskeyword(name)
-        return ImportedTool(definition, self._handlers.source(function, name) if can_be_defined else "")
+        return ImportedTool(definition, *self._handlers.code(function, name, pydantic=True))
 
     def _chosen_classes(self) -> list[str]:
         """The models that no other model uses or extends."""

@@ -1,8 +1,7 @@
-"""Turn a pasted function into source that the sandbox can call with arguments decoded from JSON.
+"""Make a pasted function the code of its tool, if the sandbox gives what CPython would.
 
-The sandbox has no Pydantic, no enum module and no decorators on methods, and it never evaluates
-annotations. So a model becomes a dataclass, an enum a class of plain values, and the function
-starts with lines that build what it expects from what JSON can carry.
+The function, and whatever it uses, is taken as pasted. Enums and models get stand-ins, and a second function
+turns JSON into the annotated types where that is needed. Whatever could act differently is declined.
 """
 
 import ast
@@ -10,43 +9,32 @@ import builtins
 import copy
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.python.annotations import Schemas
+from playground.core.schemas.importers.python.conversions import Conversions, table
+from playground.core.schemas.importers.python.flow import defaults_of
+from playground.core.schemas.importers.python.gaps import BUILTINS, MODULES, check_supported, unsupported
 from playground.core.schemas.importers.python.members import default_of, fields_of, key_of, parameters_of
-from playground.core.schemas.importers.python.module import Function, Member, Module, bound_by, parse_quietly
-from playground.core.schemas.importers.python.stand_ins import DUMPED, StandIns
-from playground.core.schemas.nullable import is_nullable
+from playground.core.schemas.importers.python.module import Function, Module, bound_by, parse_quietly
+from playground.core.schemas.importers.python.names import evaluated, free_names, statements_by_name
+from playground.core.schemas.importers.python.stand_in_source import STAND_IN_SOURCE
+from playground.core.schemas.importers.python.stand_ins import StandIns
+from playground.core.schemas.importers.python.state import check_stateless
+from playground.core.schemas.tree import unused_name
 
-SANDBOX_MODULES = frozenset(
-    {
-        "asyncio",
-        "base64",
-        "bisect",
-        "collections",
-        "copy",
-        "csv",
-        "dataclasses",
-        "datetime",
-        "decimal",
-        "functools",
-    }
-    | {
-        "hashlib",
-        "itertools",
-        "json",
-        "math",
-        "os",
-        "pathlib",
-        "random",
-        "re",
-        "statistics",
-        "sys",
-        "time",
-        "typing",
-    }
-    | {"unicodedata"}
-)
+TOOL_DECORATORS = ("tool", "tool_plain", "function_tool", "beta_tool", "kernel_function", "ai_function")
+# Over all tools. Each takes its own copy of what they share.
+MOST_NODES = 1_000_000
+
+_DROPPED_DECORATORS = (*TOOL_DECORATORS, "staticmethod", "classmethod", "validate_call")
+_STAND_INS = {
+    name: ast.get_source_segment(STAND_IN_SOURCE, statement) or ""
+    for statement in ast.parse(STAND_IN_SOURCE).body
+    for name in bound_by(statement)
+}
 
 
 def has_body(function: Function) -> bool:
@@ -59,139 +47,157 @@ def has_body(function: Function) -> bool:
     return not all(map(is_filler, function.body))
 
 
-def _evaluated(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    skipped = (getattr(node, "annotation", None), getattr(node, "returns", None))
-    for child in ast.iter_child_nodes(node):
-        if child not in skipped:
-            yield from _evaluated(child)
-
-
-class _WithoutEnums(ast.NodeTransformer):
-    """`unit.value` and `Unit(text)` become `unit` and `text`."""
-
-    def __init__(self, module: Module, holders: set[str]) -> None:
-        self._module = module
-        self._holders = holders
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        names = {self._module.name_of(node.value), self._module.name_of(getattr(node.value, "value", None))}
-        is_member = self._module.name_of(node.value) in self._holders or any(map(self._module.is_enum, names))
-        self.generic_visit(node)
-        return node.value if node.attr == "value" and is_member else node
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        return (
-            node.args[0] if len(node.args) == 1 and self._module.is_enum(self._module.name_of(node)) else node
-        )
-
-
 class Handlers:
     def __init__(self, module: Module, schemas: Schemas) -> None:
         self._module = module
-        self._schemas = schemas
-        self._stand_ins = StandIns(module, schemas, self._text)
-        self._enum_holders = {
-            node.arg if isinstance(node, ast.arg) else module.name_of(node.target)
-            for node in ast.walk(module.tree)
-            if isinstance(node, ast.arg | ast.AnnAssign)
-            and node.annotation
-            and any(module.is_enum(getattr(inner, "id", "")) for inner in ast.walk(node.annotation))
-        }
+        self._conversions = Conversions(module)
+        self._stand_ins = StandIns(module, schemas, self._conversions)
+        self._nodes_left = MOST_NODES
+        self._free_names = cache(free_names)
+        self._without_data = cache(_without_data)
+        self._stand_in = cache(self._stand_ins.source)
+        self._text = cache(self._as_pasted)
+        self._statements = statements_by_name(module)
 
-    def source(self, function: Function, name: str) -> str:
-        """Empty, with a note that says why, if the function cannot run in the sandbox."""
+    def code(self, function: Function, name: str, *, pydantic: bool) -> tuple[str, str]:
+        """The code and the function in it to call; or nothing, with a note that says why.
+
+        Without `pydantic`, the pasted program calls the function itself, so numbers stay as they were sent.
+        """
         if not has_body(function):
-            return ""
+            return "", ""
         try:
-            text = self._with_needs(function)
+            return self._code(function, pydantic)
         except InputError as error:
             note = _("%(name)s was imported without its code: %(cause)s", name=name, cause=error.message)
             self._module.notes.append(note)
-            return ""
-        if isinstance(function, ast.AsyncFunctionDef):
-            text = f"import asyncio\n{text}\n\n_coroutine = {function.name}\n\n\n"
-            return text + f"def {name}(**arguments):\n    return asyncio.run(_coroutine(**arguments))\n"
-        return text if name == function.name else f"{text}\n\n{name} = {function.name}\n"
+            return "", ""
 
-    def _with_needs(self, function: Function) -> str:
-        pieces = [(function.lineno, self._tool(function))]
-        known = {function.name}
-        for _line, text in pieces:
-            for name in sorted(self._free_names(text) - known):
-                known.add(name)
-                if (piece := self._definition(name)) and piece not in pieces:
-                    pieces.append(piece)
-        imports = sorted(text for line, text in pieces if not line)
-        rest = [text for line, text in sorted(pieces) if line]
-        return "\n\n\n".join(filter(None, ["\n".join(imports), *rest])) + "\n"
+    def _code(self, function: Function, pydantic: bool) -> tuple[str, str]:
+        if self._nodes_left < 0:
+            raise InputError(_("the paste has too much code. Paste fewer tools at a time."))
+        module = self._module
+        tool = self._as_pasted(function, self._undecorated(function))
+        if function is not module.bindings.get(function.name) and function.name in self._free_names(tool):
+            # As a method it meant something else by this name.
+            raise unsupported(function)
+        for statement in self._statements.get(function.name, []):
+            if statement.lineno > function.lineno:
+                raise unsupported(statement)
+        arguments = self._arguments(function, pydantic)
+        pieces = _Pieces(function, tool)
+        self._gather(pieces, [(tool, True), (f"lambda given: {arguments}", False)])
+        self._check(pieces)
+        has_stand_ins = any("TypedDict" not in module.lineage(name) for name in pieces.classes)
+        if arguments == "given" and not has_stand_ins:
+            return pieces.joined(), function.name
+        entry = unused_name(f"call_{function.name}", pieces.known)
+        is_async = isinstance(function, ast.AsyncFunctionDef)
+        call = f"{'await ' * is_async}{function.name}(**{arguments})"
+        call = f"_as_result({call})" if has_stand_ins else call
+        self._gather(pieces, [("_as_result" * has_stand_ins, False)])
+        return f"{pieces.joined()}\n\n{'async ' * is_async}def {entry}(**given):\n    return {call}\n", entry
 
-    def _free_names(self, text: str) -> set[str]:
-        used: set[str] = set()
-        bound: set[str] = set()
-        shared: set[str] = set()
-        for node in _evaluated(parse_quietly(text)):
-            self._module.step()
-            if isinstance(node, ast.Name):
-                (used if isinstance(node.ctx, ast.Load) else bound).add(node.id)
-            elif isinstance(node, ast.Global):
-                shared.update(node.names)
-            elif isinstance(node, ast.arg):
-                bound.add(node.arg)
-            elif isinstance(node, ast.ExceptHandler | ast.MatchAs | ast.MatchStar):
-                bound.add(node.name or "")
-            elif isinstance(node, ast.stmt) and not isinstance(node, ast.Assign | ast.AnnAssign):
-                _check_imports(node)
-                bound.update(bound_by(node))
-        return (used - bound) | (shared & self._module.values.keys())
+    def _arguments(self, function: Function, pydantic: bool) -> str:
+        """An expression for the function's arguments, made from those `given` as JSON."""
+        written = {node.arg: node.annotation for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+        kinds, nullable, keeps_null = {}, [], False
+        for member in parameters_of(self._module, function):
+            if key_of(self._module, member) != member.name:
+                raise InputError(_("its parameter %(name)s has an alias.", name=member.name))
+            # A type in a docstring converts nothing.
+            kind = self._conversions.of_member(replace(member, annotation=written[member.name]))
+            default = default_of(self._module, member)
+            if kind.changes and (pydantic or not _is_number(kind.code)):
+                kinds[member.name] = kind
+            if kind.nullable or not (default or written[member.name]):
+                nullable.append(member.name)
+                keeps_null |= default is not None and ast.unparse(default) != "None"
+        return f"_converted(given, {table(kinds, nullable)})" if kinds or keeps_null else "given"
 
-    def _definition(self, name: str) -> tuple[int, str] | None:
-        """The line at which a name belongs (0 for an import) and the source that defines it."""
-        module, statement = self._module, self._module.bindings.get(name)
-        if name in self._stand_ins.builders:
-            return 1, self._stand_ins.builder(self._stand_ins.builders[name])
-        if name == "_dumped":
-            return 1, DUMPED
-        if name in ("_datetime", "_dataclasses"):
-            return 0, f"import {name[1:]} as {name}"
-        if statement is None:
-            if name in SANDBOX_MODULES:
-                return 0, f"import {name}"
-            if hasattr(builtins, name):
-                return None
+    def _undecorated(self, function: Function) -> Function:
+        """Without what a framework adds: its decorator, its own parameters, and Field(...) as a default."""
+        module, changed = self._module, copy.deepcopy(function)
+        changed.decorator_list = [
+            node for node in changed.decorator_list if module.name_of(node) not in _DROPPED_DECORATORS
+        ]
+        members = {member.name: member for member in parameters_of(module, function)}
+        written, defaults = changed.args, defaults_of(function)
+        for name in defaults:
+            if name in members:
+                defaults[name] = default_of(module, members[name]) or ast.Constant(None)
+        for name in members.keys() - defaults.keys():
+            if default_of(module, members[name]):
+                raise unsupported(members[name].annotation or function)
+        written.args = [each for each in (*written.posonlyargs, *written.args) if each.arg in members]
+        written.kwonlyargs = [each for each in written.kwonlyargs if each.arg in members]
+        written.posonlyargs = []
+        written.defaults = [defaults[each.arg] for each in written.args if each.arg in defaults]
+        written.kw_defaults = [defaults.get(each.arg) for each in written.kwonlyargs]
+        return changed
+
+    def _gather(self, pieces: "_Pieces", waiting: list[tuple[str, bool]]) -> None:
+        """Add what each text uses, and what that uses. A text is marked by whether it was pasted."""
+        for text, pasted in waiting:
+            for name in sorted(self._free_names(text)):
+                is_ours = name in _STAND_INS or name in self._conversions.builders
+                if name in self._statements or name == pieces.function.name:
+                    if not pasted and (is_ours or hasattr(builtins, name)):
+                        raise InputError(_("the name %(name)s is needed for converting.", name=name))
+                elif pasted and hasattr(builtins, name) and name not in BUILTINS:
+                    raise InputError(_("it needs %(module)s, which the sandbox does not have.", module=name))
+                if name not in pieces.known:
+                    pieces.known.add(name)
+                    waiting += self._add(pieces, name)
+
+    def _add(self, pieces: "_Pieces", name: str) -> Iterator[tuple[str, bool]]:
+        for statement in self._statements.get(name, []):
+            if isinstance(statement, ast.ClassDef) and (text := self._stand_in(statement)):
+                pieces.classes.append(name)
+                pieces.stand_ins[statement] = text
+                yield text, False
+                # Its methods and defaults are the user's code too.
+                for part in _running_parts(self._module, statement):
+                    pieces.inner.append(part)
+                    yield ast.unparse(part), True
+            elif isinstance(statement, ast.Import | ast.ImportFrom):
+                single = copy.copy(statement)
+                single.names = [statement.names[bound_by(statement).index(name)]]
+                pieces.imports.append(ast.unparse(single))
+            elif statement not in pieces.pasted:
+                pieces.pasted[statement] = self._text(statement)
+                yield pieces.pasted[statement], True
+        if name in self._statements:
+            return
+        if name in _STAND_INS or name in self._conversions.builders:
+            pieces.helpers[name] = _STAND_INS.get(name) or self._conversions.builder(name)
+            yield pieces.helpers[name], False
+        elif name in MODULES:
+            pieces.imports.append(f"import {name}")
+        elif name == "eval":
+            # The text may name any module that was imported.
+            yield "\n".join(sorted(MODULES.keys() & self._statements.keys())), True
+        elif not hasattr(builtins, name):
             raise InputError(_("it uses %(name)s, which is not in the pasted text.", name=name))
-        if isinstance(statement, ast.Import | ast.ImportFrom):
-            single = copy.copy(statement)
-            single.names = [statement.names[bound_by(statement).index(name)]]
-            return 0, ast.unparse(single)
-        if isinstance(statement, ast.ClassDef) and (
-            module.is_enum(name) or statement.bases or fields_of(module, name)
-        ):
-            return statement.lineno, self._stand_ins.class_for(statement)
-        return statement.lineno, "\n".join(map(self._text, [statement, *self._fillers(name, statement)]))
 
-    def _fillers(self, name: str, first: ast.stmt) -> Iterator[ast.stmt]:
-        """Statements that go on to fill a constant, as in PRICES["tea"] = 3."""
-        self._module.step(len(self._module.tree.body) // 20)
-        for statement in self._module.tree.body:
-            if statement.lineno <= first.lineno or not isinstance(
-                statement, ast.Assign | ast.AugAssign | ast.Expr | ast.For
-            ):
-                continue
-            for node in ast.walk(statement):
-                match node:
-                    case (
-                        ast.Subscript(ast.Name(target), ctx=ast.Store())
-                        | ast.AugAssign(ast.Name(target))
-                        | ast.Expr(ast.Call(ast.Attribute(ast.Name(target))))
-                    ) if target == name:
-                        yield statement
-                        break
+    def _check(self, pieces: "_Pieces") -> None:
+        for statement in self._statements.get("*", []):
+            raise unsupported(statement)
+        texts = [*pieces.imports, *pieces.pasted.values()]
+        tree = ast.Module([*map(self._without_data, texts), *pieces.inner], [])
+        parents = dict(evaluated(tree))
+        nodes = list(parents)
+        self._nodes_left -= len(nodes) + sum(map(len, texts)) // 20
+        fields = [each for name in pieces.classes for each in self._module.classes[name].body]
+        check_supported(nodes, parents, {name for each in fields for name in bound_by(each)})
+        check_stateless(tree.body, nodes)
+        names = [self._conversions.builders.get(name, name) for name in sorted(pieces.known)]
+        classes = [old for name in names for old in self._module.lineage(name) if old in self._module.classes]
+        self._stand_ins.check_uses(classes, nodes, parents)
 
-    def _text(self, original: ast.stmt, changed: ast.stmt | None = None) -> str:
-        """The source as pasted, comments included, unless it had to change."""
-        changed = _WithoutEnums(self._module, self._enum_holders).visit(changed or copy.deepcopy(original))
+    def _as_pasted(self, original: ast.stmt, changed: ast.stmt | None = None) -> str:
+        """With its comments, unless it had to change."""
+        changed = changed or original
         first = min(node.lineno for node in [original, *getattr(changed, "decorator_list", [])])
         pasted = textwrap.dedent("\n".join(self._module.lines[first - 1 : original.end_lineno]))
         try:
@@ -200,63 +206,51 @@ class Handlers:
             same = False
         return pasted if same else ast.unparse(changed)
 
-    def _tool(self, function: Function) -> str:
-        members = parameters_of(self._module, function)
-        changed = copy.deepcopy(function)
-        changed.decorator_list = []
-        written = changed.args
-        plain = [argument.arg for argument in [*written.args, *written.kwonlyargs]] == [
-            m.name for m in members
-        ]
-        if (
-            written.posonlyargs
-            or not plain
-            or any(default_of(self._module, m) is not m.default for m in members)
-        ):
-            self._rewrite_parameters(changed, members)
-        opening = [line for member in members for line in self._opening(member)]
-        return _starting_with(opening, self._text(function, changed))
 
-    def _rewrite_parameters(self, function: Function, members: list[Member]) -> None:
-        """Without injected parameters, and with plain defaults in place of Field(...)."""
-        defaults = [default_of(self._module, member) for member in members]
-        first = next((index for index, default in enumerate(defaults) if default), len(defaults))
-        function.args = ast.arguments(
-            posonlyargs=[],
-            args=[ast.arg(member.name) for member in members],
-            kwonlyargs=[],
-            kw_defaults=[],
-            kwarg=function.args.kwarg,
-            defaults=[default or ast.Constant(None) for default in defaults[first:]],
-        )
+class _Pieces:
+    """The parts of one handler."""
 
-    def _opening(self, member: Member) -> Iterator[str]:
-        name, schema, default = member.name, self._schemas.member(member), default_of(self._module, member)
-        if key_of(self._module, member) != name:
-            raise InputError(_("its parameter %(name)s has an alias.", name=name))
-        if (built := self._stand_ins.built(name, schema)) != name:
-            yield f"{name} = {built}"
-        if default and not is_nullable(schema):
-            # Once the tool is strict, the model sends null for "use the default".
-            yield f"{name} = {ast.unparse(default)} if {name} is None else {name}"
+    def __init__(self, function: Function, text: str) -> None:
+        self.function = function
+        self.known = {function.name}
+        self.imports: list[str] = []
+        self.helpers: dict[str, str] = {}
+        self.pasted: dict[ast.stmt, str] = {function: text}
+        self.stand_ins: dict[ast.stmt, str] = {}
+        self.classes: list[str] = []
+        # Pasted code that lies inside stand-ins.
+        self.inner: list[ast.stmt] = []
+
+    def joined(self) -> str:
+        imports = {*self.imports, *(text for text in self.helpers.values() if text.startswith("import "))}
+        helpers = [text for text in self.helpers.values() if text not in imports]
+        placed = self.pasted | self.stand_ins
+        own = [placed[node] for node in sorted(placed, key=lambda node: (node.lineno, node.col_offset))]
+        helpers[:1] = [f"# Added by the import, for the sandbox.\n{text}" for text in helpers[:1]]
+        # The user's own code comes first, unless loading it needs the helpers.
+        body = [*helpers, *own] if self.classes or "next" in self.helpers else [*own, *helpers]
+        return "\n\n\n".join(filter(None, ["\n".join(sorted(imports)), *body])) + "\n"
 
 
-def _check_imports(statement: ast.stmt) -> None:
-    modules = [alias.name for alias in statement.names] if isinstance(statement, ast.Import) else []
-    if isinstance(statement, ast.ImportFrom):
-        modules = [statement.module or "."]
-    for name in modules:
-        if name.split(".")[0] not in SANDBOX_MODULES:
-            raise InputError(_("it needs %(module)s, which the sandbox does not have.", module=name))
+def _without_data(text: str) -> ast.stmt:
+    """The statement, with a table of plain values emptied: tools share large ones, and they do nothing."""
+    [statement] = parse_quietly(text).body
+    data = (ast.Constant, ast.Dict, ast.List, ast.Tuple, ast.Set, ast.Load, ast.UnaryOp, ast.USub)
+    match statement:
+        case (
+            ast.Assign(value=ast.Dict() | ast.List() as value)
+            | ast.AnnAssign(value=ast.Dict() | ast.List() as value)
+        ) if all(isinstance(node, data) for node in ast.walk(value)):
+            statement.value = ast.List([])
+    return statement
 
 
-def _starting_with(opening: list[str], text: str) -> str:
-    """The function in `text`, with the lines of `opening` after its docstring."""
-    function = next(node for node in parse_quietly(text).body if isinstance(node, Function))
-    first, lines = function.body[0], text.split("\n")
-    indent = lines[first.lineno - 1][: first.col_offset]
-    if indent.strip() and opening:
-        # The body shares a line with the signature.
-        return _starting_with(opening, ast.unparse(function))
-    at = first.lineno - 1 if ast.get_docstring(function) is None else first.end_lineno
-    return "\n".join([*lines[:at], *(indent + line for line in opening), *lines[at:]])
+def _is_number(code: str) -> bool:
+    return code.removeprefix("_or_none(").rstrip(")") in ("_as_int", "float")
+
+
+def _running_parts(module: Module, node: ast.ClassDef) -> Iterator[ast.stmt]:
+    if "BaseModel" in module.lineage(node.name):
+        yield from (each for each in node.body if isinstance(each, Function))
+        defaults = (default_of(module, member) for member in fields_of(module, node.name))
+        yield from (ast.Return(default) for default in defaults if default)

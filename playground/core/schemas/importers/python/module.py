@@ -95,6 +95,10 @@ def bound_by(statement: ast.stmt) -> list[str]:
     return []
 
 
+def _is_before(value: ast.expr, use: ast.expr) -> bool:
+    return (value.end_lineno or 0, value.end_col_offset or 0) <= (use.lineno, use.col_offset)
+
+
 @dataclass(frozen=True)
 class Member:
     """A parameter of a function, or a field of a class."""
@@ -215,7 +219,7 @@ class Module:
                 return self.literal(inner)
             case ast.Name("true" | "false" | "null" as word):
                 return {"true": True, "false": False, "null": None}[word]
-            case ast.Name(name) if name in self.values and self.values[name].lineno <= node.lineno:
+            case ast.Name(name) if name in self.values and _is_before(self.values[name], node):
                 return self.literal(self.values[name], on_call)
             case ast.Attribute(ast.Name(name), member) if self.is_enum(name) and member in self.enum_values(
                 name
