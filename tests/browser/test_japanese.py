@@ -1,4 +1,3 @@
-import sqlite3
 from contextlib import closing
 
 import pytest
@@ -25,14 +24,12 @@ def test_the_browsers_language_is_followed_until_the_switch_chooses_another(read
     expect(reader.role("heading", "削除済みのセッション")).to_be_visible()
 
 
-def test_the_switch_needs_no_account_and_stores_nothing(start_server):
-    server = start_server()
+def test_the_switch_needs_no_account_and_stores_nothing(server):
     with server.client(signed_in=False) as stranger:
         page = stranger.get("/language/ja/", params={"next": "/healthz"})
         assert (page.url.path, dict(stranger.cookies)) == ("/healthz", {"playground_language": "ja"})
         assert "ページが見つかりません" in stranger.get("/language/xx/").text
-    (database,) = server.folder.glob("data/*.sqlite3")
-    with closing(sqlite3.connect(database)) as connection:
+    with closing(server.database()) as connection:
         assert connection.execute("select count(*) from django_session").fetchone() == (0,)
 
 

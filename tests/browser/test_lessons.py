@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from playground.apps.lessons.catalogue import read_catalogue
-from tests.apps.lessons.people import join_as_learner
 from tests.browser.user import User
 
 LESSONS = read_catalogue().entries
@@ -376,16 +375,16 @@ SOLUTIONS = {
 
 
 @pytest.fixture
-def join(visit, server):
+def join(visit, server, owner):
     def as_learner(**options):
-        client, name = join_as_learner(server)
+        learner = owner.bring_in("learner")
         me = Learner(
             visit(f"{server.url}/healthz", **{"viewport": {"width": 1280, "height": 720}, **options}).page
         )
         me.page.context.add_cookies(
-            [{"name": key, "value": value, "url": server.url} for key, value in client.cookies.items()]
+            [{"name": key, "value": value, "url": server.url} for key, value in learner.http.cookies.items()]
         )
-        me.name = name
+        me.name = learner.name
         return me
 
     return as_learner

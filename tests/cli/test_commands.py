@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from tests.server import ROOT, command
+from tests.server import ROOT, as_process, command
 from tests.shared import cases
 from tests.standin import calls, fails, says
 
@@ -89,6 +89,24 @@ def test_run_sends_the_body_as_it_is_to_the_environments_provider(stand_in):
     assert stand_in.bodies[0] == CHAT
     failed = command("run", "-", stdin=json.dumps(CHAT), OPENAI_BASE_URL=stand_in.url)
     assert (failed.returncode, "Rate limit" in failed.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        (["assemble", "-"], "".join(says("Hello").pieces)),
+        (["check-provider", "--endpoint", "chat"], ""),
+        (["convert", "--to", "responses", "-"], json.dumps(CHAT)),
+        (["doctor", "-"], json.dumps(CHAT)),
+        (["run", "-"], json.dumps(CHAT)),
+        (["trial", "--repeat", "1", "-"], json.dumps(CHAT)),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_a_command_works_alone_and_leaves_no_data_folder(arguments, text, tmp_path):
+    """Other tests run these in their own process, where Django is already set up."""
+    done = as_process(*arguments, "--json", stdin=text, PLAYGROUND_DATA_DIR=tmp_path / "data")
+    assert (done.returncode, len(lines(done)), (tmp_path / "data").exists()) == (0, 1, False), done.stderr
 
 
 @pytest.mark.parametrize("name", ["run", "assemble", "doctor"])

@@ -3,9 +3,10 @@ import re
 import secrets
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from tests.person import Person
-from tests.server import command
+from playground.apps.accounts.links import the_owner
 from tests.standin import Answer, says
 
 
@@ -18,8 +19,7 @@ def found(person, **query):
     }
 
 
-def test_runs_are_found_by_short_japanese_words_and_by_each_filter(start_server):
-    owner = Person(start_server())
+def test_runs_are_found_by_short_japanese_words_and_by_each_filter(owner):
     japanese = owner.run(owner.new_session(), "札幌の天気は？")
     chat = owner.run(
         owner.new_session(endpoint="chat", model="Small-1", fault="refusal"), "Hello 100%", until="refused"
@@ -129,36 +129,25 @@ def test_a_broken_or_newer_file_names_its_fault_and_imports_nothing(owner, chang
     assert file["title"] not in owner.get("/sessions/").text
 
 
-COUNT_QUERIES = """
-from django.db import connection
-from django.test import Client
-from django.test.utils import CaptureQueriesContext
-from playground.apps.accounts.links import the_owner
-client = Client(SERVER_NAME="localhost")
-client.force_login(the_owner())
-for path in ("/sessions/", "/sessions/?q=weather", "{session}"):
+def queries_of(client, path):
     client.get(path)
     with CaptureQueriesContext(connection) as queries:
         assert client.get(path).status_code == 200
-    print(len(queries))
-"""
+    return len(queries)
 
 
-def test_the_list_a_search_and_a_session_take_as_many_queries_however_much_is_stored(start_server):
-    owner = Person(start_server())
+def test_the_list_a_search_and_a_session_take_as_many_queries_however_much_is_stored(owner, client):
+    client.force_login(the_owner())
     session = owner.new_session()
     owner.run(session)
     file, counts = owner.export(session), []
     for size in (8, 40):
         runs = [file["runs"][0] | {"id": number, "parent": number - 1 or None} for number in range(1, size)]
         imported = [owner.import_file(file | {"runs": runs}) for _ in range(size // 4)]
-        script = COUNT_QUERIES.format(session=imported[0])
         counts.append(
-            command(
-                "shell", "-v0", "-c", script, PLAYGROUND_DATA_DIR=owner.server.folder / "data"
-            ).stdout.split()
+            [queries_of(client, path) for path in ("/sessions/", "/sessions/?q=weather", imported[0])]
         )
-    assert (counts[0], len(counts[0])) == (counts[1], 3)
+    assert counts[0] == counts[1]
 
 
 def test_a_duplicates_secret_headers_are_its_own(owner, stand_in):

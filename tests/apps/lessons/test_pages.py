@@ -5,8 +5,7 @@ import pytest
 from playground.apps.lessons.comparison import comparison_rows
 from playground.core.wire.responses import write
 from tests.apps.lessons.example import EXAMPLE
-from tests.apps.lessons.people import join_as_learner
-from tests.person import words
+from tests.person import Person
 
 TEAM_LESSON = """
 title = "<script>Ours</script>"
@@ -29,9 +28,10 @@ def test_a_teams_lesson_is_done_by_a_learner_and_an_admin_sees_that(start_server
     for name, text in (("1-ours", TEAM_LESSON), ("2-oslo", EXAMPLE), ("3-bad", "title = ")):
         (folder / f"{name}.toml").write_text(text, "utf-8")
     server = start_server(PLAYGROUND_LESSONS_DIR=folder)
-    owner, (learner, name) = server.client(), join_as_learner(server)
+    owner = Person(server)
+    learner = owner.bring_in("learner")
 
-    assert "3-bad.toml : Not valid TOML" in words(owner.get("/learn/").text)
+    assert "3-bad.toml : Not valid TOML" in owner.reads("/learn/")
     assert "3-bad" not in learner.get("/learn/").text
     unavailable = learner.get("/learn/bad/").text
     assert ("3-bad.toml" in unavailable, str(folder) in unavailable) == (True, False)
@@ -40,14 +40,14 @@ def test_a_teams_lesson_is_done_by_a_learner_and_an_admin_sees_that(start_server
     page = learner.get("/learn/ours/").text
     assert '<b class="control">Run</b>, not <code>[[Run]]</code>. &lt;img' in page
     assert "<script>Ours" not in page
-    assert "Lesson finished" in learner.post("/learn/ours/check/", data={"text": CHAT}).text
+    assert "Lesson finished" in learner.post("/learn/ours/check/", text=CHAT).text
     assert "Lesson finished" not in owner.get("/learn/ours/").text
 
     server.restart()
     learner.post("/learn/ours/start-over/")
     assert "Lesson finished" not in learner.get("/learn/ours/").text
-    table = words(owner.get("/learn/progress/").text)
-    assert (f"{name} 1/14" in table, table.count("✓")) == (True, 1)
+    table = owner.reads("/learn/progress/")
+    assert (f"{learner.name} 1/14" in table, table.count("✓")) == (True, 1)
     assert learner.get("/learn/progress/").status_code == 404
 
 
@@ -73,8 +73,12 @@ def test_a_key_pasted_into_a_lesson_is_not_kept(server):
     assert ("curl https://api" in page, "sk-planted" in page) == (True, False)
 
 
-def test_a_lesson_keeps_one_session_on_the_simulator_whatever_the_default_provider(start_server, stand_in):
-    owner = start_server(OPENAI_BASE_URL=stand_in.url, OPENAI_API_KEY="sk-environment-1").client()
+def test_a_lesson_keeps_one_session_on_the_simulator_whatever_the_default_provider(
+    server, stand_in, monkeypatch
+):
+    monkeypatch.setenv("OPENAI_BASE_URL", stand_in.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-environment-1")
+    owner = server.client()
 
     def session():
         page = owner.get("/learn/parallel/").text

@@ -115,10 +115,8 @@ def test_past_the_limit_of_runs_the_next_is_refused(start_server, stand_in):
     )
 
 
-def test_a_run_with_a_round_that_cannot_be_stored_is_not_called_complete(start_server, stand_in):
+def test_a_run_with_a_round_that_cannot_be_stored_is_not_called_complete(server, owner, stand_in):
     stand_in.will(says("Before", HOLD, " and after"))
-    server = start_server()
-    owner = Person(server)
     session = owner.new_session(provider=owner.add_provider(stand_in.url), endpoint="chat")
     with closing(server.database()) as database, owner.watch(session) as watching:
         database.execute(

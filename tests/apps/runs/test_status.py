@@ -1,47 +1,39 @@
 """The table of transitions, and what happens to runs when the machinery under them fails."""
 
+import itertools
 import signal
 from contextlib import closing
 
 import pytest
 
+from playground.apps.runs import driver, writer
 from tests.person import Person, eventually, frames_until
 from tests.standin import HOLD, says
 
-# Python imports this as the server starts. The function fails on the calls whose numbers are given.
-SABOTAGE = """
-import importlib, itertools, threading, time, sys
-
-def sabotage():
-    while not hasattr(module := sys.modules.get({module!r}), {name!r}):
-        time.sleep(0.01)
-    real, count = getattr(module, {name!r}), itertools.count(1)
-    def failing(*arguments):
-        if next(count) not in {calls!r}:
-            return real(*arguments)
-        if {after!r}:
-            real(*arguments)
-        raise RuntimeError("sabotaged")
-    setattr(module, {name!r}, failing)
-
-threading.Thread(target=sabotage, daemon=True).start()
-"""
-
 
 @pytest.fixture
-def failing_server(start_server, tmp_path):
-    def start(module, name, calls, after=False):
-        code = SABOTAGE.format(module=f"playground.apps.runs.{module}", name=name, calls=calls, after=after)
-        (tmp_path / "sitecustomize.py").write_text(code)
-        return start_server(PYTHONPATH=str(tmp_path))
+def sabotage(monkeypatch):
+    def make_fail(module, name, calls, after=False):
+        """The function fails on the calls whose numbers are given, before or after it has done its work."""
+        real, count = getattr(module, name), itertools.count(1)
 
-    return start
+        def failing(*arguments):
+            if next(count) not in calls:
+                return real(*arguments)
+            if after:
+                real(*arguments)
+            raise RuntimeError("sabotaged")
+
+        monkeypatch.setattr(module, name, failing)
+
+    return make_fail
 
 
 @pytest.mark.parametrize("after_storing", [False, True])
-def test_a_crash_of_the_writer_neither_hangs_nor_loses_a_run(failing_server, stand_in, after_storing):
-    server = failing_server("writer", "_store_each", (1, 3), after_storing)
-    owner = Person(server)
+def test_a_crash_of_the_writer_neither_hangs_nor_loses_a_run(
+    server, owner, sabotage, stand_in, after_storing
+):
+    sabotage(writer, "_store_each", (1, 3), after_storing)
     stand_in.will(says("Before", HOLD, " and after"), says("Again"))
     session = owner.new_session(provider=owner.add_provider(stand_in.url), endpoint="chat")
     first = owner.start(session)
@@ -55,9 +47,8 @@ def test_a_crash_of_the_writer_neither_hangs_nor_loses_a_run(failing_server, sta
     server.forget_log()
 
 
-def test_a_crash_while_a_run_is_being_closed_still_ends_it(failing_server):
-    server = failing_server("driver", "index_of", (1,))
-    owner = Person(server)
+def test_a_crash_while_a_run_is_being_closed_still_ends_it(server, owner, sabotage):
+    sabotage(driver, "index_of", (1,))
     session = owner.new_session()
     with owner.watch(session) as watching:
         owner.start(session)
