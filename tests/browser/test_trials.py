@@ -180,3 +180,14 @@ def test_leaving_a_draft_with_a_half_written_case_asks_first(user):
     user.follow("Doctor")
     user.sees("Text to check")
     assert asked == ["beforeunload"]
+
+
+def test_a_variant_leaves_out_instructions_that_changed_in_another_tab(user):
+    session = user.new_tab()
+    new_draft(user, CASES)
+    session.field("Instructions").fill("Words that are new.")
+    session.saved()
+    user.unfold("Add a variant")
+    user.field("Strict mode").select_option("off")
+    user.press("Add the variant")
+    expect(user.page.locator("#draft-variants .plain-line")).to_have_text(["Strict mode: Off"])

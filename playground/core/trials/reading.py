@@ -176,10 +176,15 @@ def _table_rows(text: str) -> Iterator[Row]:
 
 def _find_header(lines: Iterable[str]) -> tuple[int, str]:
     """How many lines stand above it, and what separates its cells."""
-    for index, line in enumerate(islice(lines, _LINES_ABOVE_HEADER + 1)):
+    top = list(islice(lines, _LINES_ABOVE_HEADER + 1))
+    for index, line in enumerate(top):
         for delimiter in ",;\t":
             if "message" in map(
                 _field_named, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             ):
                 return index, delimiter
+    if any(line.lstrip().startswith("{") for line in top):
+        raise InputError(
+            _("JSON cannot have a title or a comment above it. Remove what stands before the first case.")
+        )
     raise InputError(_("No header names a message column. Begin with a line such as: message,tools"))

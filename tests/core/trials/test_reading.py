@@ -98,6 +98,7 @@ def test_json_values_need_not_be_text():
         ("message,valid\nHi,maybe", "yes or no"),
         ('{"message": "a"}\n\n{"message": }', "Line 3: Not valid JSON"),
         ('{"message": ["a"]}', "where text is expected"),
+        ('# Cases\n{"message": "a"}', "a title or a comment"),
         ("[1]", "must be a JSON object"),
         pytest.param("message\n" + "Hi\n" * (MOST_CASES + 1), "at most 5,000", id="too many"),
     ],
