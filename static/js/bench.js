@@ -1,5 +1,6 @@
 // The workbench page: the message box, one-click repairs, editing the past, and other tabs' edits.
 
+import { keepAddress } from "./address.js";
 import { isSaved, saveWith, tab } from "./saving.js";
 import { refreshWire, toEnd } from "./watching.js";
 
@@ -74,14 +75,27 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("htmx:ws:after:message:incoming", ({ detail: { message: frame } }) => {
+  if (frame.data.includes('hx-target="#controls"')) keepAddress();
   const notice = frame.data.startsWith("{") && JSON.parse(frame.data);
   if (notice && notice.tab !== tab && notice.setup !== byId("base").value && isSaved()) reloadSetup();
 });
 
+// "Go on from this side" chooses its endpoint first, and the link is then followed once that is saved.
+document.addEventListener("click", ({ target }) => target.dataset.endpoint && byId(`endpoint-${target.dataset.endpoint}`).click(), true);
+
+// The checks and the allowance depend on the runs. A quick run ends before its own request has been answered.
+let setupIsStale = false;
+function reloadStaleSetup() {
+  if (!setupIsStale || !isSaved()) return;
+  setupIsStale = false;
+  reloadSetup();
+}
+document.addEventListener("htmx:finally:request", reloadStaleSetup);
+
 document.addEventListener("settled", () => {
   restoreSlots();
-  // What the checks say depends on the conversation.
-  if (isSaved()) reloadSetup();
-  else refreshWire();
+  setupIsStale = true;
+  reloadStaleSetup();
+  if (setupIsStale) refreshWire();
   focusWaitingSlot();
 });

@@ -12,11 +12,8 @@ function element(tag, text, className = "") {
 class StreamInspector extends HTMLElement {
   connectedCallback() {
     if (this.events) return;
-    Object.assign(this, JSON.parse(this.querySelector("script").textContent));
     const find = (selector) => this.querySelector(selector);
-    [this.range, this.list, this.play] = [find("[type=range]"), find(".events"), find("[data-play]")];
-    this.listed = this.events.map((_, index) => index);
-    this.range.max = this.events.length;
+    [this.range, this.list, this.play, this.search] = ["[type=range]", ".events", "[data-play]", "[type=search]"].map(find);
 
     this.range.addEventListener("input", () => this.pauseAt(this.range.valueAsNumber));
     this.play.addEventListener("click", () => (this.timer ? this.pauseAt(this.count) : this.replay()));
@@ -31,14 +28,29 @@ class StreamInspector extends HTMLElement {
       event.preventDefault();
       if (next[event.key] !== undefined) this.pauseAt(next[event.key] + 1);
     });
-    find("[type=search]").addEventListener("input", ({ target }) => {
-      const wanted = target.value.toLowerCase();
-      this.searched ??= this.events.map(([, name, raw]) => `${name} ${raw}`.toLowerCase());
-      this.listed = this.searched.flatMap((text, index) => (text.includes(wanted) ? index : []));
+    this.search.addEventListener("input", () => {
+      this.filter();
       this.list.scrollTop = 0;
       this.drawList();
     });
-    this.show(this.events.length, false);
+    this.readOn();
+  }
+
+  // Called again while a reply is arriving. A reader who has stepped back stays where they are.
+  readOn() {
+    const known = this.events?.length;
+    Object.assign(this, JSON.parse(this.previousElementSibling.textContent), { searched: null });
+    this.range.max = this.events.length;
+    this.filter();
+    this.drawList();
+    if (this.count < known) this.show(this.count, false);
+    else this.show(this.events.length, known < this.events.length);
+  }
+
+  filter() {
+    const wanted = this.search.value.toLowerCase();
+    if (wanted) this.searched ??= this.events.map(([, name, raw]) => `${name} ${raw}`.toLowerCase());
+    this.listed = [...this.events.keys()].filter((index) => !wanted || this.searched[index].includes(wanted));
   }
 
   disconnectedCallback() {

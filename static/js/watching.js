@@ -4,18 +4,47 @@ const byId = (id) => document.getElementById(id);
 const [transcript, wire] = ["transcript", "wire"].map(byId);
 let wireQuery = wire.dataset.later ?? (byId("after") ? wire.querySelector("[data-query]").dataset.query : location.search);
 
-function showWire(query, refresh) {
+const GROWING_VIEWS = ["stream", "reply"];
+const READ_ON_MS = 500;
+let readOnTimer;
+
+const asked = (name) => new URLSearchParams(wireQuery).get(name);
+const isRunning = () => Boolean(transcript.querySelector(".status.running"));
+const drawn = () => wire.querySelector("[data-query]")?.dataset ?? {};
+
+async function showWire(query, refresh) {
   wireQuery = query;
-  const values = { ...Object.fromEntries(new URLSearchParams(query)), after: byId("after")?.value ?? "" };
+  clearTimeout(readOnTimer);
+  const values = Object.fromEntries(new URLSearchParams(query));
+  if (byId("after")) values.after = byId("after").value;
+  else values.run = transcript.querySelector(".turn:last-child")?.id.replace("turn-", "") ?? "";
   if (refresh) values.refresh = 1;
-  // Morphing keeps the scroll position, but would leave the inspector with its old events.
-  const swap = refresh && values.view !== "stream" ? "innerMorph" : "innerHTML";
-  return htmx.ajax("GET", wire.dataset.url, { source: wire, swap, values });
+  const began = performance.now();
+  await htmx.ajax("GET", wire.dataset.url, { source: wire, swap: refresh ? "innerMorph" : "innerHTML", values });
+  if (refresh) wire.querySelector("stream-inspector")?.readOn();
+  readOnLater(performance.now() - began);
 }
 
+function refreshIn(ms) {
+  clearTimeout(readOnTimer);
+  readOnTimer = setTimeout(() => (document.hidden ? refreshIn(READ_ON_MS) : showWire(wireQuery, true)), ms);
+}
+
+// A long reply takes longer to draw, and is then asked for less often.
+function readOnLater(took = 0) {
+  const { runStatus } = drawn();
+  const grows = runStatus === "running" && GROWING_VIEWS.includes(asked("view"));
+  const awaitsFirstRound = !runStatus && !byId("after") && isRunning();
+  if (grows || awaitsFirstRound) refreshIn(READ_ON_MS + 4 * took);
+}
+readOnLater();
+
+// The next request can change at any time. The rounds of a run that has ended change only if it is retried.
 export function refreshWire() {
-  const pinned = new URLSearchParams(wireQuery).get("round");
-  if (!pinned || !wire.querySelector("[data-final]")) showWire(wireQuery, true);
+  const { run, runStatus } = drawn();
+  const status = byId(`ending-${run}`)?.querySelector(".status");
+  const hasEnded = runStatus && !["running", "waiting"].includes(runStatus) && (!status || status.matches(`.${runStatus}`));
+  if (!asked("round") || !hasEnded) showWire(wireQuery, true);
 }
 
 document.addEventListener("click", (event) => {
@@ -23,7 +52,8 @@ document.addEventListener("click", (event) => {
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   if (!wire.checkVisibility()) location.hash = "pane-wire";
-  showWire(link.search);
+  // A viewer who follows the latest round goes on following it in another view.
+  showWire(link.dataset.view && !asked("round") ? `view=${link.dataset.view}` : link.search);
 });
 
 // The transcript follows the stream for as long as the reader stays at its end.
@@ -49,10 +79,11 @@ document.addEventListener("htmx:ws:after:message:incoming", ({ detail: { message
     byId(sought).scrollIntoView();
     sought = "";
   }
-  if (frame.data.includes('hx-target="#controls"') && !transcript.querySelector(".status.running")) {
-    if (byId("after")) document.dispatchEvent(new Event("settled"));
-    else refreshWire();
-  }
+  if (!frame.data.includes('hx-target="#controls"')) return;
+  // A run has begun or ended. On a shared page, the wire pane brings that run's setup with it.
+  if (!byId("after")) refreshIn(isRunning() ? READ_ON_MS : 0);
+  else if (!isRunning()) document.dispatchEvent(new Event("settled"));
+  else if (asked("round")) refreshWire();
 });
 
 document.addEventListener("htmx:ws:close", () => (byId("offline").hidden = false));

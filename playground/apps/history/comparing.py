@@ -1,6 +1,7 @@
 """Two runs side by side."""
 
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -8,12 +9,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
 from playground.apps.accounts.models import SignedIn
+from playground.apps.history.contrast import contrast
 from playground.apps.runs.labels import facts
 from playground.apps.runs.models import Run
 from playground.apps.runs.state import Tree
 from playground.apps.web import whole_number
 from playground.apps.workbench.diffs import diff
-from playground.core.loop.transcript import CallRecord, Round
+from playground.core.loop.transcript import CallRecord, Round, split_message
+from playground.core.wire.content import Content
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,25 @@ class Side:
         return "\n".join(lines)
 
     @property
-    def calls_text(self) -> str:
-        return "\n".join(
-            f"{record.call.name}({record.call.arguments}) {record.shown_result}" for record in self.calls
+    def message(self) -> str:
+        return split_message(self.run.opening)[0] or self.run.summary
+
+    @property
+    def exchanged(self) -> list[tuple[str, str, Content]]:
+        return [(record.call.name, record.call.arguments, record.result) for record in self.calls]
+
+    def calls_against(self, other: "Side") -> list[tuple[str, str]]:
+        """Each call and its result, marked where they differ from the other side's in the same place."""
+        own, theirs = (
+            [(f"{record.call.name}({record.call.arguments})", record.shown_result) for record in side.calls]
+            for side in (self, other)
         )
+        return [
+            (contrast(call, other_call), contrast(result, other_result))
+            for (call, result), (other_call, other_result) in zip(
+                own, chain(theirs, repeat(("", ""))), strict=False
+            )
+        ]
 
 
 @require_GET
@@ -86,6 +104,8 @@ def compare(request: SignedIn) -> HttpResponse:
     context = {
         "sides": sides,
         "setup_diff": diff(first.setup_text, second.setup_text),
-        "same_calls": first.calls_text == second.calls_text,
+        "same_calls": first.exchanged == second.exchanged,
+        "messages": [contrast(first.message, second.message), contrast(second.message, first.message)],
+        "calls": [first.calls_against(second), second.calls_against(first)],
     }
     return render(request, "history/compare.html", context)

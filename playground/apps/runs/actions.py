@@ -1,14 +1,12 @@
 """What a person does to runs: start, answer, retry and stop them."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 from django.db import transaction
-from django.utils import timezone
 
 from playground.apps.runs import leases, status
 from playground.apps.runs.hub import hub
-from playground.apps.runs.models import OPENING, Run, Session, Status
+from playground.apps.runs.models import Run, Session, Status
 from playground.apps.runs.preparation import Prepared, prepare_to_resume
 from playground.apps.runs.state import (
     RunState,
@@ -31,8 +29,6 @@ from playground.core.session_file.format import FiledRound
 from playground.core.simulator.faults import FAULTS
 from playground.core.wire.conversation import Item
 
-_DOUBLE_CLICK = timedelta(seconds=1)
-
 
 @dataclass(frozen=True)
 class Beginning:
@@ -53,15 +49,11 @@ def start(
     earlier: list[RunState],
     beginning: Beginning,
     tab: str = "",
-) -> None:
+) -> list[Run]:
     """One run for each setup; a second is shown beside the first. Raises InputError if none can start now."""
     parent_id = earlier[-1].run.pk if earlier else None
-    opening_json, just_now = records.dump(beginning.opening, OPENING), timezone.now() - _DOUBLE_CLICK
     with locked(session.pk):
         siblings = session.runs.filter(parent=parent_id)
-        repeats = siblings.filter(opening_json=opening_json, created_at__gt=just_now)
-        if not beginning.branched_from and repeats.exists():
-            return
         _check_room(session)
         unanswered = status.apply("stop", session.runs.all(), Status.STOPPED)
         new_runs: list[NewRun] = []
@@ -90,6 +82,7 @@ def start(
         hub.redraw(session.pk)
     for prepared, run in zip(setups, runs, strict=True):
         _launch(prepared, [*earlier, RunState(run, beginning.turn, beginnings)], fault)
+    return runs
 
 
 def retry(run: Run) -> None:

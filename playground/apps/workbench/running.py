@@ -56,7 +56,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
         return saved(request, bench, blocked=True, anyway=anyway, other_errors=other_errors)
 
     untitled, staged = not session.title, session.setup.fault
-    actions.start(
+    lead, *_beside = actions.start(
         session,
         [preview.prepared for preview in previews],
         bench.states,
@@ -75,7 +75,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
             "staged": staged,
         },
     )
-    response["HX-Replace-Url"] = session.get_absolute_url()
+    response["HX-Replace-Url"] = f"{session.get_absolute_url()}?run={lead.pk}"
     return response
 
 

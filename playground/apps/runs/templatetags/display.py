@@ -118,8 +118,10 @@ def facts(part: Any) -> list[tuple[Any, str]]:
 
 
 @register.filter
-def rival(state: RunState) -> int:
-    """The run to compare with: the one before it from the same point, or else the one after."""
-    siblings = list(state.siblings)
-    position = siblings.index(state.run.pk)
-    return siblings[position - 1 if position else 1]
+def rival(state: RunState) -> int | None:
+    """The run to compare with: the one it was branched from, or else the nearest with the same message."""
+    run = state.run
+    if origin := run.beside_id or run.branched_from_id:
+        return origin
+    alike = [pk for pk, summary in state.siblings.items() if pk != run.pk and summary == run.summary]
+    return min(alike, key=lambda pk: abs(pk - run.pk), default=None)
