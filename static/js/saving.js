@@ -104,7 +104,9 @@ document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
   if (!ctx.saves || (ctx.status === "issuing" && !ctx.response)) return;
   const status = ctx.response?.status;
-  if (status < 300) {
+  // The server did not read a repeat, so what was typed before it is still to be saved.
+  if (ctx.response?.headers.has("X-Once")) htmx.trigger(saver, "save-now");
+  else if (status < 300) {
     savedEdits = Math.max(savedEdits, ctx.edits);
     stuck = overwrite = false;
     conflict.replaceChildren();

@@ -1,0 +1,1 @@
+"""An action that is sent twice is done once."""
