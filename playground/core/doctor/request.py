@@ -24,6 +24,7 @@ __all__ = ["check_request", "check_tool_name", "repair_all", "repair_with"]
 
 # A pass repairs every finding of one rule, so this is far more than any document needs.
 MAX_REPAIR_PASSES = 100
+_MISPLACED = ("misplaced-key", "result-shape")
 
 
 def check_request(
@@ -72,7 +73,7 @@ def repair_with(check: Callable[[Any], list[Finding]], document: Any) -> Any:
                 # Findings that share a repair hold the same object, and it runs once.
                 by_rule.setdefault(finding.rule, {})[id(finding.repair)] = finding.repair
         # What is only in the wrong place goes home first, or another repair would make up for its absence.
-        for _rule, repairs in sorted(by_rule.items(), key=lambda entry: entry[0] != "misplaced-key"):
+        for _rule, repairs in sorted(by_rule.items(), key=lambda entry: entry[0] not in _MISPLACED):
             repaired = document
             for repair in reversed(repairs.values()):
                 repaired = repair.apply(repaired)

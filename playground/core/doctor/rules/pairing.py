@@ -198,8 +198,16 @@ def _misshapen(results: list[MisshapenResult], key: str, endpoint: Endpoint) -> 
             id=quoted(result.call_id),
             shape=shape,
         )
+        if not result.is_certain:
+            message = _(
+                "This may be the result of the call %(id)s. If it is, write it with %(shape)s.",
+                id=quoted(result.call_id),
+                shape=shape,
+            )
         refusal = _no_result(result.call_id, endpoint, _is_custom(result.call))
-        yield error("result-shape", (key, result.index), message, refusal, repair)
+        yield error(
+            "result-shape", (key, result.index), message, refusal, repair if result.is_certain else None
+        )
 
 
 def _no_call(result: _Result, endpoint: Endpoint) -> ApiRefusal:

@@ -1,7 +1,9 @@
 """Results that are there, but not in a shape that the endpoint takes as a result."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 from playground.core.doctor.edits import changing
@@ -25,6 +27,8 @@ class MisshapenResult:
     # The entry, or the part of its content, that holds the result.
     holder: Json
     call: Json
+    # False if it could as well answer another call.
+    is_certain: bool
 
     @property
     def call_id(self) -> str:
@@ -33,43 +37,59 @@ class MisshapenResult:
 
 def misshapen_results(entries: list[Any]) -> Iterator[MisshapenResult]:
     objects = list(map(as_object, entries))
-    answered = {_named_id(entry) for entry in objects if is_result(entry)}
-    waiting: dict[str, Json] = {}
-    latest: list[Json] = []
+    answered = {_named_id(entry) for entry in objects if is_result(entry)} | {""}
+    waiting = _Waiting()
     for index, entry in enumerate(objects):
         calls = [entry] if entry.get("type") in CALL_TYPES else as_list(entry.get("tool_calls"))
-        if calls:
-            unanswered = [call for call in map(as_object, calls) if _id_of(call) not in answered]
-            waiting |= {_id_of(call): call for call in unanswered if _id_of(call)}
-            same_turn = index and objects[index - 1].get("type") in CALL_TYPES
-            latest = latest if same_turn else []
-            latest += unanswered
-        elif entry.get("function_call"):
-            # The role function is the right answer to this.
-            latest = []
-        elif waiting and not is_result(entry):
+        # After the deprecated function_call, the role function is right.
+        if calls or entry.get("function_call"):
+            if not (index and objects[index - 1].get("type") in CALL_TYPES):
+                waiting.start_turn()
+            waiting.add(call for call in map(as_object, calls) if _id_of(call) not in answered)
+        elif waiting.by_id and not is_result(entry):
             for holder in (entry, *map(as_object, as_list(entry.get("content")))):
-                if call := _answered_by(holder, waiting, latest):
-                    del waiting[_id_of(call)]
-                    yield MisshapenResult(index, holder, call)
-                    if holder is entry:
-                        break
+                calls = waiting.take(holder)
+                yield from (MisshapenResult(index, holder, call, len(calls) == 1) for call in calls)
+                if calls and holder is entry:
+                    break
 
 
-def _answered_by(holder: Json, waiting: dict[str, Json], latest: list[Json]) -> Json | None:
-    named_as_result = (holder.get("role") or holder.get("type")) in _RESULT_NAMES
-    # Hosted tools' items have a call_id and an output of their own.
-    if not holder.keys() & set(_CONTENT_KEYS) or not (named_as_result or "role" in holder):
-        return None
-    if call_id := _named_id(holder):
-        return waiting.get(call_id)
-    if not named_as_result:
-        return None
-    # Without an id, results answer the calls of their tool in order.
-    name = holder.get("name")
-    open_calls = (call for call in latest if _id_of(call) in waiting and name in (None, name_of(call)))
-    first = next(open_calls, None)
-    return first if name or not next(open_calls, None) else None
+class _Waiting:
+    """The calls that have no result so far."""
+
+    def __init__(self) -> None:
+        self.by_id: dict[str, Json] = {}
+        # The ids of the latest turn's calls, by tool.
+        self._by_name: dict[str, deque[str]] = {}
+
+    def start_turn(self) -> None:
+        self._by_name = {}
+
+    def add(self, calls: Iterable[Json]) -> None:
+        for call in calls:
+            self.by_id[_id_of(call)] = call
+            self._by_name.setdefault(name_of(call), deque()).append(_id_of(call))
+
+    def take(self, holder: Json) -> list[Json]:
+        """The calls whose result it may be."""
+        named_as_result = (holder.get("role") or holder.get("type")) in _RESULT_NAMES
+        # Hosted tools' items have a call_id and an output of their own.
+        if not holder.keys() & set(_CONTENT_KEYS) or not (named_as_result or "role" in holder):
+            return []
+        if call_id := _named_id(holder):
+            ids = [call_id]
+        elif not named_as_result:
+            ids = []
+        elif name := as_string(holder.get("name")):
+            # Without an id, results answer the calls of their tool in order.
+            queue = self._by_name.get(name, deque())
+            while queue and queue[0] not in self.by_id:
+                queue.popleft()
+            ids = list(islice(queue, 1))
+        else:
+            ids = list(chain(*self._by_name.values()))
+            self.start_turn()
+        return [self.by_id.pop(call_id) for call_id in ids if call_id in self.by_id]
 
 
 def _id_of(call: Json) -> str:
@@ -84,7 +104,8 @@ def reshaping(history_key: str) -> Repair:
     def repaired(entries: list[Any]) -> list[Any]:
         held: dict[int, list[MisshapenResult]] = {}
         for result in misshapen_results(entries):
-            held.setdefault(result.index, []).append(result)
+            if result.is_certain:
+                held.setdefault(result.index, []).append(result)
         return [
             new
             for index, entry in enumerate(entries)
