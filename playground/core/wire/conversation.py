@@ -169,7 +169,7 @@ class Transfer:
         if self.is_home(part):
             return part.extra
         # An item's id and status mean nothing elsewhere, so nothing is lost with them.
-        self.leave_keys(without(part.extra, "id", "status"), owner)
+        self.leave_keys(without(part.extra, "id", "status") if isinstance(part, Item) else part.extra, owner)
         return {}
 
     def leave_keys(self, extra: Json, owner: str | Phrase) -> None:

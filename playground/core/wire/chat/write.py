@@ -150,6 +150,8 @@ def _add_to_turn(turn: Json, message: Message, transfer: Transfer) -> None:
     refusals = [part for part in parts_of(said) if isinstance(part, RefusalPart)]
     if "tool_calls" in turn and said:
         transfer.change(_("Changed: what the assistant said after a call now stands before the calls."))
+    elif "tool_calls" in turn:
+        transfer.leave(_("an empty assistant message"))
     as_it_came = transfer.is_source_of(message)
     if beside := [part for part in refusals if not (as_it_came and part.extra)]:
         if parts_of(said)[-1:] != tuple(beside):
