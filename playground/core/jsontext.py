@@ -2,6 +2,7 @@
 
 import json
 import marshal
+import math
 import re
 import secrets
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from playground.core.phrases import InputError, Phrase, _
 
 Json = dict[str, Any]
 
+_TOO_LARGE = _("Not valid JSON: a number is too large.")
 _POSITION = re.compile(r"(.*) at line (\d+) column (\d+)", re.DOTALL)
 
 
@@ -35,22 +37,32 @@ class _WrittenNumber(float):
 
 def parse(text: str) -> Any:
     """Refuses what `json.loads` lets through: NaN, repeated keys, lone surrogates, over 200 levels."""
-    data = text.encode(errors="surrogatepass")
-    try:
-        value = jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True)
-    except ValueError as error:
-        raise _locate(str(error), data) from None
+    value = _read(text)
     try:
         json.dumps(value, allow_nan=False)
     except ValueError:
-        raise JsonError(_("Not valid JSON: a number is too large.")) from None
+        raise JsonError(_TOO_LARGE) from None
     return value
 
 
 def parse_exact(text: str) -> Any:
     """As `parse`, for JSON that is shown or passed on: `compact` and `pretty` keep its numbers as written."""
-    parse(text)
-    return json.loads(text, parse_float=exact_number)
+
+    def finite(written: str) -> float:
+        if math.isinf(number := exact_number(written)):
+            raise JsonError(_TOO_LARGE)
+        return number
+
+    _read(text)
+    return json.loads(text, parse_float=finite)
+
+
+def _read(text: str) -> Any:
+    data = text.encode(errors="surrogatepass")
+    try:
+        return jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True)
+    except ValueError as error:
+        raise _locate(str(error), data) from None
 
 
 def exact_number(text: str) -> float:

@@ -173,7 +173,7 @@ def parse_object(text: str) -> Json:
 
 
 def _parse_object(text: str) -> Json:
-    value = jsontext.parse(text)
+    value = jsontext.parse_exact(text)
     if not isinstance(value, dict):
         raise InputError(_("This must be a JSON object, in braces."))
     return value

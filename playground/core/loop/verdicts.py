@@ -23,7 +23,7 @@ def validator_for(schema: Json) -> Validator:
 
 def arguments_of(call: Call, text: str | None = None) -> Any:
     text = call.arguments if text is None else text
-    return {"input": text} if call.kind == "custom" else jsontext.parse(text)
+    return {"input": text} if call.kind == "custom" else jsontext.parse_exact(text)
 
 
 def judge_call(call: Call, request: Request) -> CallRecord:

@@ -75,7 +75,7 @@ class Pane(ABC):
 
     @property
     def request_twin(self) -> Twin:
-        body, translation = json.loads(self.request_data), None
+        body, translation = json.loads(self.request_data, parse_float=jsontext.exact_number), None
         with suppress(InputError):
             translation = translate_body(body, self.endpoint, self.provider)
         return twin_request(body, self.endpoint, translation)
@@ -96,7 +96,7 @@ class Pane(ABC):
     def text(self) -> str:
         text = self.data.decode(errors="replace")
         with suppress(JsonError):
-            return jsontext.pretty(jsontext.parse(text))
+            return jsontext.pretty(jsontext.parse_exact(text))
         return text
 
     @property
