@@ -38,7 +38,7 @@ def convert(body: Any, to: Endpoint, *, source: Endpoint | None = None, sound: b
     repaired: dict[int, Phrase] = {}
     for fault in faults:
         if fault.rule in MIX_UPS and fault.repair:
-            repaired.setdefault(id(fault.repair), _change(fault))
+            repaired.setdefault(id(fault.repair), change_by(fault))
     if repaired:
         body = repair_with(lambda document: [f for f in _errors(document, source) if f.rule in MIX_UPS], body)
         faults = _errors(body, source)
@@ -97,19 +97,19 @@ def _translate(body: Any, source: Endpoint, faulty_rules: set[str]) -> tuple[Wri
     def new_errors(document: Any) -> list[Finding]:
         errors[:] = _errors(document, to)
         new = [error for error in errors if error.rule not in faulty_rules]
-        changes.update((f"{error.rule} {error.at}", _change(error)) for error in new)
+        changes.update((f"{error.rule} {error.at}", change_by(error)) for error in new)
         return new
 
     fitted = repair_with(new_errors, written.body)
     return Written(fitted, written.left_out, (*notes, *written.notes, *changes.values())), errors
 
 
-def _change(error: Finding) -> Phrase:
+def change_by(error: Finding) -> Phrase:
     if not error.repair:
         return _still_wrong(error)
     return _(
         "Changed at %(at)s: %(repair)s. %(cause)s",
-        at=error.at,
+        at=error.at or _("the top"),
         cause=error.message,
         repair=error.repair.label,
     )

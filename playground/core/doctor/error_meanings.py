@@ -20,6 +20,11 @@ _NEST = _("Nest the fields on Chat Completions; keep them flat on Responses.")
 
 MEANINGS = (
     Meaning(
+        ("could not parse the json body",),
+        _("The body of the request is not valid JSON."),
+        _("Look for a trailing comma, curly quotes, Python's True or None, or quotes lost in the shell."),
+    ),
+    Meaning(
         ("to be false",),
         _("Strict mode needs every object to be closed."),
         _('Add "additionalProperties": false to the object, and to every object inside it.'),

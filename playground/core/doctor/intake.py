@@ -6,15 +6,17 @@ from typing import Any, Literal
 
 from playground.core.doctor.api_errors import ExplainedError, explain, explain_error, looks_like_error
 from playground.core.doctor.commands import Command, read_command
-from playground.core.doctor.convert import convert
+from playground.core.doctor.convert import change_by, convert
 from playground.core.doctor.edits import Path
 from playground.core.doctor.keys import without_keys
 from playground.core.doctor.parts import Check, check_of_part, endpoint_of_history, endpoint_of_tools, placed
+from playground.core.doctor.provider_facts import OPENAI, PROVIDERS, facts_at
 from playground.core.doctor.request import check_request, repair_with
 from playground.core.doctor.rules.schemas import check_schema_at
 from playground.core.doctor.rules.tools import check_tools
 from playground.core.doctor.sdk_calls import read_call
 from playground.core.doctor.shapes import HISTORY_KEYS, KINDS
+from playground.core.doctor.syntax import SYNTAX, check_syntax
 from playground.core.doctor.vocabulary import HOSTED_TOOLS, ITEM_KEYS, OTHER_ITEMS
 from playground.core.findings import ApiRefusal, Finding, accepted
 from playground.core.jsontext import (
@@ -22,14 +24,14 @@ from playground.core.jsontext import (
     JsonError,
     as_list,
     as_object,
-    parse,
+    parse_exact,
     pointer,
     pretty,
     well_formed,
     without,
 )
 from playground.core.phrases import InputError, _
-from playground.core.schemas.importers.loose import parse_loose
+from playground.core.schemas.importers.loose import read_loose
 from playground.core.schemas.strict import Profile
 from playground.core.wire.assemble import assemble
 from playground.core.wire.conversation import Endpoint, Written
@@ -73,7 +75,11 @@ class Examination:
     error: ExplainedError | None = None
     dropped_key: bool = False
     profile: Profile = "openai"
+    # A name in PROVIDERS, if the text says that it goes to one with keys of its own.
+    provider: str = ""
     check: Check | None = field(default=None, repr=False, compare=False)
+    # The document as it was written, if that is not strict JSON.
+    source: str = ""
 
     @property
     def request(self) -> Any:
@@ -83,8 +89,14 @@ class Examination:
         return self.document if self.kind in ("request", "curl") else None
 
     def converted(self, to: Endpoint) -> Written:
-        sound = self.kind != "history" and self.profile == "openai" and accepted(self.findings)
-        return convert(self.request, to, source=self.endpoint, sound=sound)
+        sound = (
+            self.kind != "history"
+            and (self.profile, self.provider) == ("openai", "")
+            and accepted(self.findings)
+        )
+        written = convert(self.request, to, source=self.endpoint, sound=sound)
+        slips = (change_by(found) for found in self.findings if found.rule == SYNTAX and found.refusal)
+        return replace(written, notes=(*slips, *written.notes))
 
     def repaired(self) -> Any:
         """The document with every repair applied."""
@@ -92,7 +104,12 @@ class Examination:
 
 
 def examine(
-    text: str, *, endpoint: Endpoint | None = None, error_text: str = "", profile: Profile | None = None
+    text: str,
+    *,
+    endpoint: Endpoint | None = None,
+    error_text: str = "",
+    profile: Profile | None = None,
+    provider: str = "",
 ) -> Examination:
     """Raises InputError if the text is none of the things that the doctor reads."""
     if len(text) + len(error_text) > MAX_TEXT_LENGTH:
@@ -103,7 +120,7 @@ def examine(
     clean, clean_error = without_keys(text), without_keys(error_text, seen_in=text)
     if not (text or error_text):
         raise InputError(_("There is nothing to examine."))
-    examination = _examine(clean, endpoint, profile) if text else _of_error(clean_error)
+    examination = _examine(clean, endpoint, profile, provider) if text else _of_error(clean_error)
     if text and error_text.strip():
         explained = explain_error(clean_error, examination.request, examination.endpoint)
         if examination.kind == "history" and explained.at is not None:
@@ -116,15 +133,17 @@ def examine(
     return replace(examination, dropped_key=dropped_key)
 
 
-def _examine(text: str, endpoint: Endpoint | None, profile: Profile | None) -> Examination:
+def _examine(text: str, endpoint: Endpoint | None, profile: Profile | None, provider: str) -> Examination:
     try:
-        document = parse(text)
+        document = parse_exact(text)
     except JsonError:
-        return _of_other_text(text, endpoint, profile)
-    return _of_document(document, text, endpoint, profile or "openai")
+        return _of_other_text(text, endpoint, profile, provider)
+    return _of_document(document, text, endpoint, profile or "openai", provider)
 
 
-def _of_other_text(text: str, endpoint: Endpoint | None, profile: Profile | None) -> Examination:
+def _of_other_text(
+    text: str, endpoint: Endpoint | None, profile: Profile | None, provider: str
+) -> Examination:
     if fenced := _FENCE.fullmatch(text.strip()):
         text = fenced[1]
     is_data = text.lstrip().startswith(("{", "["))
@@ -132,11 +151,18 @@ def _of_other_text(text: str, endpoint: Endpoint | None, profile: Profile | None
         return _of_command(command, endpoint, profile)
     if call := read_call(text):
         profile = profile or ("azure" if call.on_azure else "openai")
-        return _of_request("request", call.body, pretty(call.body), endpoint or call.endpoint, profile)
+        return _of_request(
+            "request",
+            call.body,
+            pretty(call.body),
+            endpoint or call.endpoint,
+            profile,
+            _provider_at(call.address),
+        )
     if not is_data and (_EVENT_LINE.search(text) or text.startswith("HTTP/")):
         return _of_reply(text, None)
     try:
-        document = parse_loose(text)
+        document, source = read_loose(text)
     except InputError:
         if looks_like_error(text) and not (is_data and "error" not in text[:20]):
             return _of_error(text)
@@ -145,26 +171,45 @@ def _of_other_text(text: str, endpoint: Endpoint | None, profile: Profile | None
         raise _unrecognised() from None
     if not is_data and not isinstance(document, dict | list) and looks_like_error(text):
         return _of_error(text)
-    return _of_document(document, pretty(document), endpoint, profile or "openai")
+    examination = _of_document(document, pretty(document), endpoint, profile or "openai", provider)
+    return _with_syntax(examination, source, is_sent=False)
+
+
+def _with_syntax(examination: Examination, source: str, is_sent: bool) -> Examination:
+    """A reply or an error is not sent anywhere, so how it was printed does not matter."""
+    if not examination.check or not (slips := check_syntax(source, is_sent=is_sent)):
+        return examination
+    findings = sorted([*slips, *examination.findings], key=lambda finding: finding.severity != "error")
+    return replace(examination, findings=findings, source=source)
 
 
 def _of_command(command: Command, endpoint: Endpoint | None, profile: Profile | None) -> Examination:
     # Unquoting can bring to light a key that was written in pieces.
     clean = without_keys(command.body)
-    body = parse_loose(clean)
+    body, _source = read_loose(clean)
     if command.deployment and isinstance(body, dict) and not body.get("model"):
         body = {"model": command.deployment, **without(body, "model")}
     profile = profile or ("azure" if command.on_azure else "openai")
-    examination = _of_request("curl", body, pretty(body), endpoint or command.endpoint, profile)
-    return replace(examination, dropped_key=clean != command.body)
+    examination = _of_request(
+        "curl", body, pretty(body), endpoint or command.endpoint, profile, _provider_at(command.address)
+    )
+    return replace(_with_syntax(examination, clean, is_sent=True), dropped_key=clean != command.body)
 
 
-def _of_document(document: Any, text: str, endpoint: Endpoint | None, profile: Profile) -> Examination:
+def _provider_at(address: str) -> str:
+    """Azure has a profile, and an address that is not known may be a proxy to OpenAI."""
+    facts = facts_at(address)
+    return next((name for name, known in PROVIDERS.items() if known is facts and known.own_keys), "")
+
+
+def _of_document(
+    document: Any, text: str, endpoint: Endpoint | None, profile: Profile, provider: str
+) -> Examination:
     fields = as_object(document)
     if "choices" in fields or fields.get("object") == "response" or isinstance(fields.get("output"), list):
         return _of_reply(text, document)
     if fields.keys() & _REQUEST_KEYS:
-        return _of_request("request", document, text, endpoint, profile)
+        return _of_request("request", document, text, endpoint, profile, provider)
     if fields.get("error") or isinstance(fields.get("message"), str):
         return _of_error(text)
     if any(map(_is_entry, as_list(document))):
@@ -205,11 +250,15 @@ def _checked(
     return Examination(kind, endpoint, document, text, check(document), profile=profile, check=check)
 
 
-def _of_request(kind: Kind, body: Any, text: str, endpoint: Endpoint | None, profile: Profile) -> Examination:
-    meant = endpoint or endpoint_of(body)
-    return _checked(
-        kind, meant, body, text, profile, lambda document: check_request(document, meant, profile=profile)
-    )
+def _of_request(
+    kind: Kind, body: Any, text: str, endpoint: Endpoint | None, profile: Profile, provider: str
+) -> Examination:
+    meant, facts = endpoint or endpoint_of(body), PROVIDERS.get(provider, OPENAI)
+
+    def check(document: Any) -> list[Finding]:
+        return check_request(document, meant, profile=profile, provider=facts)
+
+    return replace(_checked(kind, meant, body, text, profile, check), provider=provider)
 
 
 def _of_history(entries: list[Any], text: str, endpoint: Endpoint | None, profile: Profile) -> Examination:

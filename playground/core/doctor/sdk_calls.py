@@ -18,6 +18,7 @@ _CALL = re.compile(
 )
 _METHOD = re.compile(r"\.(?:a?create|parse|stream) ?\(")
 _TRACEBACK = re.compile(r"^(?:Traceback \(most recent|[\w.]{0,60}Error: )", re.MULTILINE)
+_BASE_URL = re.compile(r"""\b(?:base_url|baseURL) ?[=:] ?["']([^"'\s]{1,300})["']""")
 # These steer the SDK, and are not part of the body.
 _OPTIONS = ("extra_body", "extra_headers", "extra_query", "timeout", "api_key")
 
@@ -27,6 +28,8 @@ class SdkCall:
     endpoint: Endpoint
     body: Json
     on_azure: bool
+    # The client's base URL, if the code spells it out.
+    address: str
 
 
 def find_call(text: str) -> re.Match[str] | None:
@@ -48,4 +51,6 @@ def read_call(text: str) -> SdkCall | None:
     if found["method"] == "stream":
         body["stream"] = True
     endpoint: Endpoint = "responses" if found["resource"] == "responses" else "chat"
-    return SdkCall(endpoint, body, "AzureOpenAI(" in text[: found.end()])
+    before = text[: found.end()]
+    addresses = _BASE_URL.findall(before)
+    return SdkCall(endpoint, body, "AzureOpenAI(" in before, addresses[0] if len(addresses) == 1 else "")

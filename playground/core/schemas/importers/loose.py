@@ -30,7 +30,7 @@ _JSON_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*+)(?=[.eE])(?:\.[0-9]++)?(?:[eE][
 # A typographic quote may be an apostrophe or a quotation within the text, so it
 # closes only before punctuation.
 _CLOSES = r"(?=[^\S\n]*+(?:[,:\]})\n]|\Z))"
-_STRING = re.compile(
+STRING = re.compile(
     r"(?P<prefix>[rRuU]?)(?:"
     r'"""((?:\\.|[^\\])*?)"""|'
     r"'''((?:\\.|[^\\])*?)'''|"
@@ -58,21 +58,30 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "True": True, "False":
 
 def parse_loose(text: str) -> Any:
     """The one value in `text`, which may stand in a Markdown fence. Raises InputError with the line."""
-    text = checked(text)
+    return read_loose(text)[0]
+
+
+def read_loose(text: str) -> tuple[Any, str]:
+    """As `parse_loose`, with the value's own text: without the fence, the prompts or the prose around it."""
+    text = unwrapped(checked(text))
     try:
-        return _only(read_values(unwrapped(text)))
+        return _only([text])
     except InputError:
-        blocks = fenced_blocks(unwrapped(text))
+        blocks = fenced_blocks(text)
         if not blocks:
             raise
-    data = [block for block in blocks if starts_like_data(block.text)] or blocks[:1]
-    return _only([value for block in data for value in read_values(block.text)])
+    return _only([block.text for block in [b for b in blocks if starts_like_data(b.text)] or blocks[:1]])
 
 
-def _only(values: list[Any]) -> Any:
-    if len(values) > 1:
-        raise InputError(_("The text holds %(count)s values. Give one at a time.", count=len(values)))
-    return values[0]
+def _only(texts: list[str]) -> tuple[Any, str]:
+    found = [(value, text) for text in texts for value in read_values(text)]
+    if len(found) > 1:
+        raise InputError(_("The text holds %(count)s values. Give one at a time.", count=len(found)))
+    return found[0]
+
+
+def is_assignment(text: str) -> bool:
+    return _Reader(text).take(_ASSIGNMENT) is not None
 
 
 def starts_like_data(text: str) -> bool:
@@ -141,7 +150,7 @@ class _Reader:
             return self._error(_("the text ends too early; %(expected)s should follow.", expected=expected))
         if self._text.startswith(("...", "…"), self._at):
             return self._error(_("something was left out here (…). Fill it in, or remove the dots."))
-        if letter in "\"'`“”‘’" and not _STRING.match(self._text, self._at):
+        if letter in "\"'`“”‘’" and not STRING.match(self._text, self._at):
             return self._error(_("this string is not closed on its line, or has a placeholder in it."))
         word = _WORD.match(self._text, self._at)
         found = (
@@ -151,7 +160,7 @@ class _Reader:
 
     def document(self) -> list[Any]:
         start = self._at
-        if self.take(_STRING) and self.peek() == ":":
+        if self.take(STRING) and self.peek() == ":":
             # Members cut out of an object, such as "tools": [...].
             self._at = start
             return [self._members("", 0)]
@@ -211,7 +220,7 @@ class _Reader:
         return items, has_comma
 
     def _string(self) -> str | None:
-        if not (found := self.take(_STRING)):
+        if not (found := self.take(STRING)):
             return None
         body = found[found.lastindex or 0]
         return well_formed(body if found["prefix"] in ("r", "R") else _ESCAPE.sub(_unescaped, body))
