@@ -46,7 +46,7 @@ class User:
         expect(self.page.locator("#save-state")).to_have_text("Saved")
 
     def examined(self):
-        """The doctor checks 200 ms after an edit, and that answer replaces whatever was asked meanwhile."""
+        """Waits for the doctor's verdict on what is in its form."""
         eventually(lambda: self.page.evaluate(_IS_EXAMINED))
 
     def start(self, starter):

@@ -7,6 +7,8 @@ from playground.apps.workbench.diffs import Diff, diff
 from playground.apps.workbench.inspector.timeline import timeline
 from playground.core import jsontext
 from playground.core.doctor.intake import Examination
+from playground.core.doctor.provider_facts import PROVIDERS
+from playground.core.doctor.syntax import SYNTAX
 from playground.core.doctor.twin import Twin, twin_reply, twin_request
 from playground.core.findings import Finding, accepted
 from playground.core.jsontext import Json
@@ -56,6 +58,7 @@ class Report:
     def __init__(self, examination: Examination) -> None:
         self.examination = examination
         self.kind = _KINDS[examination.kind]
+        self.provider = PROVIDERS.get(examination.provider)
         self.is_request = examination.request is not None
         self.accepted = accepted(examination.findings)
         self.findings = [] if examination.kind == "error" else examination.findings
@@ -70,6 +73,10 @@ class Report:
         """Marks go by line, so JSON that was pasted on one line is indented."""
         text = self.examination.text.replace("\r\n", "\n")
         return self._pretty if "\n" not in text.strip() else text
+
+    @cached_property
+    def _syntax_diff(self) -> Diff:
+        return diff(self.examination.source.strip(), self._pretty)
 
     @cached_property
     def _lines(self) -> dict[str, int]:
@@ -90,7 +97,9 @@ class Report:
         entries = []
         for number, finding in enumerate(self.findings[:MOST_LISTED], 1):
             shown = None
-            if finding.repair and number <= MOST_DIFFS:
+            if finding.rule == SYNTAX:
+                shown = self._syntax_diff
+            elif finding.repair and number <= MOST_DIFFS:
                 shown = diff(self._pretty, jsontext.pretty(finding.repair.apply(self.examination.document)))
             entries.append(Entry(number, finding, self._lines.get(finding.at), shown))
         return entries
@@ -119,8 +128,9 @@ class Report:
 
     @cached_property
     def repair_diff(self) -> Diff | None:
-        if not any(finding.repair for finding in self.findings):
-            return None
+        rules = {finding.rule for finding in self.findings if finding.repair}
+        if rules <= {SYNTAX}:
+            return self._syntax_diff if rules else None
         return diff(self._pretty, jsontext.pretty(self.examination.repaired()))
 
     @cached_property

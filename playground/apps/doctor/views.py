@@ -1,13 +1,15 @@
 """Nothing pasted here is stored, unless it is opened as a session; a key never is."""
 
 import json
+from dataclasses import replace
 from typing import get_args
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn
+from playground.apps.doctor.implied import Implied, recall, remember
 from playground.apps.doctor.opening import open_request
 from playground.apps.doctor.report import Report
 from playground.apps.web import go_to, typed
@@ -44,56 +46,77 @@ def page(request: SignedIn) -> HttpResponse:
     return render(request, "doctor/page.html")
 
 
-def _examine(request: SignedIn, text: str) -> Examination:
-    endpoint = next((name for name in ENDPOINT_NAMES if name == request.POST.get("endpoint")), None)
-    profile = next((name for name in get_args(Profile) if name == request.POST.get("profile")), None)
-    return examine(text, endpoint=endpoint, error_text=typed(request.POST, "error"), profile=profile)
+def _examine(post: QueryDict, text: str, error_text: str, implied: Implied) -> Examination:
+    """What the person chose comes before what a replaced command implied."""
+    endpoint = next(
+        (name for name in ENDPOINT_NAMES if name == (post.get("endpoint") or implied.endpoint)), None
+    )
+    profile = next(
+        (name for name in get_args(Profile) if name == (post.get("profile") or implied.profile)), None
+    )
+    return examine(text, endpoint=endpoint, error_text=error_text, profile=profile, provider=implied.provider)
 
 
 @require_POST
 def check(request: SignedIn) -> HttpResponse:
     post = request.POST
     text = pasted = typed(post, "text")
+    error_text = pasted_error = typed(post, "error")
     if upload := request.FILES.get("file"):
         text = jsontext.decode(upload.read())
     elif post.get("example"):
         text = EXAMPLE
     elif "previous" in post:
-        text = typed(post, "previous")
+        text, error_text = typed(post, "previous"), typed(post, "previous_error") or error_text
     is_replaced = text != pasted or "repair" in post
-    error_text = typed(post, "error")
+    implied = recall(post.get("implied", ""), text)
     context: dict[str, object] = {"converting": post.get("convert")}
     try:
         if (text + error_text).strip():
-            examination = _examine(request, text)
+            examination = _examine(post, text, error_text, implied)
             if "repair" in post:
-                repaired = _repaired(examination, post.get("repair", ""))
-                text = jsontext.pretty(repaired)
-                # The command or call that chose the endpoint and the profile is now gone.
-                endpoint, profile = examination.endpoint, examination.profile
-                if examination.kind == "curl" or (
-                    examination.kind == "request" and endpoint != endpoint_of(repaired)
-                ):
-                    context["endpoint"] = endpoint
-                context["profile"] = None if profile == "openai" else profile
-                examination = examine(text, endpoint=endpoint, error_text=error_text, profile=profile)
+                text, implied = _repair(examination, post, implied)
+                examination = _examine(post, text, error_text, implied)
+                if examination.error and not _may_still_get_its_error(examination):
+                    examination, error_text = replace(examination, error=None), ""
+                    context["cleared_error"] = True
             context["report"] = Report(examination)
     except InputError as error:
         context["failure"] = error.message
-    text, clean_error = without_keys(text), without_keys(error_text, seen_in=text)
-    choices = {name: context.get(name) or post.get(name, "") for name in ("endpoint", "profile")}
+    text, error_text = without_keys(text), without_keys(error_text, seen_in=text)
     if is_replaced and pasted.strip():
         # Undoing swaps the two texts, so what was typed since is not lost either.
         context["undone"] = undone = "previous" in post and post.get("redo") != "true"
-        context["undo"] = json.dumps({"previous": without_keys(pasted), "redo": undone})
+        undo = {"previous": without_keys(pasted), "implied": post.get("implied", ""), "redo": undone}
+        if context.get("cleared_error"):
+            undo["previous_error"] = without_keys(pasted_error, seen_in=pasted)
+        context["undo"] = json.dumps(undo)
+    fields = {"text": text, "error": error_text, "implied": remember(implied, text)}
+    choices = {name: post.get(name, "") for name in ("endpoint", "profile")}
     context |= {
-        "text": text,
-        "fields": json.dumps({"text": text, "error": clean_error, **choices}, ensure_ascii=False),
+        **fields,
+        "fields": json.dumps(fields | choices, ensure_ascii=False),
         "refill": text != pasted,
-        "error": clean_error,
-        "refill_error": clean_error != error_text,
+        "refill_error": error_text != pasted_error,
     }
     return render(request, "doctor/checked.html", context)
+
+
+def _repair(examination: Examination, post: QueryDict, implied: Implied) -> tuple[str, Implied]:
+    """The repaired text, and what it no longer says of itself now that its command or call is gone."""
+    repaired = _repaired(examination, post.get("repair", ""))
+    endpoint, profile = implied.endpoint, implied.profile
+    if examination.kind in ("request", "curl") and not post.get("endpoint"):
+        endpoint = "" if examination.endpoint == endpoint_of(repaired) else examination.endpoint or ""
+    if examination.profile != "openai" and not post.get("profile"):
+        profile = examination.profile
+    return jsontext.pretty(repaired), Implied(endpoint, profile, examination.provider)
+
+
+def _may_still_get_its_error(examination: Examination) -> bool:
+    at = (examination.error and examination.error.at) or ""
+    faults = (finding.at for finding in examination.findings if finding.severity == "error")
+    return any(f"{fault}/".startswith(f"{at}/") or at.startswith(f"{fault}/") for fault in faults)
 
 
 def _repaired(examination: Examination, which: str) -> object:
@@ -107,7 +130,8 @@ def _repaired(examination: Examination, which: str) -> object:
 
 @require_POST
 def open_as_session(request: SignedIn) -> HttpResponse:
-    examination = _examine(request, typed(request.POST, "text"))
+    text = typed(request.POST, "text")
+    examination = _examine(request.POST, text, "", recall(request.POST.get("implied", ""), text))
     if examination.request is None or examination.endpoint is None:
         raise InputError(_("Only a request can be opened as a session."))
     session = open_request(request.user, examination.request, examination.endpoint)
