@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 import subprocess
@@ -21,6 +22,12 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """As the server does once it is up: what is alive now stays alive, and collections can pass it by."""
+    gc.freeze()
+    gc.set_threshold(10_000, 4, 4)
 
 
 @pytest.fixture

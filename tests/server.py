@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sqlite3
+import ssl
 import subprocess
 import sys
 from contextlib import suppress
@@ -16,6 +17,8 @@ import httpx2
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, str(ROOT / "manage.py")]
+# It trusts nobody. By default each client would spend 20 ms loading certificates, for plain HTTP.
+_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 # These use no database, so they need no Django settings of their own.
 _STATELESS = {"assemble", "check-provider", "convert", "doctor", "run", "trial"}
 
@@ -82,7 +85,9 @@ class Reachable:
         return sqlite3.connect(self.folder / "data" / "playground.sqlite3", isolation_level=None)
 
     def client(self, signed_in=True):
-        client = httpx2.Client(base_url=self.url, follow_redirects=True, trust_env=False, timeout=30)
+        client = httpx2.Client(
+            base_url=self.url, follow_redirects=True, trust_env=False, timeout=30, verify=_TLS
+        )
         if signed_in:
             client.headers["X-CSRFToken"] = re.search(r'"X-CSRFToken": "(\w+)"', client.get(self.link).text)[
                 1

@@ -24,7 +24,9 @@ def visit(browser, server, start_server):
     contexts, faults = [], []
 
     def open_page(url, **options):
-        context = browser.new_context(**{"viewport": {"width": 1400, "height": 900}, **options})
+        # A blinking cursor is drawn sixty times a second, without a graphics card.
+        defaults = {"viewport": {"width": 1400, "height": 900}, "reduced_motion": "reduce"}
+        context = browser.new_context(**defaults | options)
         context.set_default_timeout(15_000)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         context.on(

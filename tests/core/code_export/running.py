@@ -95,8 +95,6 @@ class Bench:
         (self.folder / self.snippet.filename).write_text(self.snippet.code, "utf-8")
         self.bodies.clear()
         variables = {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": "test-key", "NO_PROXY": "*"} | variables
-        # Where the SDK is installed without bytecode, compiling it would be most of each run.
-        variables |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": self.folder.parent / "bytecode"}
         return subprocess.run(
             [PROGRAMS[self.language], self.snippet.filename],
             cwd=self.folder,
