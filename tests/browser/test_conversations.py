@@ -51,7 +51,9 @@ def test_a_branch_of_an_older_conversation_outlasts_a_reload_and_is_compared_wit
     user.page.reload()
     expect(said(user)).to_have_text(["First, reworded"])
     user.follow("Compare")
-    expect(user.page.locator(".contrast")).to_have_text(["First", "First, reworded"])
+    expect(user.page.locator("tr", has_text="Message").locator("td")).to_have_text(
+        ["First", "First, reworded"]
+    )
 
 
 def test_going_on_from_a_side_sends_to_its_endpoint(user):

@@ -105,7 +105,7 @@ def compare(request: SignedIn) -> HttpResponse:
         "sides": sides,
         "setup_diff": diff(first.setup_text, second.setup_text),
         "same_calls": first.exchanged == second.exchanged,
-        "messages": [contrast(first.message, second.message), contrast(second.message, first.message)],
+        "asked": [contrast(first.message, second.message), contrast(second.message, first.message)],
         "calls": [first.calls_against(second), second.calls_against(first)],
     }
     return render(request, "history/compare.html", context)
