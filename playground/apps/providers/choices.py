@@ -1,20 +1,17 @@
 """The providers that a user can pick. A setup names one by its key."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from urllib.parse import urlsplit
 
 from django.db.models import Q
 from django.utils.translation import gettext
 
 from playground.apps.accounts.models import User
 from playground.apps.providers import vault
-from playground.apps.providers.models import KnownAddress, Provider, ToolSecret
+from playground.apps.providers.models import Provider
 from playground.apps.providers.offers import OFFERED, Offer
 from playground.apps.providers.simulator import simulator_for
 from playground.core.doctor.provider_facts import ProviderFacts
 from playground.core.loop.connection import (
-    PUBLIC_HOSTS,
     SIMULATOR_URL,
     Connection,
     environment_model,
@@ -22,7 +19,6 @@ from playground.core.loop.connection import (
     provider_facts,
     with_key,
 )
-from playground.core.loop.masking import secrets_in
 from playground.core.loop.plan import Plan
 from playground.core.loop.setup import SIMULATOR, Setup
 from playground.core.phrases import InputError, _
@@ -91,22 +87,6 @@ def choices_for(user: User) -> list[ProviderOption]:
             ProviderOption(user, str(row.pk), row.name, row.base_url, model, row.preset, row.sealed, offer)
         )
     return choices
-
-
-def secrets_of(user: User) -> set[str]:
-    """Every key, secret header and private address that the user's runs may have touched."""
-    found = {user.simulator_token}
-    addresses = set(KnownAddress.objects.filter(owner=user).values_list("base_url", flat=True))
-    for choice in choices_for(user)[1:]:
-        with suppress(InputError):
-            found.update(secrets_in(choice.connect().headers))
-        addresses.add(choice.base_url)
-    for address in addresses:
-        if (host := urlsplit(address).netloc) not in PUBLIC_HOSTS:
-            found |= {address, host}
-    for sealed in ToolSecret.objects.filter(owner=user).values_list("sealed", flat=True):
-        found.update(secrets_in(vault.readable(sealed, None)))
-    return found
 
 
 def default_choice(user: User) -> ProviderOption:

@@ -13,6 +13,7 @@ from playground.core.loop.source_setups import (
 from playground.core.loop.sources.base import SourceError
 from playground.core.loop.sources.build import Access
 from playground.core.phrases import InputError, _
+from playground.core.secrets.signs import MASK
 
 
 def _row(user: User, source: RemoteSetup) -> ToolSecret | None:
@@ -22,6 +23,11 @@ def _row(user: User, source: RemoteSetup) -> ToolSecret | None:
 def saved_headers(user: User, source: RemoteSetup) -> dict[str, str]:
     row = _row(user, source)
     return vault.readable(row.sealed, site_of(source.url)) if row else {}
+
+
+def headers_to_edit(user: User, source: RemoteSetup) -> str:
+    missing = (f"{name}: {MASK}" for name in source.missing_headers)
+    return "\n".join([*vault.headers_for_form(saved_headers(user, source)).splitlines(), *missing])
 
 
 def access_for(user: User) -> Access:
@@ -37,6 +43,8 @@ def access_for(user: User) -> Access:
 
 def save_headers(user: User, source: RemoteSetup, text: str) -> None:
     headers = vault.headers_from_form(text, saved_headers(user, source))
+    source.missing_headers = [name for name, value in headers.items() if MASK in value]
+    headers = {name: value for name, value in headers.items() if MASK not in value}
     if headers and not site_of(source.url):
         raise InputError(_("Enter the URL first: headers are sent only to the host they were saved for."))
     row = _row(user, source) or ToolSecret(owner=user)

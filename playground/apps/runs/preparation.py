@@ -10,6 +10,7 @@ from playground.apps.runs.models import Run, Session
 from playground.core.doctor.request import check_request
 from playground.core.findings import Finding
 from playground.core.loop.connection import Connection
+from playground.core.loop.hidden_values import filled_in
 from playground.core.loop.history import next_request
 from playground.core.loop.plan import Plan, Problem, SetupError, make_plan
 from playground.core.loop.request_body import write_body
@@ -58,7 +59,8 @@ def prepare_to_resume(session: Session, run: Run) -> Prepared:
         same = (now for now in session.setup.tools if received_tool(now) == tool)
         return next(same, tool) if tool.unreviewed else tool
 
-    return prepare(session.owner, replace(run.setup, tools=list(map(allowed, run.setup.tools))))
+    setup = filled_in(run.setup, session.setup)
+    return prepare(session.owner, replace(setup, tools=list(map(allowed, setup.tools))))
 
 
 @dataclass

@@ -8,8 +8,7 @@ from itertools import count
 
 from playground.apps.accounts.models import User
 from playground.apps.providers.choices import profile_for
-from playground.apps.providers.tool_secrets import access_for, saved_headers
-from playground.apps.providers.vault import headers_for_form
+from playground.apps.providers.tool_secrets import access_for, headers_to_edit
 from playground.apps.tools.field_form import EditedFields, FieldForm, draw_form
 from playground.apps.workbench.diffs import Diff, diff
 from playground.core import jsontext
@@ -180,7 +179,7 @@ class Review:
     @property
     def headers(self) -> str:
         source = self.tool.source
-        return headers_for_form(saved_headers(self.user, source)) if isinstance(source, RemoteSetup) else ""
+        return headers_to_edit(self.user, source) if isinstance(source, RemoteSetup) else ""
 
 
 def _beginning(value: Json) -> str:

@@ -10,13 +10,13 @@ from playground.core.code_export.python import write_python
 from playground.core.code_export.spec import ProgramSpec, Snippet
 from playground.core.doctor.provider_facts import ProviderFacts
 from playground.core.jsontext import without
-from playground.core.loop.credentials import Credential, split_credentials
 from playground.core.loop.history import next_request
 from playground.core.loop.plan import make_plan
 from playground.core.loop.request_body import translate_body, write_body
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import Round, Turn
 from playground.core.phrases import _
+from playground.core.secrets.finding import Secret, split_url
 from playground.core.wire.conversation import Endpoint, Origin
 from playground.core.wire.requests import read_request
 
@@ -42,7 +42,7 @@ def export(
     With no `base_url`, it needs OPENAI_BASE_URL to be set. Raises SetupError, or InputError if the request
     cannot be translated.
     """
-    if base_url and any(isinstance(piece, Credential) for piece in split_credentials(base_url)):
+    if base_url and any(isinstance(piece, Secret) for piece in split_url(base_url)):
         base_url = None
     endpoint = endpoint or origin.endpoint
     kept = _up_to_last_edit(turns[-1].rounds)

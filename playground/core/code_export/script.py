@@ -11,7 +11,6 @@ from playground.core.code_export.literals import Code, Syntax
 from playground.core.code_export.spec import ProgramSpec
 from playground.core.code_export.templating import render
 from playground.core.jsontext import Json, JsonError, as_list, as_object
-from playground.core.loop.credentials import Credential, split_credentials
 from playground.core.loop.plan import define
 from playground.core.loop.setup import Tool
 from playground.core.loop.sources.http import HttpSource
@@ -19,6 +18,7 @@ from playground.core.loop.sources.mcp import McpSource
 from playground.core.loop.sources.mock import Mock
 from playground.core.loop.sources.python import PythonSource
 from playground.core.loop.sources.template import JsonTemplate, ParametersTemplate, Template
+from playground.core.secrets.finding import Secret, split_url
 from playground.core.wire.chat.assembler import EARLY_ENDS
 from playground.core.wire.conversation import ToolChoice
 
@@ -173,7 +173,7 @@ class Script(ABC):
         else:
             url = value(self._encoded(tool, http.setup.url.strip()))
         headers = value({"content-type": http.content_type} if http.body else {})
-        if http.setup.secret:
+        if http.setup.secret or http.setup.missing_headers:
             saved = self._variable(tool, "headers", "secret_headers", """'{"Authorization": "..."}'""")
             headers = self.syntax.merge(headers, saved) if http.body else saved
         arguments = [value(http.method), url, headers]
@@ -201,11 +201,11 @@ class Script(ABC):
     def _encoded(self, tool: Tool, text: str) -> str | Code:
         """A URL or a form, with its arguments encoded and its credentials taken from the environment."""
         # The & makes a form's first field a parameter like the others.
-        first, *pieces = split_credentials(f"&{text}")
+        first, *pieces = split_url(f"&{text}")
         parts: list[str | Code] = []
         for piece in [str(first)[1:], *pieces]:
-            if isinstance(piece, Credential):
-                parts.append(Code(self.encode(self._variable(tool, piece.name, "secret", "..."))))
+            if isinstance(piece, Secret):
+                parts.append(Code(self.encode(self._variable(tool, piece.name or "path", "secret", "..."))))
             else:
                 parts += self._parts(tool, Template(piece, None), self.encode)
         return self.syntax.text(parts)

@@ -10,9 +10,9 @@ import openai
 from playground.core.jsontext import as_list, as_object, as_string, well_formed
 from playground.core.loop.connection import Connection
 from playground.core.loop.failures import explain_status
-from playground.core.loop.masking import mask_text, secrets_in
 from playground.core.loop.outbound import NetworkFault, client_for, client_over
 from playground.core.phrases import InputError, _
+from playground.core.secrets.masking import credentials_of, mask_text
 from playground.core.simulator.transport import SimulatorTransport
 from playground.core.wire.sse import decode_json
 
@@ -61,7 +61,7 @@ async def list_models(connection: Connection) -> list[str]:
     """Raises InputError with the cause."""
     try:
         async with send(connection, "models", None, 15) as response:
-            text = mask_text(response.text, secrets_in(connection.headers))
+            text = mask_text(response.text, credentials_of(connection.headers))
     except NetworkFault as fault:
         raise InputError(fault.cause) from None
     if not response.is_success:

@@ -13,12 +13,13 @@ from playground.core import limits
 from playground.core.loop.connection import PUBLIC_HOSTS, Connection
 from playground.core.loop.events import Received
 from playground.core.loop.failures import explain_status, retry_after
-from playground.core.loop.masking import SHORTEST_SECRET, Masker, mask_text, secrets_in
 from playground.core.loop.metering import CapWatch, Ticket
 from playground.core.loop.plan import Plan
 from playground.core.loop.silence import Silence
 from playground.core.loop.transcript import Round
 from playground.core.phrases import Phrase, _
+from playground.core.secrets.masking import Masker, credentials_of, mask_text, private_headers
+from playground.core.secrets.signs import SHORTEST_SECRET
 from playground.core.wire.assemble import ReplyReader
 from playground.core.wire.conversation import ENDPOINT_PATHS
 from playground.core.wire.reply import Outcome, Part, Reply
@@ -49,7 +50,7 @@ async def exchange(
     from playground.core.loop.client import send
     from playground.core.loop.outbound import NetworkFault, Unreached
 
-    secrets = secrets_in(connection.headers) if not connection.simulator else []
+    secrets = credentials_of(connection.headers) if not connection.simulator else []
     masker = Masker(secrets)
     json_output = plan.request.output is not None and plan.request.output.type != "text"
     began = rested = time.monotonic()
@@ -71,8 +72,9 @@ async def exchange(
                 round_.request_id = mask_text(response.headers.get("x-request-id", "")[:200], secrets)
                 round_.retry_after = retry_after(response.headers)
                 # Errors name the server, which may be private. Its owner may see it in an answer.
-                unmasked_host = _private_host(connection)
-                is_guarded = bool(connection.meter) or not response.is_success
+                host = _private_host(connection)
+                masker.add(host if connection.meter else ())
+                in_errors = [*host, *private_headers(connection.headers)]
                 chunks = response.aiter_bytes()
                 overrun, deadline = None, began + limits.ROUND_SECONDS
                 silence = Silence(plan.silence_seconds, time.monotonic())
@@ -98,8 +100,9 @@ async def exchange(
                         break
                     now = time.monotonic()
                     silence.hear(chunk, now)
-                    if unmasked_host and (is_guarded or _ERROR.search(chunk)):
-                        masker.add([unmasked_host.pop()])
+                    if in_errors and (not response.is_success or _ERROR.search(chunk)):
+                        masker.add(in_errors)
+                        in_errors = []
                     if chunk := masker.feed(chunk):
                         yield read(chunk, now)
                     if _ends_in_endless_whitespace(reader.parts, json_output):

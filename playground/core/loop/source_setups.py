@@ -49,6 +49,8 @@ class RemoteSetup:
     url: Annotated[str, Setting(_("URL"), posted="http_url")] = ""
     # Names a row of secret headers. A setup never holds a secret itself.
     secret: str = field(default="", kw_only=True)
+    # The names of the secret headers that stayed with its author when it was shared.
+    missing_headers: list[str] = field(default_factory=list, kw_only=True)
 
 
 @dataclass

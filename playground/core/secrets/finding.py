@@ -15,7 +15,7 @@ from urllib.parse import unquote, unquote_plus
 
 from playground.core.phrases import Phrase
 from playground.core.secrets import signs
-from playground.core.secrets.signs import certainty_of, is_mixed, is_placeholder, is_words, looks_random
+from playground.core.secrets.signs import MASK, certainty_of, is_mixed, is_placeholder, is_words, looks_random
 
 # A setting is sent to a server as it stands. Other text was typed by a person, or received from a program.
 Place = Literal["setting", "typed", "received"]
@@ -43,7 +43,7 @@ class Secret:
 
 # A value ends at a {{placeholder}}: what the model fills in is no secret.
 _PARAMETER = re.compile(r"(?<=[?&])(?P<name>[^?&=#]*)=(?P<value>(?:(?!\{\{)[^&#])+)")
-_SEGMENT = re.compile(r"(?<=/)(?:bot\d+:[\w-]{20,}|[A-Za-z0-9_=-]{16,})(?=[/?#]|$)")
+_SEGMENT = re.compile(r"(?<=/)(?:\[secret\]|bot\d+:[\w-]{20,}|[A-Za-z0-9_=-]{16,})(?=[/?#]|$)")
 _WEBHOOK = re.compile(r"hook|\bmcp\b|\bping\b|trigger|/(key|token|secret)/|/bot\d+:", re.IGNORECASE)
 # As in /projects/ID: what follows names a thing, and opens nothing.
 _COLLECTION = re.compile(r"/([A-Za-z_-]{2,}s|d|id|commit|blob|tree|item|user|project|order)/$")
@@ -77,7 +77,10 @@ def in_headers(headers: Mapping[str, str]) -> Iterator[Secret]:
 
 
 def split_url(url: str) -> list[str | Secret]:
-    """A URL or a form in pieces, in order: text that may be shown, and the values that may not."""
+    """A URL or a form in pieces, in order: text that may be shown, and the values that may not.
+
+    A value that has been hidden already counts as one of those, since it has to come from elsewhere.
+    """
     pieces: list[str | Secret] = []
     shown_from = 0
     for secret, start in (*_in_path(url, "setting"), *_in_query(url)):
@@ -88,16 +91,18 @@ def split_url(url: str) -> list[str | Secret]:
 
 def in_url(url: str) -> Iterator[Secret]:
     """In the address of a tool or a provider."""
-    yield from (piece for piece in split_url(url.strip()) if isinstance(piece, Secret))
+    yield from (
+        piece for piece in split_url(url.strip()) if isinstance(piece, Secret) and piece.value != MASK
+    )
     if (login := _LOGIN.search(url)) and not is_placeholder(login["value"] or login["name"]):
         yield Secret(login["value"], login["name"]) if login["value"] else Secret(login["name"])
 
 
-def masked_url(url: str, mask: str) -> str:
+def masked_url(url: str) -> str:
     """Here even a short secret is known by its place."""
-    url = "".join(piece if isinstance(piece, str) else mask for piece in split_url(url))
+    url = "".join(piece if isinstance(piece, str) else MASK for piece in split_url(url))
     return _LOGIN.sub(
-        lambda login: f"://{login['name']}:{mask}@" if login["value"] else f"://{mask}@", url, 1
+        lambda login: f"://{login['name']}:{MASK}@" if login["value"] else f"://{MASK}@", url, 1
     )
 
 
@@ -144,7 +149,7 @@ def _in_path(url: str, place: Place) -> Iterator[tuple[Secret, int]]:
         else:
             is_an_id = signs.is_uuid(value) or _COLLECTION.search(before)
             is_secret = place == "setting" and looks_random(value) and not is_an_id
-        if is_secret or signs.is_issued_key(value):
+        if is_secret or value == MASK or signs.is_issued_key(value):
             yield Secret(value, kind="webhook"), found.start()
 
 
@@ -152,7 +157,7 @@ def _in_query(url: str) -> Iterator[tuple[Secret, int]]:
     for found in _PARAMETER.finditer(url):
         name, value = unquote_plus(found["name"]), found["value"]
         certainty = certainty_of(name)
-        if signs.is_issued_key(value) or (certainty and looks_random(value)):
+        if value == MASK or signs.is_issued_key(value) or (certainty and looks_random(value)):
             is_secret = True
         elif is_placeholder(value) or (url.startswith("{{", found.end()) and len(value) < 16):
             is_secret = False

@@ -3,8 +3,8 @@
 import re
 
 from playground.core.secrets.finding import find
-from playground.core.secrets.redactor import MASK, Redactor
-from playground.core.secrets.signs import NAME_ENDINGS
+from playground.core.secrets.redactor import Redactor
+from playground.core.secrets.signs import MASK, NAME_ENDINGS
 
 # Enough of what came before to hold a secret's name.
 _CONTEXT = 120

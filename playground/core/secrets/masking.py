@@ -8,8 +8,7 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import quote, unquote_plus
 
 from playground.core.secrets.finding import in_body, in_headers, in_url
-from playground.core.secrets.redactor import MASK
-from playground.core.secrets.signs import SHORTEST_SECRET, is_distinctive
+from playground.core.secrets.signs import MASK, SHORTEST_SECRET, is_distinctive
 
 _MASK = MASK.encode()
 

@@ -9,6 +9,7 @@ from playground.core.phrases import Phrase, _
 from playground.core.secrets.deltas import logprob_spans, split_spans
 from playground.core.secrets.finding import Secret, find
 from playground.core.secrets.matching import Matcher, Span
+from playground.core.secrets.signs import MASK
 
 T = TypeVar("T")
 # A span and what takes its place.
@@ -16,7 +17,6 @@ Edit = tuple[int, int, str]
 # The length in bytes of each chunk of a reply, and when it came.
 Timings = list[tuple[int, float]]
 
-MASK = "[secret]"
 _SHORTEST_GIVEAWAY = 4
 
 
@@ -47,7 +47,11 @@ class Redactor:
     def add(self, secrets: Iterable[Secret]) -> None:
         for secret in secrets:
             first = self._first.setdefault(secret.value, secret)
-            if secret.value and secret not in self._secrets and (first is secret or not first.stands_out):
+            if (
+                secret.value not in ("", MASK)
+                and secret not in self._secrets
+                and (first is secret or not first.stands_out)
+            ):
                 self._secrets[secret], self._matcher = None, None
 
     def discard(self, secret: Secret) -> None:
@@ -98,6 +102,14 @@ class Redactor:
             return data, timings
         edits += [(*span, "") for span in logprob_spans(text)]
         return _encode(_edited(text, edits)), _retimed(timings, text, edits)
+
+    def chunks(self, chunks: Iterable[tuple[bytes, float]]) -> Iterator[tuple[bytes, float]]:
+        """A whole raw reply as it arrived, each chunk with its time."""
+        chunks = list(chunks)
+        whole = b"".join(chunk for chunk, _ms in chunks)
+        data, timings = self.timed_reply(whole, [(len(chunk), ms) for chunk, ms in chunks])
+        for end, (length, ms) in zip(accumulate(length for length, _ms in timings), timings, strict=True):
+            yield data[end - length : end], ms
 
     def __call__(self, value: T, where: Phrase | None = None) -> T:
         """A copy of any record with every string in it redacted."""

@@ -7,6 +7,7 @@ from typing import Literal
 # What a name says of its value. A password is always a secret, a token mostly, and a key only sometimes.
 Certainty = Literal["sure", "likely", "possible"]
 
+MASK = "[secret]"
 SHORTEST_SECRET = 8
 SCHEME = r"(?i:(?:bearer|basic|token) {1,4})"
 # Every name that `certainty_of` knows ends in one of these, but for an id or a version.

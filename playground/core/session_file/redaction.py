@@ -11,20 +11,14 @@ from playground.core.loop.setup import SIMULATOR, Setup, Tool
 from playground.core.loop.source_setups import HttpSetup
 from playground.core.loop.transcript import Round
 from playground.core.phrases import Phrase, _
-from playground.core.secrets import redactor
 from playground.core.secrets.finding import Place, Secret, find, in_body, in_headers, in_url, masked_url
-from playground.core.secrets.redactor import MASK
+from playground.core.secrets.redactor import Redactor as Redactor
 from playground.core.session_file.format import FiledRound, SessionFile
 from playground.core.wire.conversation import Message
 
 SETUP, CONVERSATION, WIRE = _("Setup"), _("Conversation"), _("Wire")
 # A live link reads its conversation again for every page. Longer texts are too large to keep.
 _LONGEST_REMEMBERED = 30_000
-
-
-class Redactor(redactor.Redactor):
-    def __init__(self, secrets: Iterable[str | Secret]) -> None:
-        super().__init__(Secret(one) if isinstance(one, str) else one for one in secrets)
 
 
 class SessionRedactor(Redactor):
@@ -84,7 +78,8 @@ class SessionRedactor(Redactor):
             headers = in_headers(self._tool_headers.get(remote.secret, {}))
             for secret in (*in_url(remote.url), *headers):
                 self.note(replace(secret, source=source), SETUP)
-            remote.url, remote.secret = masked_url(remote.url, MASK), ""
+            remote.missing_headers += self._tool_headers.get(remote.secret, ())
+            remote.url, remote.secret = masked_url(remote.url), ""
         return self(tool, SETUP)
 
     def round(self, round_: Round) -> Round:

@@ -1,10 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from playground.core.loop.addresses import refusal_for
 from playground.core.loop.connection import OPENAI_URL, Connection
-from playground.core.loop.masking import Masker
 from playground.core.loop.plan import SetupError, make_plan
 from playground.core.loop.prices import cost_of
 from playground.core.wire.reply import Usage
@@ -48,17 +45,6 @@ async def test_the_admins_proxy_is_used_and_does_not_open_private_addresses(stan
     assert await Conversation(Connection(url), weather(endpoint="chat")).say() == "error"
     assert await Conversation(Connection(url, reach="private"), weather(endpoint="chat")).say() == "complete"
     assert [seen.path for seen in stand_in.seen] == [f"{url}/chat/completions"]
-
-
-@given(
-    st.lists(st.sampled_from([b"sk-abc/sk-abcd", b"sk-abc\\/sk-abcd", b"sk-", b"s", b"\n", b" x "])),
-    st.integers(1, 20),
-)
-def test_a_secret_is_masked_however_the_bytes_are_split(pieces, size):
-    data = b"".join(pieces) + b"."
-    masker = Masker(["sk-abc/sk-abcd"])
-    masked = b"".join(masker.feed(data[at : at + size]) for at in range(0, len(data), size)) + masker.finish()
-    assert masked == data.replace(b"sk-abc/sk-abcd", b"[secret]").replace(b"sk-abc\\/sk-abcd", b"[secret]")
 
 
 def test_every_field_that_does_not_parse_is_named_at_once():

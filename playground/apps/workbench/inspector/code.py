@@ -9,7 +9,6 @@ from django.http import QueryDict
 from playground.core.code_export.export import LANGUAGES, Language, export
 from playground.core.doctor.provider_facts import ProviderFacts
 from playground.core.loop.connection import PUBLIC_HOSTS, origin_of
-from playground.core.loop.credentials import credentials_in_text
 from playground.core.loop.plan import SetupError
 from playground.core.loop.setup import Setup
 from playground.core.loop.source_setups import (
@@ -17,7 +16,8 @@ from playground.core.loop.source_setups import (
 )
 from playground.core.loop.transcript import Turn
 from playground.core.phrases import InputError
-from playground.core.session_file.redaction import Redactor
+from playground.core.secrets.finding import in_body
+from playground.core.secrets.redactor import Redactor
 from playground.core.wire.conversation import ENDPOINT_NAMES
 
 
@@ -39,7 +39,7 @@ def code_view(
     # The exporter takes those of a URL or a form from the environment. In JSON, they can only be left out.
     requests = [tool.source for tool in setup.tools if isinstance(tool.source, HttpSetup)]
     in_json = [setup.extra_body, *(source.body for source in requests if source.body_format == "json")]
-    setup = Redactor(found for text in in_json for found in credentials_in_text(text))(setup)
+    setup = Redactor(found for text in in_json for found in in_body(text))(setup)
     try:
         snippet = export(
             language,

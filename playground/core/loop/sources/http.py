@@ -7,14 +7,14 @@ from urllib.parse import unquote, urlsplit
 from playground.core import limits
 from playground.core.jsontext import Json
 from playground.core.loop.addresses import Network, check_url, site_of
-from playground.core.loop.credentials import credentials_in_text, credentials_in_url
-from playground.core.loop.masking import can_be_masked, mask_text, secrets_in
+from playground.core.loop.hidden_values import refuse_hidden
 from playground.core.loop.source_setups import (
     HttpSetup,
 )
 from playground.core.loop.sources.base import SourceError, ToolFailure
 from playground.core.loop.sources.template import JsonTemplate, ParametersTemplate, Template, UrlTemplate
 from playground.core.phrases import InputError, _
+from playground.core.secrets.masking import credentials_of, mask_text
 
 _CONTENT_TYPES = {
     "json": "application/json",
@@ -32,8 +32,7 @@ class HttpSource:
         self.setup = setup
         self.method = setup.method
         self.has_effects = self.method != "GET"
-        typed = [*credentials_in_url(setup.url), *credentials_in_text(setup.body)]
-        self._secrets = [*secrets_in(headers), *filter(can_be_masked, typed)]
+        self._secrets = credentials_of(headers, setup.url, setup.body)
         self._headers = headers
         self.body: Template | None = None
         self.content_type = _CONTENT_TYPES[setup.body_format]
@@ -64,6 +63,7 @@ class HttpSource:
 
         from playground.core.loop.outbound import NetworkFault, client_for
 
+        refuse_hidden(arguments)
         url = self.url.fill(arguments)
         if {".", ".."} & set(unquote(urlsplit(url).path).split("/")):
             raise ToolFailure("An argument would move the request to another path.")

@@ -6,14 +6,14 @@ from typing import Any
 
 from playground.core.jsontext import Json
 from playground.core.loop.addresses import Network, check_url
-from playground.core.loop.credentials import credentials_in_url
-from playground.core.loop.masking import SHORTEST_SECRET, secrets_in
+from playground.core.loop.hidden_values import refuse_hidden
 from playground.core.loop.setup import Tool
 from playground.core.loop.source_setups import (
     McpSetup,
 )
 from playground.core.loop.sources.base import SourceError, ToolFailure
 from playground.core.phrases import InputError
+from playground.core.secrets.masking import credentials_of
 
 
 class McpServer:
@@ -23,8 +23,7 @@ class McpServer:
         self.url, self.headers = url.strip(), headers
         check_url(self.url)
         self.reach = network.reach_for(self.url)
-        typed = [found for found in credentials_in_url(self.url) if len(found) >= SHORTEST_SECRET]
-        self.secrets = [*secrets_in(headers), *typed]
+        self.secrets = credentials_of(headers, self.url)
 
     async def tools(self) -> list[Json]:
         await _load_client()
@@ -57,6 +56,7 @@ class McpSource:
             raise SourceError("http_url", error.message) from None
 
     async def answer(self, arguments: Any) -> str:
+        refuse_hidden(arguments)
         try:
             return await self.server.call(self.name, arguments)
         except InputError as error:

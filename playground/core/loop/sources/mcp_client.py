@@ -12,12 +12,12 @@ from mcp.client.streamable_http import streamable_http_client
 
 from playground.core import jsontext, limits
 from playground.core.jsontext import Json, as_list, as_object
-from playground.core.loop.masking import mask_text
 from playground.core.loop.outbound import NetworkFault, client_for, client_over
 from playground.core.loop.sources.base import ToolFailure
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.schemas.nullable import is_nullable
 from playground.core.schemas.tree import local_pointer, required_of, value_at
+from playground.core.secrets.masking import mask_text
 
 if TYPE_CHECKING:
     from playground.core.loop.sources.mcp import McpServer
