@@ -19,13 +19,13 @@ def hidden_in(record: Setup | Tool) -> Iterator[tuple[str, Phrase]]:
         for setting in settings_of(part).values():
             if _has_mask(getattr(part, setting.name)) and setting.applies(part):
                 message = _(
-                    "%(name)s has [secret] where a value was hidden for sharing. Write your own in its place.",
+                    "%(name)s has [secret] where a value was hidden for sharing. Write your own there.",
                     name=setting.label,
                 )
                 yield setting.posted, message
         if isinstance(part, RemoteSetup) and part.missing_headers:
             message = _(
-                "Its secret headers were not shared: %(names)s. Enter your own, or save the box without them.",
+                "Its secret headers were not shared: %(names)s. Enter yours, or save the box without them.",
                 names=", ".join(part.missing_headers),
             )
             yield "http_headers", message
@@ -41,7 +41,7 @@ def filled_in(frozen: Setup, current: Setup) -> Setup:
     """A run's own setup, with what was hidden in it taken from the session's."""
     tools = [(current.tool(tool.key) or tool) if any(hidden_in(tool)) else tool for tool in frozen.tools]
     names = (name for name in settings_of(frozen) if _has_mask(getattr(frozen, name)))
-    return replace(frozen, **{name: getattr(current, name) for name in names} | {"tools": tools})
+    return replace(frozen, tools=tools, **{name: getattr(current, name) for name in names})
 
 
 def refuse_hidden(arguments: Any) -> None:

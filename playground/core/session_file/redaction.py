@@ -12,7 +12,7 @@ from playground.core.loop.source_setups import HttpSetup
 from playground.core.loop.transcript import Round
 from playground.core.phrases import Phrase, _
 from playground.core.secrets.finding import Place, Secret, find, in_body, in_headers, in_url, masked_url
-from playground.core.secrets.redactor import Redactor as Redactor
+from playground.core.secrets.redactor import Redactor
 from playground.core.session_file.format import FiledRound, SessionFile
 from playground.core.wire.conversation import Message
 

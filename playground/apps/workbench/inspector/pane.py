@@ -26,7 +26,7 @@ from playground.core.loop.request_body import translate_body
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import Round, opening_of
 from playground.core.phrases import InputError, Phrase, _
-from playground.core.session_file.redaction import Redactor
+from playground.core.secrets.redactor import Redactor
 from playground.core.wire.conversation import Endpoint
 
 VIEWS = {
@@ -169,7 +169,7 @@ class RoundPane(Pane):
     @cached_property
     def data(self) -> bytes:
         return (
-            self._redact.data(raw_reply(self.stored.run_id, self.stored.position))
+            self._redact.reply(raw_reply(self.stored.run_id, self.stored.position))
             if self.view == "reply"
             else bytes(self.stored.request)
         )
@@ -189,7 +189,7 @@ class RoundPane(Pane):
 
     @cached_property
     def timeline(self) -> Json:
-        return self._redact(timeline(timed_chunks(self.stored.run_id, self.stored.position)))
+        return timeline(self._redact.chunks(timed_chunks(self.stored.run_id, self.stored.position)))
 
     @property
     def waterfall(self) -> list[Lane]:
