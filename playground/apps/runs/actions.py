@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from django.db import transaction
 
 from playground.apps.runs import leases, status
+from playground.apps.runs.approvals import check_approvals
 from playground.apps.runs.hub import hub
 from playground.apps.runs.models import Run, Session, Status
 from playground.apps.runs.preparation import Prepared, prepare_to_resume
@@ -91,6 +92,7 @@ def retry(run: Run) -> None:
 
 
 def answer(run: Run, position: int, decisions: dict[int, Decision]) -> None:
+    check_approvals(run, decisions)
     _resume(run, "answer", position, decisions)
 
 

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from playground.apps.accounts.models import SignedIn
+from playground.apps.runs.approvals import follow_tools
 from playground.apps.runs.hub import hub
 from playground.apps.runs.models import Session
 from playground.apps.runs.state import locked, version_of
@@ -35,6 +36,7 @@ def changing(request: SignedIn, session_id: int) -> Iterator[Session]:
         session.setup_json, session.edited_by, session.updated_at = setup_json, tab, timezone.now()
         session.save(update_fields=["setup_json", "edited_by", "updated_at"])
     hub.notify(session.pk, {"setup": version_of(session.setup), "tab": tab})
+    follow_tools(session)
 
 
 @contextmanager

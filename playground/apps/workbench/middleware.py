@@ -3,6 +3,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from playground.apps.workbench.editing import Conflict
+from playground.core.loop.plan import SetupError
 from playground.core.phrases import InputError
 
 
@@ -12,6 +13,8 @@ class Refusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Conflict):
             return render(request, "workbench/conflict.html", status=409)
+        if isinstance(error, SetupError):
+            error = InputError(error.problems[0].message)
         if isinstance(error, InputError):
             return HttpResponse(str(error.message), status=422, content_type="text/plain; charset=utf-8")
         return None

@@ -14,7 +14,7 @@ from playground.apps.runs.actions import Beginning
 from playground.apps.runs.branching import edited_rounds
 from playground.apps.runs.models import Run, Session
 from playground.apps.runs.playing import PLAYED_CALLS
-from playground.apps.runs.preparation import Preview, prepare
+from playground.apps.runs.preparation import Prepared, Preview, prepare
 from playground.apps.runs.state import Tree
 from playground.apps.web import typed, whole_number
 from playground.apps.workbench.bench import Bench, run_id_in
@@ -22,11 +22,13 @@ from playground.apps.workbench.editing import session_of
 from playground.apps.workbench.views import save_form, saved
 from playground.core import limits
 from playground.core.findings import accepted
+from playground.core.jsontext import pretty, without
 from playground.core.loop.directions import PlayedReply
 from playground.core.loop.execution import Decision
+from playground.core.loop.plan import SetupError, parse_object
 from playground.core.loop.transcript import opening_of, split_message
 from playground.core.phrases import InputError, _
-from playground.core.wire.conversation import Item, other_endpoint
+from playground.core.wire.conversation import ENDPOINT_NAMES, Item, other_endpoint
 
 # What a button adds to the form, and "Send anyway" must add again.
 _VARIATIONS = ("again", "both", "edited", "position", "slot")
@@ -47,8 +49,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
         return saved(request, bench, blocked=True)
     previews = [bench.preview]
     if post.get("both") or (again in tree.companions and not beginning.rounds):
-        other = replace(session.setup, endpoint=other_endpoint(session.setup.endpoint))
-        previews.append(Preview(prepare(request.user, other), bench.preview.turns))
+        previews.append(Preview(_other_side(session), bench.preview.turns))
     if not post.get("anyway") and not all(accepted(preview.findings) for preview in previews):
         anyway = json.dumps({"anyway": 1, **{name: post[name] for name in _VARIATIONS if name in post}})
         errors = [found for found in previews[-1].findings if found.severity == "error"]
@@ -77,6 +78,27 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     )
     response["HX-Replace-Url"] = f"{session.get_absolute_url()}?run={lead.pk}"
     return response
+
+
+def _other_side(session: Session) -> Prepared:
+    """The session's setup on the other endpoint."""
+    setup = replace(session.setup, endpoint=other_endpoint(session.setup.endpoint))
+    extra = parse_object(setup.extra_body.strip() or "{}")
+    # On Responses, storing has a setting of its own.
+    if setup.endpoint == "responses" and isinstance(store := extra.get("store"), bool):
+        setup = replace(
+            setup, state="chain" if store else "replay", extra_body=pretty(without(extra, "store"))
+        )
+    try:
+        return prepare(session.owner, setup)
+    except SetupError as error:
+        raise InputError(
+            _(
+                "This setup cannot run on %(endpoint)s. %(cause)s",
+                endpoint=ENDPOINT_NAMES[setup.endpoint],
+                cause=error.problems[0].message,
+            )
+        ) from None
 
 
 def _beginning(request: SignedIn, again: int | None) -> Beginning:
@@ -121,7 +143,9 @@ def answer(request: SignedIn, run_id: int, position: int) -> HttpResponse:
     post = request.POST
     slots = [name.removeprefix("slot-") for name in post if re.fullmatch(r"slot-[0-9]{1,4}", name)]
     decisions = {
-        int(slot): Decision(typed(post, f"slot-{slot}"), post.get(f"verdict-{slot}") == "deny")
+        int(slot): Decision(
+            typed(post, f"slot-{slot}"), post.get(f"verdict-{slot}") == "deny", post.get(f"source-{slot}", "")
+        )
         for slot in slots
     }
     actions.answer(get_object_or_404(Run.visible_to(request.user), pk=run_id), position, decisions)

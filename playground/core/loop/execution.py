@@ -78,6 +78,8 @@ class Decision:
 
     text: str
     denied: bool = False
+    # The version of the result source that the person saw, if known.
+    shown_source: str = ""
 
 
 def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
