@@ -1,13 +1,16 @@
 """Every URL and socket, tried as each kind of visitor. A new route fails here until it is in the table."""
 
-import json
 import re
 
 import pytest
+from django.urls import get_resolver
 from websockets.exceptions import InvalidStatus
 
+from playground.apps.teams.models import Invite
+from playground.apps.tools.models import LibraryTool
+from playground.apps.trials.models import Trial
+from playground.config.asgi import socket_patterns
 from tests.person import Person
-from tests.server import command
 
 ANYONE = {"owner", "teammate", "holder", "stranger"}
 # Those who were given the link. A stranger guesses at it.
@@ -60,32 +63,26 @@ TABLE = [
     (SIGNED_IN, ["sign-out/"]),
 ]
 
-LIST_ROUTES = """
-import json
-from django.urls import get_resolver
-from playground.config.asgi import socket_patterns
-def routes(patterns, prefix=""):
+
+def routes_of(patterns, prefix=""):
     for entry in patterns:
         route = prefix + str(entry.pattern)
-        yield from routes(entry.url_patterns, route) if hasattr(entry, "url_patterns") else [route]
-print(json.dumps([*routes(get_resolver().url_patterns), *routes(socket_patterns, "ws:")]))
-"""
+        yield from routes_of(entry.url_patterns, route) if hasattr(entry, "url_patterns") else [route]
 
 
-def test_every_route_is_in_the_table(tmp_path):
-    routes = json.loads(command("shell", "-v0", "-c", LIST_ROUTES, PLAYGROUND_DATA_DIR=tmp_path).stdout)
+def test_every_route_is_in_the_table():
+    routes = [*routes_of(get_resolver().url_patterns), *routes_of(socket_patterns, "ws:")]
     assert sorted(routes) == sorted(route for _allowed, listed in TABLE for route in listed)
 
 
 @pytest.fixture
-def world(start_server, stand_in):
-    owner = Person(start_server())
+def world(owner, stand_in):
     provider, session = owner.add_provider(stand_in.url), owner.new_session()
     run_id = owner.run(session)
     owner.edit_tool(session, shelve=1)
     live, link_id = owner.share(session, live=1)
-    case = owner.post(f"/runs/{run_id}/case/")
-    trial = re.search(r"/trials/(\d+)/", case.headers.get("HX-Redirect", "") + str(case.url) + case.text)[1]
+    owner.post(f"/runs/{run_id}/case/")
+    trial = Trial.objects.get().pk
     owner.post(f"/trials/{trial}/start/")
     shared_trial = re.search(r"/t/([\w-]+)/", owner.post(f"/trials/{trial}/share/").text)[1]
     people = {
@@ -103,7 +100,7 @@ def world(start_server, stand_in):
         "user_id": owner.bring_in("learner").id,
         "trial_id": trial,
         "link_id": link_id,
-        "tool_id": 1,
+        "tool_id": LibraryTool.objects.get().pk,
         "preset": "custom",
         "code": "en",
         "path": "models",
@@ -111,7 +108,7 @@ def world(start_server, stand_in):
         "slug": re.search(r'href="/learn/(?!comparison|progress)([\w-]+)/"', owner.get("/learn/").text)[1],
     }
     tokens = {"t": shared_trial, "join": owner.invite("learner", seats=9).split("/")[2]}
-    values["invite_id"] = re.search(r"/invites/(\d+)/revoke", owner.get("/team/").text)[1]
+    values["invite_id"] = Invite.objects.get(token=tokens["join"]).pk
     values["snapshot_id"] = owner.preview(session).split("/")[4]
     return people, values, tokens
 

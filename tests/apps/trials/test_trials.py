@@ -54,9 +54,7 @@ def test_cancel_hangs_up_and_resume_runs_what_is_missing_or_met_an_error(owner, 
     assert counts(ended(owner, trial)) == [3, 0, 0]
 
 
-def test_a_trial_whose_last_runs_cannot_be_stored_fails_and_is_not_sent_again(start_server, stand_in):
-    server = start_server()
-    owner = Person(server)
+def test_a_trial_whose_last_runs_cannot_be_stored_fails_and_is_not_sent_again(server, owner, stand_in):
     trial = draft(owner, on_stand_in(owner, stand_in))
     with closing(server.database()) as database:
         database.execute(
