@@ -37,6 +37,15 @@ class AnsweredCall:
     call: Call
     arguments: Any
     result: Any
+    # The arguments that ran, where the result says that a person changed them.
+    edited_arguments: Any = None
+
+    @classmethod
+    def of(cls, call: Call, result_text: str) -> "AnsweredCall":
+        arguments, result = loose_json(call.arguments), loose_json(result_text)
+        if as_object(result).keys() == {"note", "arguments", "result"}:
+            return cls(call, arguments, result["result"], result["arguments"])
+        return cls(call, arguments, result)
 
     @property
     def failed(self) -> bool:

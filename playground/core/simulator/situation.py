@@ -7,7 +7,7 @@ from datetime import date
 from playground.core.jsontext import as_object
 from playground.core.schemas.samples import Sampler
 from playground.core.simulator import dates
-from playground.core.simulator.facts import AnsweredCall, loose_json
+from playground.core.simulator.facts import AnsweredCall
 from playground.core.simulator.mentions import Utterance
 from playground.core.wire.conversation import Call, Item, Message, Request, Result, ToolDefinition
 
@@ -50,10 +50,7 @@ class Situation:
 def _outcomes(items: Sequence[Item], most: int = 0) -> list[AnsweredCall]:
     results = {item.call_id: item.text for item in items if isinstance(item, Result)}
     calls = [item for item in items if isinstance(item, Call)][-most:]
-    return [
-        AnsweredCall(call, loose_json(call.arguments), loose_json(results.get(call.call_id, "")))
-        for call in calls
-    ]
+    return [AnsweredCall.of(call, results.get(call.call_id, "")) for call in calls]
 
 
 def _today(request: Request) -> date:

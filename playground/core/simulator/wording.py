@@ -119,7 +119,7 @@ class Voice:
         return "".join(translated) if self._japanese and all(translated) else " ".join(parts)
 
     def _line(self, outcome: AnsweredCall) -> str:
-        arguments = as_object(outcome.arguments).values()
+        arguments = as_object(outcome.edited_arguments or outcome.arguments).values()
         given = [str(value) for value in arguments if type(value) in (str, int, float)]
         given = [text for text in given if 0 < len(text) <= 60][:4]
         name, result = outcome.call.name, outcome.result

@@ -66,6 +66,11 @@ async def check_provider(
     return cells if answered else [replace(cell, verdict="inconclusive") for cell in cells]
 
 
+def _as_if_stored(turn: Turn) -> Turn:
+    """Otherwise the loop would send an unstored reply again, and the chain would seem to hold."""
+    return replace(turn, rounds=[replace(round_, stored=True) for round_ in turn.rounds])
+
+
 async def _check_endpoint(
     base: Setup, make_target: Callable[[Setup], Target], brake: Brake, heard: Callable[[Exchange], None]
 ) -> list[Cell]:
@@ -75,7 +80,7 @@ async def _check_endpoint(
 
     async def send(name: str, probe: Probe) -> Seen:
         target = make_target(probe.setup(base))
-        earlier = [evidence[probe.after].recording.turn] if probe.after else []
+        earlier = [_as_if_stored(evidence[probe.after].recording.turn)] if probe.after else []
         recording = await record(target, [*earlier, Turn(opening_of(probe.message))], brake)
         heard(Exchange(name, target, probe.message, recording, probe.after))
         evidence[name] = Seen(recording, target.plan.request.max_tokens or DEFAULT_TOKEN_CAP)

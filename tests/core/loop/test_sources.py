@@ -221,4 +221,4 @@ async def test_the_model_is_told_of_an_edited_approval(changes):
         "Oslo",
         "Paris",
     )
-    assert "Oslo" in talk.rounds[1].reply.text
+    assert talk.rounds[1].reply.text.startswith("Weather for Oslo")

@@ -10,7 +10,8 @@ from playground.core.loop.setup import Setup
 from playground.core.simulator.server import MemoryStore, Simulator
 from playground.core.trials.checking import check_provider, most_requests
 from tests.core.loop.driving import served_by, simulator
-from tests.standin import Answer, calls, fails, says
+from tests.core.loop.test_providers import TEXT
+from tests.standin import Answer, calls, fails, response, says
 
 
 class Gateway(Simulator):
@@ -56,6 +57,12 @@ async def test_exactly_the_settings_that_a_gateway_drops_are_ignored(endpoint, d
     assert {rule: verdict for rule, verdict in found.items() if verdict != "held"} == dict.fromkeys(
         ignored, "ignored"
     )
+
+
+async def test_a_chain_is_tried_even_if_no_reply_says_that_it_was_stored(stand_in):
+    stand_in.will(*[response(TEXT, store=False, usage={"input_tokens": 9, "output_tokens": 1})] * 30)
+    assert (await check(served_by(stand_in), "responses"))["previous_response_id"] == "ignored"
+    assert stand_in.bodies[-1]["previous_response_id"] == "resp_1"
 
 
 async def test_a_model_that_never_calls_is_not_credited_with_restraint(stand_in):

@@ -12,7 +12,7 @@ from playground.core.phrases import InputError, _
 
 _PLACEHOLDER = re.compile(r"\{\{ *([^\s{}\"][^{}\"\n]{0,200}?) *\}\}")
 # A mark in a URL or a form that is not inside a placeholder.
-_OUTSIDE = r"(?![^{}]*\}\})"
+_OUTSIDE = r"(?![^{}]{0,201}\}\})"
 _QUOTE_OR_ESCAPE = re.compile(r'\\.|"', re.DOTALL)
 
 
