@@ -1,7 +1,10 @@
 // The workbench page: the message box, one-click repairs, editing the past, and other tabs' edits.
 
 import { keepAddress } from "./address.js";
+import { keepDrafts } from "./drafts.js";
+import "./models.js";
 import { isSaved, saveWith, tab } from "./saving.js";
+import "./unsaved.js";
 import { refreshWire, toEnd } from "./watching.js";
 
 const byId = (id) => document.getElementById(id);
@@ -34,22 +37,9 @@ document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
 
 message.addEventListener("input", () => (typedHere.value = "1"));
 
-// Before the save is triggered: another provider has other models.
-const models = new Map();
-setup.addEventListener("input", ({ target }) => {
-  if (target.id !== "provider") return;
-  models.set(target.querySelector("[selected]")?.value, byId("model").value);
-  byId("model").value = models.get(target.value) ?? target.selectedOptions[0].dataset.model ?? "";
-});
-
-// Results that are being typed outlast a reload, or a look at the tool.
-const slots = () => document.querySelectorAll("#transcript form textarea[id]");
-const draftOf = (slot) => `${location.pathname}${slot.id}`;
-function restoreSlots() {
-  for (const slot of slots()) if (slot.value === slot.defaultValue) slot.value = sessionStorage.getItem(draftOf(slot)) ?? slot.value;
-}
+// Results, verdicts and played replies outlast a reload, or a look at the tool.
+const restoreSlots = keepDrafts("#transcript form[id] :is(textarea, input:not([type=hidden], [type=file]))");
 byId("transcript").addEventListener("input", ({ target }) => {
-  if (target.matches("textarea[id]")) sessionStorage.setItem(draftOf(target), target.value);
   const example = [...(target.list?.options ?? [])].find(({ value }) => value === target.value);
   if (example) target.nextElementSibling.value ||= example.dataset.arguments;
 });

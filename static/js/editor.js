@@ -3,8 +3,9 @@
 // An action is an edit like typing: it is posted with every save until a reply is shown, and no reply is
 // shown if there has been an edit since it was asked for.
 
+import { keepDrafts } from "./drafts.js";
 import { insertCase, insertRow } from "./rows.js";
-import { afterSaving, edited, isSaved, saveWith } from "./saving.js";
+import { afterSaving, edited, isSaved } from "./saving.js";
 
 const byId = (id) => document.getElementById(id);
 const editor = byId("editor");
@@ -65,12 +66,11 @@ function holdFocus(sent) {
   };
 }
 
-// These parts are never morphed, and are worth having from a reply that is otherwise out of date.
-function takeAnswers({ vals, text }) {
-  if (!vals.try && vals.headers === undefined) return;
+// This part is never morphed, and is worth having from a reply that is otherwise out of date.
+function takeAnswer({ vals, text }) {
+  if (!vals.try) return;
   const reply = new DOMParser().parseFromString(text, "text/html");
-  if (vals.try) byId("tried").replaceChildren(...reply.getElementById("tried").childNodes);
-  else if (byId("http_headers")?.value === vals.headers) byId("http_headers").value = reply.getElementById("http_headers")?.value ?? "";
+  byId("tried").replaceChildren(...reply.getElementById("tried").childNodes);
 }
 
 editor.addEventListener("input", ({ target }) => target.name && changed());
@@ -79,7 +79,7 @@ document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => (ctx.c
 document.addEventListener("htmx:before:swap", (event) => {
   const { ctx } = event.detail;
   if (!ctx.saves || ctx.response?.status !== 200) return;
-  takeAnswers(ctx);
+  takeAnswer(ctx);
   if (ctx.changes !== changes) event.preventDefault();
   else ctx.restoreFocus = holdFocus(ctx.request.body);
 });
@@ -111,6 +111,7 @@ function travel(direction) {
 
 editor.addEventListener("click", ({ target }) => {
   if (target.dataset.action) actOnRow(target);
+  else if (target.id === "save-headers") edited(true);
   else if (target.id === "apply-repair") act("make_strict");
   else if (target.id === "add-case") {
     focus(byId(`${insertCase().id}-equals`));
@@ -123,9 +124,13 @@ editor.addEventListener("click", ({ target }) => {
   else if ("go" in target.dataset) views.get("parameters")?.goTo(target.parentElement);
 });
 
-// Secret headers are saved whole, never as they are typed: the reply puts "(saved)" in their place.
-editor.addEventListener("change", ({ target }) => target.id === "http_headers" && saveWith({ headers: target.value }));
-editor.addEventListener("click", ({ target }) => target.id === "save-headers" && saveWith({ headers: byId("http_headers").value }));
+// Headers that were typed first are bound to the URL once that is finished.
+editor.addEventListener("focusout", ({ target }) => target.id === "http_url" && byId("http_headers")?.value && edited());
+
+function goBack() {
+  document.activeElement.blur();
+  byId("back").click();
+}
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
@@ -135,13 +140,14 @@ document.addEventListener("keydown", (event) => {
   let action;
   if (row && event.altKey && (key === "ArrowUp" || key === "ArrowDown")) action = () => byId(`${row.id}-${key.slice(5).toLowerCase()}`)?.click();
   else if (command && key.toLowerCase() === "z" && (target.closest("#fields") || target.matches("body, #schema button"))) action = () => travel(event.shiftKey ? "redo" : "undo");
-  else if (command && key === "Enter") action = () => byId(target.id === "sample" ? "try" : "back").click();
+  else if (command && key === "Enter") action = target.id === "sample" ? () => byId("try").click() : goBack;
   if (!action) return;
   event.preventDefault();
   action();
 });
 
 mountCode();
+if (keepDrafts("#sample")()) addEventListener("load", () => edited(true));
 if (location.search === "?new") {
   focus(byId("name"));
   history.replaceState(null, "", location.pathname);

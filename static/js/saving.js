@@ -2,6 +2,8 @@
 //
 // Requests that save share one queue, and read the fields when their turn comes. A reply is never
 // allowed to undo typing: if there was any since it was asked for, it is dropped and another follows.
+//
+// A field marked data-secret is saved only once it is left, since the reply puts something else in its place.
 
 const saver = document.getElementById("saver");
 const state = document.getElementById("save-state");
@@ -33,7 +35,7 @@ export function saveWith(values) {
 }
 
 function show() {
-  state.textContent = state.dataset[isSaved() ? "clean" : stuck ? "unsaved" : "saving"];
+  state.textContent = state.dataset[stuck || (isSaved() && holdsSecret()) ? "unsaved" : isSaved() ? "clean" : "saving"];
 }
 
 function hasChanged(field) {
@@ -42,9 +44,15 @@ function hasChanged(field) {
   return field.value !== field.defaultValue;
 }
 
-function values() {
+const holdsSecret = () => [...document.querySelectorAll("[data-secret]")].some(hasChanged);
+
+function values(leaving = false) {
   const body = new URLSearchParams();
   for (const field of document.querySelectorAll("[data-saved] [name]:not(button, :disabled)")) {
+    if ("secret" in field.dataset) {
+      if (hasChanged(field) && (leaving || field !== document.activeElement)) body.append(field.name, field.value);
+      continue;
+    }
     // The fields of a schema are edits to its text, so only those that were touched are sent.
     if (field.closest("[data-changes-only]")) {
       const value = field.type === "checkbox" && !field.checked ? "" : field.value;
@@ -53,6 +61,7 @@ function values() {
       body.append(field.name, field.value);
     }
   }
+  if (!leaving && document.activeElement.name) body.set("focused", document.activeElement.name);
   if (overwrite) body.set("overwrite", "1");
   return body;
 }
@@ -67,8 +76,17 @@ function showServerValues(alsoFocused) {
 }
 
 document.addEventListener("input", (event) => {
-  if (event.target.name && event.target.closest("[data-saved]")) {
+  if (event.target.matches("[data-secret]")) show();
+  else if (event.target.name && event.target.closest("[data-saved]")) {
     edited(event.target.matches("select, [type=checkbox], [type=radio]"));
+  }
+});
+
+document.addEventListener("focusout", ({ target }) => {
+  // By the next task the focus has moved on, unless it was the window that lost it.
+  if (target.matches("[data-secret]") && hasChanged(target)) {
+    edited();
+    setTimeout(() => htmx.trigger(saver, "save-now"));
   }
 });
 
@@ -142,9 +160,12 @@ document.addEventListener("click", (event) => {
 const PARTING = "parting-save";
 
 addEventListener("beforeunload", (event) => {
-  if (isSaved()) return;
-  const [url, body] = [saver.getAttribute("hx-post"), values()];
+  if (isSaved() && !holdsSecret()) return;
+  const [url, body] = [saver.getAttribute("hx-post"), values(true)];
   if (stuck || !navigator.sendBeacon(url, body)) return event.preventDefault();
+  // A secret may be refused, and cannot be noted down to be sent again.
+  if (holdsSecret()) event.preventDefault();
+  for (const { name } of document.querySelectorAll("[data-secret]")) body.delete(name);
   sessionStorage.setItem(PARTING, JSON.stringify({ url, body: String(body), at: Date.now() }));
 });
 

@@ -1,4 +1,7 @@
-"""The secret headers of HTTP and MCP tools. They are bound to the host they were entered for."""
+"""The secret headers of HTTP and MCP tools. They are bound to the host they were entered for.
+
+Headers that are entered before the URL is finished wait unbound, and are bound as soon as it is.
+"""
 
 from copy import deepcopy
 
@@ -12,8 +15,10 @@ from playground.core.loop.source_setups import (
 )
 from playground.core.loop.sources.base import SourceError
 from playground.core.loop.sources.build import Access
-from playground.core.phrases import InputError, _
+from playground.core.phrases import _
 from playground.core.secrets.signs import MASK
+
+_UNBOUND = ""
 
 
 def _row(user: User, source: RemoteSetup) -> ToolSecret | None:
@@ -22,7 +27,9 @@ def _row(user: User, source: RemoteSetup) -> ToolSecret | None:
 
 def saved_headers(user: User, source: RemoteSetup) -> dict[str, str]:
     row = _row(user, source)
-    return vault.readable(row.sealed, site_of(source.url)) if row else {}
+    if row is None:
+        return {}
+    return vault.readable(row.sealed, site_of(source.url)) or vault.readable(row.sealed, _UNBOUND)
 
 
 def headers_to_edit(user: User, source: RemoteSetup) -> str:
@@ -41,19 +48,31 @@ def access_for(user: User) -> Access:
     return Access(user.network, secret_headers)
 
 
-def save_headers(user: User, source: RemoteSetup, text: str) -> None:
+def save_headers(user: User, source: RemoteSetup, text: str, url_finished: bool = True) -> None:
     headers = vault.headers_from_form(text, saved_headers(user, source))
     source.missing_headers = [name for name, value in headers.items() if MASK in value]
     headers = {name: value for name, value in headers.items() if MASK not in value}
-    if headers and not site_of(source.url):
-        raise InputError(_("Enter the URL first: headers are sent only to the host they were saved for."))
     row = _row(user, source) or ToolSecret(owner=user)
     if headers:
-        row.sealed = vault.seal(headers, site_of(source.url))
+        # What is bound to a host never comes loose from it.
+        site = site_of(source.url)
+        row.sealed = vault.seal(
+            headers, site if url_finished or vault.readable(row.sealed, site) else _UNBOUND
+        )
         row.save()
     elif row.pk:
         row.delete()
     source.secret = str(row.pk or "")
+
+
+def bind_headers(user: User, source: RemoteSetup) -> None:
+    if (
+        (site := site_of(source.url))
+        and (row := _row(user, source))
+        and (headers := vault.readable(row.sealed, _UNBOUND))
+    ):
+        row.sealed = vault.seal(headers, site)
+        row.save()
 
 
 def forget_secrets(user: User, tool: Tool) -> None:

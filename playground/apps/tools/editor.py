@@ -15,7 +15,6 @@ from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.providers.choices import profile_for
-from playground.apps.providers.tool_secrets import save_headers
 from playground.apps.runs.models import Session
 from playground.apps.runs.state import version_of
 from playground.apps.tools.field_form import EditedFields, apply_form, fields_of
@@ -24,18 +23,19 @@ from playground.apps.tools.review import Review
 from playground.apps.tools.source_form import (
     argument_names,
     case_numbers,
+    fill_headers,
     fill_source,
     function_choices,
     start_source,
 )
 from playground.apps.web import go_to
 from playground.apps.workbench.editing import changing, session_of, unless_changed_elsewhere
-from playground.apps.workbench.forms import Count, Flag, Text, cleaned, fill
+from playground.apps.workbench.forms import Count, Flag, Text, cleaned, fill, one_of
 from playground.core import jsontext
 from playground.core.loop.execution import answer
 from playground.core.loop.plan import parse_object
 from playground.core.loop.setup import NO_PARAMETERS, Tool
-from playground.core.loop.source_setups import HttpSetup, MockSetup, RemoteSetup
+from playground.core.loop.source_setups import HttpSetup, MockSetup
 from playground.core.loop.sources.python import keep_function
 from playground.core.phrases import InputError
 from playground.core.schemas.repair import make_strict
@@ -46,11 +46,11 @@ class _EditorForm(forms.Form):
     """What the editor posts besides the tool itself."""
 
     actions = Text()
-    headers = Text()
     sample = Text()
     start = Count()
     duplicate = Flag()
     shelve = Flag()
+    if_taken = one_of("", "replace", "keep")
     write_sample = Flag()
 
 
@@ -93,21 +93,23 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
             outcome = _fill_tool(tool, post)
             if "make_strict" in form["actions"].split():
                 _make_strict(tool, outcome, profile_for(request.user, session.setup))
-            if "headers" in post and isinstance(tool.source, RemoteSetup):
-                save_headers(request.user, tool.source, form["headers"])
+            headers_refused = fill_headers(request.user, tool, post)
         if form["duplicate"]:
             copy = add_tools(request.user, session, [deepcopy(tool)])[0]
             redirect = reverse("tool", args=[session.pk, copy.key])
     if form["duplicate"]:
         return go_to(redirect)
-    if form["shelve"]:
-        shelve(request.user, tool)
+    shelved = form["shelve"] and shelve(request.user, tool, form["if_taken"])
     sample = form["sample"] if "sample" in post else None
     review = Review(request.user, session.setup, tool, outcome, form["start"], sample, case_numbers(post))
+    if headers_refused:
+        review.errors["http_headers"] = headers_refused
     if review.lacks_sample and (form["write_sample"] or post.get("try")):
         review.typed_sample = review.write_sample()
-    tried = post.get("try") and _try(review, confirmed=post["try"] == "confirmed")
-    return _draw(request, "saved", session, review, tried=tried)
+    tried = post.get("try") and not headers_refused and _try(review, confirmed=post["try"] == "confirmed")
+    return _draw(
+        request, "saved", session, review, tried=tried, shelved=shelved, headers_refused=headers_refused
+    )
 
 
 def _make_strict(tool: Tool, outcome: EditedFields, profile: Profile) -> None:

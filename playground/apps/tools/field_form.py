@@ -5,13 +5,14 @@ actions asked for since. It posts them all again until it shows a reply, so a re
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from django.http import QueryDict
 
 from playground.apps.tools.renaming import carry_rename
-from playground.apps.tools.row_ids import ROOT, Fields, Path, Place, RowIds, Step
+from playground.apps.tools.row_ids import ROOT, Fields, Path, Place, Retyping, RowIds, Step, digest_of
 from playground.apps.web import typed
 from playground.core import jsontext
 from playground.core.findings import Finding
@@ -68,6 +69,7 @@ def apply_form(tool: Tool, post: QueryDict) -> EditedFields:
     for action in actions:
         editing.act(action[1], action[2], action[3])
         editing.enter(waiting)
+    outcome.ids.retyping = editing.retyping()
     if any(outcome.ids.path_of(row_id) is None for row_id, _name in waiting):
         outcome.refused[f"{ROOT}.gone"] = "", _("An edit was left out, as its field is no longer there.")
     return outcome
@@ -85,14 +87,15 @@ class _Editing:
         for (row_id, name), value in list(waiting.items()):
             if (path := self._path_of(row_id)) is None:
                 continue
-            after = self._edit(row_id, path, name, value)
+            retyped = name == "type"
+            after = self._retype(row_id, path, value) if retyped else self._edit(row_id, path, name, value)
             if after is None:
                 continue
             del waiting[row_id, name]
             if name == "name" and after != path:
                 self.ids.rename(path, after[-1])
                 self._carry(path, after[-1])
-            elif name == "type":
+            elif retyped:
                 self.ids.forget(path, itself=False)
 
     def act(self, row_id: str, action: str, new_id: str | None) -> None:
@@ -109,6 +112,25 @@ class _Editing:
                 self.ids.shift_after(path, 1)
             if new_id:
                 self.ids.places[new_id], self.outcome.followed = Place(after), new_id
+
+    def _retype(self, row_id: str, path: Path, kind: str) -> Path | None:
+        """Each of several changes in a row starts from the field as it was before the first."""
+        now = start = self.fields, self.tool.parameters
+        if (earlier := self.retyping()) and earlier.row_id == row_id:
+            with suppress(InputError):
+                if path in (fields := fields_of(earlier.before)).nodes:
+                    start = fields, earlier.before
+        self.fields, self.tool.parameters = start
+        if (after := self._edit(row_id, path, "type", kind)) is None:
+            self.fields, self.tool.parameters = now
+        else:
+            self.ids.retyping = Retyping(row_id, start[1], digest_of(self.fields.schema))
+        return after
+
+    def retyping(self) -> Retyping | None:
+        """Any other edit of the schema ends it."""
+        earlier = self.ids.retyping
+        return earlier if earlier and earlier.after == digest_of(self.fields.schema) else None
 
     def _path_of(self, row_id: str) -> Path | None:
         path = self.ids.path_of(row_id)

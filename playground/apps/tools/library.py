@@ -1,10 +1,11 @@
 """Copy tools into a session and into the library."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from playground.apps.accounts.models import User
 from playground.apps.providers.tool_secrets import forget_secrets, with_own_secrets
 from playground.apps.runs.models import Session
+from playground.apps.tools.models import LibraryTool
 from playground.core import limits, records
 from playground.core.loop.setup import Tool, new_key
 from playground.core.loop.sources.python import keep_function
@@ -24,13 +25,26 @@ def add_tools(user: User, session: Session, tools: list[Tool]) -> list[Tool]:
     return existing[len(existing) - len(tools) :]
 
 
-def shelve(user: User, tool: Tool) -> None:
-    """Replaces the library's tool of the same name."""
-    if not tool.name.strip():
+@dataclass(frozen=True)
+class Shelved:
+    entry: LibraryTool
+    # Nothing was saved: the entry is another tool that has the name.
+    in_the_way: bool = False
+
+
+def shelve(user: User, tool: Tool, if_taken: str = "") -> Shelved:
+    """Another tool of the name is left alone, unless `if_taken` says to "replace" it or to "keep" both."""
+    if not (name := tool.name.strip()[:200]):
         raise InputError(_("Give the tool a name."))
-    copy = replace(with_own_secrets(user, tool), enabled=True)
-    name = tool.name.strip()[:200]
-    replaced = user.library.filter(name=name).first()
-    user.library.update_or_create(name=name, defaults={"tool_json": records.dump(copy)})
-    if replaced:
-        forget_secrets(user, replaced.tool)
+    tool = replace(tool, enabled=True)
+    taken = user.library.filter(name=name).first()
+    if taken and not if_taken:
+        return Shelved(taken, in_the_way=replace(taken.tool, key=tool.key) != tool)
+    if taken and if_taken == "keep":
+        name, taken = unused_name(name[:190], set(user.library.values_list("name", flat=True))), None
+        tool = replace(tool, name=name)
+    stored = records.dump(with_own_secrets(user, tool))
+    entry, _created = user.library.update_or_create(name=name, defaults={"tool_json": stored})
+    if taken:
+        forget_secrets(user, taken.tool)
+    return Shelved(entry)

@@ -56,15 +56,29 @@ class Fields:
         if variant is None:
             return ""
         if variant not in self._digests:
-            text = jsontext.compact(value_at(self.schema, self.nodes[variant].pointer))
-            self._digests[variant] = hashlib.sha256(text.encode()).hexdigest()[:12]
+            self._digests[variant] = digest_of(value_at(self.schema, self.nodes[variant].pointer))
         return self._digests[variant]
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(jsontext.compact(value).encode()).hexdigest()[:12]
+
+
+@dataclass
+class Retyping:
+    """A row whose type is being chosen. Arrow keys pass through types that nobody meant."""
+
+    row_id: str
+    # The schema's text before the first of these changes, and a digest of the schema after the last.
+    before: str
+    after: str
 
 
 @dataclass
 class RowIds:
     places: dict[str, Place] = field(default_factory=dict)
     given: int = 0
+    retyping: Retyping | None = None
 
     @staticmethod
     def read(text: str) -> "RowIds":

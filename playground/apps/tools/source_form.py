@@ -7,7 +7,9 @@ from contextlib import suppress
 from django import forms
 from django.http import QueryDict
 
-from playground.apps.workbench.forms import Flag, cleaned, fill, one_of
+from playground.apps.accounts.models import User
+from playground.apps.providers.tool_secrets import bind_headers, save_headers
+from playground.apps.workbench.forms import Flag, Text, cleaned, fill, one_of
 from playground.core import limits
 from playground.core.jsontext import as_object
 from playground.core.loop.plan import parse_object
@@ -19,10 +21,11 @@ from playground.core.loop.source_setups import (
     MockCase,
     MockSetup,
     PythonSetup,
+    RemoteSetup,
 )
 from playground.core.loop.sources.base import SourceError
 from playground.core.loop.sources.python import function_of, functions_in
-from playground.core.phrases import InputError, _
+from playground.core.phrases import InputError, Phrase, _
 
 
 class _SourceForm(forms.Form):
@@ -30,6 +33,9 @@ class _SourceForm(forms.Form):
     # The kind that the card was drawn for, which another may have been chosen over since.
     shown = one_of("", *SOURCE_KINDS)
     allow = Flag()
+    headers = Text()
+    # The field that is still being typed in.
+    focused = Text()
 
 
 def fill_source(tool: Tool, post: QueryDict) -> None:
@@ -47,6 +53,22 @@ def fill_source(tool: Tool, post: QueryDict) -> None:
         fill(tool.use(HttpSetup), post)
     tool.use(SOURCE_KINDS[chosen])
     tool.unreviewed = tool.unreviewed and not form["allow"]
+
+
+def fill_headers(user: User, tool: Tool, post: QueryDict) -> Phrase | None:
+    """Returns why they were refused. The card then stays on their source, as it alone holds their text."""
+    form = cleaned(_SourceForm(post))
+    chosen, url_finished = type(tool.source), form["focused"] != "http_url"
+    if isinstance(source := tool.use(SOURCE_KINDS[form["shown"] or tool.source.kind]), RemoteSetup):
+        try:
+            if "headers" in post:
+                save_headers(user, source, form["headers"], url_finished)
+        except InputError as error:
+            return error.message
+        if url_finished:
+            bind_headers(user, source)
+    tool.use(chosen)
+    return None
 
 
 def start_source(tool: Tool, post: QueryDict) -> None:

@@ -31,7 +31,7 @@ from playground.core.phrases import InputError, _
 from playground.core.wire.conversation import ENDPOINT_NAMES, Item, other_endpoint
 
 # What a button adds to the form, and "Send anyway" must add again.
-_VARIATIONS = ("again", "both", "edited", "position", "slot")
+_VARIATIONS = ("again", "both", "edited", "position", "slot", "sentence")
 
 
 @require_POST
@@ -43,6 +43,9 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     again = run_id_in(tree, post.get("again"))
     after = tree.parents[again] if again else run_id_in(tree, post.get("after"))
     beginning = _beginning(request, again)
+    if sentence := typed(post, "sentence"):
+        message, earlier = split_message(beginning.opening)
+        beginning = replace(beginning, opening=_typed_opening(f"{message} {sentence}".strip(), earlier))
     message, _earlier = split_message(beginning.opening)
     bench = Bench(session, tree, after, message, beginning.turn)
     if not bench.preview:
@@ -51,10 +54,16 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     if post.get("both") or (again in tree.companions and not beginning.rounds):
         previews.append(Preview(_other_side(session), bench.preview.turns))
     if not post.get("anyway") and not all(accepted(preview.findings) for preview in previews):
-        anyway = json.dumps({"anyway": 1, **{name: post[name] for name in _VARIATIONS if name in post}})
+        asked = {name: post[name] for name in _VARIATIONS if name in post}
+        anyway = json.dumps({"anyway": 1, **asked})
+        # A message that is run again is not in the box, so a repair adds its sentence on the way.
+        sentences = (str(check.sentence) for check in bench.checks if check.sentence and again)
+        repaired = next((json.dumps(asked | {"sentence": sentence}) for sentence in sentences), "")
         errors = [found for found in previews[-1].findings if found.severity == "error"]
         other_errors = errors if accepted(bench.preview.findings) else []
-        return saved(request, bench, blocked=True, anyway=anyway, other_errors=other_errors)
+        return saved(
+            request, bench, blocked=True, anyway=anyway, repaired=repaired, other_errors=other_errors
+        )
 
     untitled, staged = not session.title, session.setup.fault
     lead, *_beside = actions.start(
