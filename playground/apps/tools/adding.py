@@ -23,7 +23,7 @@ from playground.core.findings import Finding
 from playground.core.loop.from_request import tool_from
 from playground.core.loop.setup import Tool
 from playground.core.loop.source_setups import PythonSetup
-from playground.core.phrases import InputError
+from playground.core.phrases import InputError, _
 from playground.core.schemas.importers import ImportedTool, read_paste
 from playground.core.schemas.repair import Change, make_strict
 from playground.core.schemas.strict import Profile, check_schema
@@ -141,6 +141,8 @@ def offer(request: SignedIn, tool_id: int) -> HttpResponse:
     """Put a library tool on the team shelf, or take it off. An admin can take off anyone's."""
     entries = LibraryTool.open_to(request.user) if request.user.is_admin else request.user.library.all()
     entry = get_object_or_404(entries, pk=tool_id)
+    if request.user.is_learner and not entry.on_shelf:
+        raise InputError(_("The team shelf is for members. Ask an admin if you need it."))
     entry.on_shelf = not entry.on_shelf
     entry.save(update_fields=["on_shelf"])
     return reload_page()

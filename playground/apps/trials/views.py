@@ -51,7 +51,11 @@ def page(request: SignedIn, trial_id: int) -> HttpResponse:
         return render(request, "trials/draft.html", draft_context(request, trial))
     if trial.is_running and not request.GET:
         return render(request, "trials/running.html", _progress(trial))
-    report = _public_report(trial)[0] if "export" in request.GET else trial.report()
+    report, hidden = _public_report(trial) if "export" in request.GET else (trial.report(), [])
+    if hidden and "review" in request.GET:
+        return render(
+            request, "history/export.html", {"trial": trial, "title": report.title, "hidden": hidden}
+        )
     return _show(request, report, trial=trial, **_links(request, trial))
 
 

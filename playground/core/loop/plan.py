@@ -10,6 +10,7 @@ from playground.core import jsontext, limits
 from playground.core.doctor.provider_facts import TOKEN_CAP_KEYS
 from playground.core.jsontext import Json
 from playground.core.loop.directions import Directions
+from playground.core.loop.hidden_values import hidden_in
 from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.settings import number_from as number_from
 from playground.core.loop.setup import DEFAULT_ROUND_CAP, Setup, Tool
@@ -81,8 +82,9 @@ class _Checker:
 
 
 def make_plan(setup: Setup, access: Access | None = None) -> Plan:
-    """Raises SetupError with all that is wrong."""
+    """Raises SetupError with all that is wrong. Without `access`, it is to be read and not run."""
     checker = _Checker()
+    checker.problems += (Problem(*hidden) for hidden in hidden_in(setup) if access)
     enabled = [tool for tool in setup.tools if tool.enabled]
     uses = Counter(tool.name.strip() for tool in enabled)
     tools: list[ToolDefinition | Opaque] = []
@@ -146,6 +148,7 @@ def plan_tool(
     checker = _Checker()
     if not tool.name.strip():
         checker.problems.append(Problem("name", _("Give the tool a name."), tool.key))
+    checker.problems += (Problem(*hidden, tool.key) for hidden in hidden_in(tool) if access)
     definition = checker.attempt("parameters", partial(define, tool), tool.key)
     source = checker.attempt("source", partial(build_source, tool, definition, access or Access()), tool.key)
     return definition, Handler(source, tool.confirm), checker.problems
