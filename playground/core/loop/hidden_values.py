@@ -18,10 +18,9 @@ def hidden_in(record: Setup | Tool) -> Iterator[tuple[str, Phrase]]:
     for part in (record, record.source) if isinstance(record, Tool) else (record,):
         for setting in settings_of(part).values():
             if _has_mask(getattr(part, setting.name)) and setting.applies(part):
-                message = _(
-                    "%(name)s has [secret] where a value was hidden for sharing. Write your own there.",
-                    name=setting.label,
-                )
+                message = _("A value was hidden for sharing. Write your own in place of [secret].")
+                if isinstance(record, Tool):
+                    message = _("%(name)s: %(cause)s", name=setting.label, cause=message)
                 yield setting.posted, message
         if isinstance(part, RemoteSetup) and part.missing_headers:
             message = _(

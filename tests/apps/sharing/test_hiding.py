@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.person import frames_until, stranger
+from tests.person import frames_until, stranger, words
 from tests.server import command
 from tests.standin import Answer, calls, says
 
@@ -103,9 +103,9 @@ def test_a_fork_asks_for_each_hidden_value_before_it_runs(owner, with_secrets, s
     owner.edit_tool(fork, allow=1)
     asked = owner.post(f"{fork}run/", message="Weather in Oslo?").text + owner.get(fork).text
     assert (owner.run_ids(fork), stand_in.seen) == ([], [])
-    assert "Extra body has [secret]" in asked
+    assert "Extra body: A value was hidden" in words(asked).replace(" :", ":")
     editor = owner.reads(f"{fork}tools/get-weather/")
-    assert "URL has [secret]" in editor
+    assert "URL: A value was hidden" in editor
     assert "Its secret headers were not shared: X-Key" in editor
     owner.save(fork, extra_body="")
     owner.edit_tool(fork, http_url=f"{stand_in.root}/weather?appid=mine", headers="X-Key: mine-too")
@@ -116,7 +116,9 @@ def test_a_fork_asks_for_each_hidden_value_before_it_runs(owner, with_secrets, s
 def test_a_command_names_the_hidden_values_and_sends_nothing(owner, with_secrets, stand_in):
     done = command("run", "-", "--allow-network", stdin=owner.get(f"{with_secrets}export/").text)
     assert (done.returncode != 0, stand_in.seen) == (True, [])
-    assert all(words in done.stderr for words in ("Extra body has [secret]", "URL has [secret]", "X-Key"))
+    assert all(
+        name in done.stderr for name in ("extra_body: A value was hidden", "URL: A value was hidden", "X-Key")
+    )
 
 
 def test_a_call_never_carries_the_mask_to_a_server(owner, stand_in):
