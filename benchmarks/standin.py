@@ -2,9 +2,11 @@
 
 The model's name says what to stream: `text-5000-0` is 5,000 text deltas at once, `arguments-5000-0` the
 same in one call's arguments, and `text-500-50` is 500 deltas at 50 a second, each with the time it was sent.
+`agent-60-0` says a sentence and calls the next of 60 tools, and on Responses repeats what OpenAI repeats.
 """
 
 import asyncio
+import itertools
 import json
 import subprocess
 import sys
@@ -13,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+_STEPS = itertools.count()
 _HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
 
 
@@ -83,6 +86,47 @@ def _at_once(chat: bool, calling: bool, count: int) -> bytes:
     return b"".join(_framed(_delta(chat, calling, word)) for word in words)
 
 
+def _agent_reply(body: dict, tools: int) -> str:
+    step = next(_STEPS)
+    words = [f"word{step * 31 + number} " for number in range(30)]
+    name, arguments = f"tool_{step % tools}", json.dumps({"step": f"step {step}"})
+    if "messages" in body:
+        call = {"index": 0, "id": f"call_{step}", "function": {"name": name, "arguments": arguments}}
+        deltas = [*({"content": word} for word in words), {"tool_calls": [call]}]
+        return "".join(map(_chat, deltas)) + _chat({}, "tool_calls") + "data: [DONE]\n\n"
+    response = {
+        "id": f"resp_{step}",
+        "status": "in_progress",
+        "output": [],
+        "tools": body["tools"],
+        "top_p": 1,
+    }
+    part = {"type": "output_text", "text": "".join(words), "annotations": []}
+    output = [
+        {"id": f"msg_{step}", "type": "message", "role": "assistant", "content": [part]},
+        {
+            "id": f"fc_{step}",
+            "type": "function_call",
+            "call_id": f"call_{step}",
+            "name": name,
+            "arguments": arguments,
+        },
+    ]
+    place = {"item_id": f"msg_{step}", "output_index": 0, "content_index": 0}
+    return "".join(
+        [
+            _event("created", response=response),
+            _event("in_progress", response=response),
+            _event("output_item.added", output_index=0, item=output[0] | {"content": []}),
+            *(_event("output_text.delta", **place, delta=word) for word in words),
+            _event("output_text.done", **place, text=part["text"]),
+            _event("content_part.done", **place, part=part),
+            *(_event("output_item.done", output_index=index, item=item) for index, item in enumerate(output)),
+            _event("completed", response=response | {"status": "completed", "output": output}),
+        ]
+    )
+
+
 async def _answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
         while True:
@@ -92,6 +136,9 @@ async def _answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
                 continue
             body = json.loads(await reader.readexactly(int(head.split("content-length:")[1].split()[0])))
             kind, count, rate = body["model"].split("-")
+            if kind == "agent":
+                writer.write(_HEAD + _framed(_agent_reply(body, int(count))) + _framed(""))
+                continue
             chat, calling = "messages" in body, kind == "arguments"
             writer.write(_HEAD + _framed(_opening(chat, calling)))
             if not int(rate):

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 from websockets.sync.client import connect
 
+from tests.expanded import expanded
+
 PASSWORD = "correct horse battery"
 
 
@@ -109,7 +111,7 @@ class Person:
         assert self.status(session) == status
 
     def export(self, session):
-        return json.loads(self.get(f"{session}export/").content)
+        return expanded(self.get(f"{session}export/").content)
 
     def import_file(self, content, expect=None):
         response = self.post(

@@ -42,7 +42,7 @@ def reload_page() -> HttpResponse:
     return HttpResponse(headers={"HX-Refresh": "true"})
 
 
-def download(text: str, title: str, suffix: str, content_type: str) -> HttpResponse:
+def download(text: str | bytes, title: str, suffix: str, content_type: str) -> HttpResponse:
     name = f"{slugify(title, allow_unicode=True)[:60] or 'session'}{suffix}"
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
     return HttpResponse(text, content_type=f"{content_type}; charset=utf-8", headers=headers)

@@ -69,9 +69,9 @@ def _column(endpoint: Endpoint, cells: list[Cell], exchanges: list[Exchange]) ->
         cell.rule: {
             "verdict": cell.verdict,
             "reason": str(cell.reason),
-            "request": (shown := last[cell.probes[0]]).request,
+            "request": bytes((shown := last[cell.probes[0]]).request).decode(),
             "status": shown.record.status,
-            "reply": shown.reply_bytes.decode(errors="replace"),
+            "reply": bytes(shown.reply).decode(errors="replace"),
         }
         for cell in cells
         if cell.endpoint == endpoint

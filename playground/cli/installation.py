@@ -4,6 +4,7 @@ import os
 import re
 import sqlite3
 from argparse import Namespace
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -76,10 +77,11 @@ def lock_data_folder() -> sqlite3.Connection:
 
 
 def migrate() -> None:
-    from django.db import DatabaseError, connection
+    from django.db import DatabaseError, OperationalError, connection
     from django.db.migrations.executor import MigrationExecutor
 
     from playground.apps.accounts.links import the_owner
+    from playground.apps.runs.storage.packing import pack_everything
 
     try:
         if connection.vendor == "postgresql":
@@ -92,6 +94,9 @@ def migrate() -> None:
             )
         if executor.migration_plan(targets := executor.loader.graph.leaf_nodes()):
             executor.migrate(targets)
+        # Loose rows read just as well, so a full disk need not stop the server here.
+        with suppress(OperationalError):
+            pack_everything()
         the_owner()
         if connection.vendor == "postgresql":
             connection.cursor().execute("SELECT pg_advisory_unlock_all()")

@@ -14,7 +14,7 @@ from playground.core.loop.sources.build import Access
 from playground.core.loop.transcript import Turn, opening_of
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
-from playground.core.session_file.format import is_session_file, read_file
+from playground.core.session_file.reading import is_session_file, read_file
 from playground.core.session_file.redaction import received
 from playground.core.simulator.server import MODEL, Simulator
 from playground.core.simulator.state import MemoryStore

@@ -16,6 +16,7 @@ from django.db import connection
 from django.template.loader import get_template
 
 from playground.cli import installation
+from playground.cli.progress import progress_lines
 from playground.config import folder
 from playground.core import records
 from playground.core.loop.connection import from_environment
@@ -42,7 +43,8 @@ def main(options: Namespace) -> int:
         options.port = listener.getsockname()[1]
         installation.set_up()
         with nullcontext() if settings.SEVERAL_PROCESSES else closing(installation.lock_data_folder()):
-            installation.migrate()
+            with progress_lines():
+                installation.migrate()
             settings.ALLOWED_HOSTS.append(installation.host_name(options))
             _serve(listener, options)
     return 0

@@ -21,7 +21,7 @@ from playground.core.loop.sources.base import Suggestion
 from playground.core.loop.sources.build import Access
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
-from playground.core.session_file.format import is_session_file, read_file
+from playground.core.session_file.reading import is_session_file, read_file
 from playground.core.simulator.server import MODEL, MemoryStore, Simulator
 from playground.core.trials import trial
 from playground.core.trials.cases import Case, ExpectedCall

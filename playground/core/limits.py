@@ -9,7 +9,10 @@ RESULT_CHARACTERS = 1_000_000
 PYTHON_CHARACTERS = 200_000
 PLAYED_CHARACTERS = 20_000
 UPLOAD_BYTES = 16 * 2**20
-SESSION_FILE_BYTES = 256 * 2**20
+SESSION_FILE_BYTES = 2**30
+# What a file's pieces may spell: one text, and all but its requests together.
+UNPACKED_TEXT_BYTES = 256 * 2**20
+UNPACKED_FILE_BYTES = 4 * 2**30
 REPLY_BYTES = 64 * 2**20
 HTTP_RESULT_BYTES = 1_000_000
 # Whitespace in a row, in JSON output or arguments.

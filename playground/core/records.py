@@ -19,7 +19,7 @@ def dump(value: Any, kind: Any = None) -> str:
     return adapter(kind).dump_json(value).decode()
 
 
-def load(text: str, kind: type[T]) -> T:
+def load(text: str | bytes, kind: type[T]) -> T:
     return convert(json.loads(text), kind)
 
 

@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from playground.apps.accounts.models import User
 from playground.apps.runs.models import Run, Session
+from playground.apps.runs.searching import calls, passage, says
 from playground.apps.web import whole_number
 from playground.core.text import folded
 
@@ -53,9 +54,10 @@ def find_runs(user: User, query: QueryDict, start: int) -> list[Hit]:
         runs = Run.visible_to(user).filter(session=session_id)
     words = _words(query)
     for word in words:
-        runs = runs.filter(Q(text__text__contains=word))
+        runs = runs.filter(says(word))
+    if tool := query.get("tool", "").strip()[:200]:
+        runs = runs.filter(calls(folded(tool)))
     lookups = {
-        "tool": "text__tools__contains",
         "model": "model__icontains",
         "endpoint": "endpoint",
         "outcome": "status",
@@ -69,16 +71,15 @@ def find_runs(user: User, query: QueryDict, start: int) -> list[Hit]:
     )
     ids = list(runs.order_by("-pk").values_list("pk", flat=True)[start : start + PAGE_SIZE + 1])
     shown = ("summary", "status", "provider_name", "model", "endpoint", "created_at")
-    found = Run.objects.filter(pk__in=ids).select_related("session", "text")
-    found = found.only(*shown, "session__title", "text__text")
+    found = Run.objects.filter(pk__in=ids).select_related("session").only(*shown, "session__title")
     return [
-        Hit(run, _excerpt(run.text.text, words[0]) if words and words[0] not in folded(run.summary) else None)
+        Hit(run, _excerpt(run, words[0]) if words and words[0] not in folded(run.summary) else None)
         for run in found.order_by("-pk")
     ]
 
 
-def _excerpt(text: str, word: str) -> tuple[str, str, str]:
-    before, match, after = text.partition(word)
+def _excerpt(run: Run, word: str) -> tuple[str, str, str]:
+    before, match, after = passage(run.pk, word).partition(word)
     return (
         ("…" if len(before) > _CONTEXT else "") + before[-_CONTEXT:],
         match,

@@ -10,13 +10,16 @@ from playground.apps.history.search import FILTERS, PAGE_SIZE, find_runs, sessio
 from playground.apps.providers.models import ToolSecret
 from playground.apps.providers.tool_secrets import copy_secret
 from playground.apps.runs import actions
-from playground.apps.runs.models import Session, Status
+from playground.apps.runs.models import PARTIAL, Session, Status
 from playground.apps.runs.session_files import from_elsewhere, from_file, to_file, to_public_file
+from playground.apps.runs.storage.erasing import erase
+from playground.apps.runs.storage.runs import distinct_setups
 from playground.apps.web import download, go_to, reload_page, whole_number
 from playground.apps.workbench.editing import session_of
 from playground.core import jsontext
 from playground.core.phrases import InputError, _
-from playground.core.session_file.format import read_file, write_file
+from playground.core.session_file.reading import read_file
+from playground.core.session_file.writing import write_file
 from playground.core.starters import STARTERS
 from playground.core.wire.conversation import ENDPOINT_NAMES
 
@@ -81,7 +84,9 @@ def delete(request: SignedIn, session_id: int) -> HttpResponse:
 
 
 def _deleted(request: SignedIn, session_id: int) -> Session:
-    return get_object_or_404(Session.everything, owner=request.user, pk=session_id, deleted_at__isnull=False)
+    return get_object_or_404(
+        Session.everything.exclude(kind=PARTIAL), owner=request.user, pk=session_id, deleted_at__isnull=False
+    )
 
 
 @require_POST
@@ -96,14 +101,11 @@ def restore(request: SignedIn, session_id: int) -> HttpResponse:
 def destroy(request: SignedIn, session_id: int) -> HttpResponse:
     """With the snapshots that were made of it, and its tools' secret headers."""
     session = _deleted(request, session_id)
-    setups = [
-        session.setup,
-        *(run.setup for run in session.runs.filter(setup_json__regex=r'"secret":"[0-9]')),
-    ]
+    setups = [session.setup, *distinct_setups(session.runs.all())]
     named = {source.secret for setup in setups for tool in setup.tools for source in tool.remote_sources} - {
         ""
     }
-    session.delete()
+    erase(Session.everything.filter(pk=session.pk))
     # A trial's sessions name the same secrets as the session that it was made from.
     others = Session.everything.filter(owner=request.user)
     unused = [key for key in named if not others.filter(setup_json__contains=f'"secret":"{key}"').exists()]

@@ -20,6 +20,8 @@ from playground.apps.lessons.wording import in_language
 from playground.apps.providers.simulator import simulator_for
 from playground.apps.runs import actions
 from playground.apps.runs.models import Session, Status, StoredRound
+from playground.apps.runs.storage.erasing import erase
+from playground.apps.runs.storage.rounds import filed_in
 from playground.core import jsontext, records
 from playground.core.doctor.intake import examine
 from playground.core.jsontext import as_object
@@ -88,7 +90,7 @@ def _new_session(user: User, entry: Entry) -> Session:
     session.title = in_language(lesson.title)[:200]
     session.message = in_language(lesson.message) if lesson.message else session.message
     session.save()
-    session.runs.update(setup_json=session.setup_json, model=setup.model[:200])
+    session.runs.update(setup_json=session.setup_json, setup_key=None, model=setup.model[:200])
     return Session.objects.get(pk=session.pk)
 
 
@@ -98,10 +100,10 @@ def recent_attempts(session: Session) -> list[Attempt]:
         run.pk: run for run in session.runs.order_by("-pk").only("session", "status", "beside")[:CHECKED_RUNS]
     }
     by_lead: dict[int, dict[int, list[Evidence]]] = defaultdict(lambda: defaultdict(list))
-    for stored in StoredRound.objects.filter(run__in=runs).order_by("run", "position"):
-        run, round_ = runs[stored.run_id], records.load(stored.record_json, Round)
+    for (run_id, _position), filed in filed_in(StoredRound.objects.filter(run__in=runs)).items():
+        run, round_ = runs[run_id], filed.record
         if not round_.copied:
-            evidence = evidence_of(round_, bytes(stored.request).decode(), run.status)
+            evidence = evidence_of(round_, bytes(filed.request).decode(), run.status)
             by_lead[run.beside_id or run.pk][run.pk].append(evidence)
     return [Attempt(list(together.values())) for together in by_lead.values()]
 
@@ -159,7 +161,7 @@ def start_over(progress: Progress) -> None:
     if session := progress.session:
         actions.stop(session)
         # A run that is stopping still writes to its session, so that is only removed the next time.
-        Session.everything.filter(owner=progress.user, home=session.home).exclude(deleted_at=None).delete()
+        erase(Session.everything.filter(owner=progress.user, home=session.home).exclude(deleted_at=None))
         Session.objects.filter(pk=session.pk).update(deleted_at=timezone.now())
     progress.steps, progress.session, progress.draft = [], None, ""
     progress.save(update_fields=["steps", "session", "draft"])

@@ -18,6 +18,7 @@ from playground.apps.runs.state import (
     title_from,
     version_of,
 )
+from playground.apps.runs.storage.rounds import set_record
 from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import limits, records
 from playground.core.loop.directions import Directions, PlayedReply
@@ -124,7 +125,7 @@ def _resume(
         _check_room(run.session, partner=run.beside_id or tree.companions.get(run.pk))
         if position is not None:
             decide(rounds[position], decisions, prepared.plan)
-            run.rounds.filter(position=position).update(record_json=records.dump(rounds[position]))
+            set_record(run.pk, position, records.dump(rounds[position]))
         state.run.status, state.run.fault = Status.RUNNING, ""
         status.apply(change, Run.objects.filter(pk=run.pk), Status.RUNNING)
         fault = _spend_fault(Session.objects.get(pk=run.session_id), prepared)

@@ -72,7 +72,9 @@ def _follow(session: Session, run: Run, names: Collection[str]) -> dict[str, Phr
     if tools != run.setup.tools:
         run.setup = replace(run.setup, tools=tools)
         with locked(session.pk):
-            session.runs.filter(pk=run.pk, status=Status.WAITING).update(setup_json=records.dump(run.setup))
+            session.runs.filter(pk=run.pk, status=Status.WAITING).update(
+                setup_key=None, setup_json=records.dump(run.setup)
+            )
             note_activity(session.pk)
         hub.redraw(session.pk)
     return faults

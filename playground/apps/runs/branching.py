@@ -1,5 +1,6 @@
 """Change something a run received, in a copy of it. The original is kept."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 from playground.apps.runs.models import Run
@@ -12,7 +13,8 @@ from playground.core.wire.conversation import Message
 
 def edited_rounds(run: Run, position: int, slot: int | None, text: str) -> list[FiledRound]:
     """The run's rounds up to `position`, with call `slot`'s result, or else the reply's text, changed."""
-    rounds = filed_rounds([run.pk])[run.pk][: position + 1]
+    stored = filed_rounds(run.rounds.filter(position__lte=position))[run.pk]
+    rounds = [replace(filed, record=replace(deepcopy(filed.record), copied=True)) for filed in stored]
     last = rounds[-1].record if len(rounds) > position else None
     if last is None or last.reply is None or not last.complete or (slot or 0) > max(0, len(last.calls) - 1):
         raise InputError(_("Only a finished round can be edited."))
@@ -20,8 +22,6 @@ def edited_rounds(run: Run, position: int, slot: int | None, text: str) -> list[
         raise InputError(
             _("A result can have at most %(limit)s characters.", limit=f"{limits.RESULT_CHARACTERS:,}")
         )
-    for filed in rounds:
-        filed.record.copied = True
     if slot is not None and last.calls:
         record = last.calls[slot]
         record.rejection, record.faults, record.ms = None, [], None

@@ -10,7 +10,7 @@ from django.db import DatabaseError
 
 from playground.apps.runs.feed import Feed
 from playground.apps.runs.models import Status
-from playground.apps.runs.searching import index_of
+from playground.apps.runs.searching import round_row
 from playground.apps.runs.state import RunState
 from playground.apps.runs.writer import UNSTORABLE, Writer
 from playground.core.loop.events import Ended, Event, Received, RoundChanged, RoundStarted
@@ -59,7 +59,7 @@ class Driver:
         try:
             if state.turn.rounds:
                 batch.set_round(len(state.turn.rounds) - 1, state.turn.rounds[-1])
-            batch.text = index_of(run, state.turn.rounds)
+                self._index(len(state.turn.rounds) - 1)
         except Exception:
             logger.exception("Run %s failed", run.pk)
             ending, run.fault = Status.ERROR, run.fault or "bug"
@@ -73,6 +73,10 @@ class Driver:
         run.status = ending
         state.drawn.clear()
         self.feed.touch(urgent=True)
+
+    def _index(self, position: int) -> None:
+        run = self.state.run
+        self.writer.batch(run).searched.append(round_row(run, position, self.state.turn.rounds[position]))
 
     async def _follow(self, events: AsyncGenerator[Event, None]) -> str:
         state, run, writer, feed = self.state, self.state.run, self.writer, self.feed
@@ -91,6 +95,8 @@ class Driver:
                     silent = silent and not first_token
                     feed.touch(urgent=first_token)
                 case RoundStarted():
+                    if position >= 0:
+                        self._index(position)
                     position, state.parts, received, silent = position + 1, event.parts, 0, True
                     writer.batch(run).requests[position] = event.request
                     writer.batch(run).set_round(position, event.round)

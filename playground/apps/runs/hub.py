@@ -24,6 +24,7 @@ from playground.apps.runs.models import Run, Status
 from playground.apps.runs.recovery import interrupt_abandoned
 from playground.apps.runs.state import RunState
 from playground.apps.runs.supervision import supervised
+from playground.apps.runs.upkeep import keep_erasing, keep_packing
 from playground.apps.runs.writer import Writer
 from playground.core.jsontext import Json
 from playground.core.loop.events import Event
@@ -67,6 +68,8 @@ class Hub:
         if settings.SEVERAL_PROCESSES:
             self.spawn(partial(supervised, self._keep_watch))
         self.spawn(partial(supervised, self._keep_leases))
+        for upkeep in (keep_packing, keep_erasing):
+            self.spawn(partial(supervised, partial(upkeep, self._writer)))
 
     async def close(self) -> None:
         from playground.core.loop.outbound import close_clients

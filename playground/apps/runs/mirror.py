@@ -9,7 +9,7 @@ from django.utils import timezone
 from playground.apps.runs.leases import THIS_PROCESS
 from playground.apps.runs.models import Run, Segment, Status, StoredRound
 from playground.apps.runs.state import RunState, Tree
-from playground.core import records
+from playground.apps.runs.storage.rounds import records_in
 from playground.core.loop.transcript import Round
 from playground.core.wire.assemble import ReplyReader
 
@@ -39,11 +39,8 @@ class Mirror:
         row = Run.objects.filter(pk=run_id).values_list("status", "fault", "holder").first()
         if row is None:
             return None
-        stored = StoredRound.objects.filter(run=run_id, position__gte=start).order_by("position")
-        rounds = {
-            position: records.load(text, Round)
-            for position, text in stored.values_list("position", "record_json")
-        }
+        stored = records_in(StoredRound.objects.filter(run=run_id, position__gte=start))
+        rounds = {position: round_ for (_run_id, position), round_ in stored.items()}
         arriving = [position for position, round_ in rounds.items() if round_.reply is None]
         segments = Segment.objects.filter(
             run=run_id, position__in=arriving, pk__gt=self.last_segment

@@ -1,4 +1,7 @@
-"""Records are JSON in text columns: a JSON column would reorder keys and refuse NUL on PostgreSQL."""
+"""Records are JSON in text columns: a JSON column would reorder keys and refuse NUL on PostgreSQL.
+
+A column named `…_key` stands in for its loose text once that is packed: see `storage/`.
+"""
 
 from functools import cached_property
 from typing import Any
@@ -11,25 +14,34 @@ from django.utils.translation import gettext_lazy as _
 
 from playground.apps.accounts.models import User
 from playground.apps.runs.leases import Leased
+from playground.apps.runs.storage.pieces import text_of_column
 from playground.core import records
 from playground.core.loop.setup import Setup
+from playground.core.loop.transcript import OPENING, Round
+from playground.core.pieces.piece import KEY_BYTES
 from playground.core.text import folded
 from playground.core.wire.conversation import Item
 
-OPENING = tuple[Item, ...]
+# The kind of a session that is not whole: it is still being written, or is being erased.
+PARTIAL = "partial"
+
+
+def _key() -> "models.BinaryField[Any, Any]":
+    return models.BinaryField(null=True, max_length=KEY_BYTES)
 
 
 class HasSetup:
     setup_json: Any
+    setup_key: Any
 
     @cached_property
     def setup(self) -> Setup:
-        return records.load(self.setup_json, Setup)
+        return records.load(text_of_column(self.setup_json, self.setup_key), Setup)
 
 
 class _InUse(models.Manager["Session"]):
     def get_queryset(self) -> models.QuerySet["Session"]:
-        return super().get_queryset().filter(deleted_at=None).exclude(kind="snapshot")
+        return super().get_queryset().filter(deleted_at=None).exclude(kind__in=("snapshot", PARTIAL))
 
 
 class Session(HasSetup, models.Model):
@@ -54,6 +66,8 @@ class Session(HasSetup, models.Model):
     updated_at = models.DateTimeField(default=timezone.now)
     # The message being typed.
     message = models.TextField(blank=True)
+    # A copy of a session shares the setup's pieces until it is first changed.
+    setup_key = _key()
     setup_json = models.TextField()
 
     objects = _InUse()
@@ -112,8 +126,13 @@ class Run(HasSetup, Leased):
     touched_at = models.DateTimeField(default=timezone.now)
     # How its message begins, for lists to show.
     summary = models.TextField(blank=True)
+    opening_key = _key()
+    setup_key = _key()
     opening_json = models.TextField(blank=True)
     setup_json = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=models.Q(setup_key=None), name="loose_runs")]
 
     def __str__(self) -> str:
         return self.summary[:60]
@@ -125,19 +144,58 @@ class Run(HasSetup, Leased):
     @cached_property
     def opening(self) -> tuple[Item, ...]:
         """What it adds to the conversation before its first round: usually one message from the user."""
-        return records.load(self.opening_json, OPENING)
+        return records.load(text_of_column(self.opening_json, self.opening_key), OPENING)
 
     @property
     def is_active(self) -> bool:
         return self.status in (Status.RUNNING, Status.WAITING)
 
 
-class RunText(models.Model):
+class StoredPiece(models.Model):
+    """Read and written by `storage/pieces.py`."""
+
+    key = models.BinaryField(max_length=KEY_BYTES, unique=True)
+    kind = models.CharField(max_length=1)
+    # In bytes, as stored.
+    size = models.PositiveIntegerField()
+    text = models.TextField(blank=True)
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return bytes(self.key).hex()
+
+
+class Holding(models.Model):
+    session = models.ForeignKey(Session, models.PROTECT, related_name="holdings", db_index=False)
+    piece = models.ForeignKey(StoredPiece, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "piece"], name="one_holding_per_piece")]
+
+    def __str__(self) -> str:
+        return f"{self.session_id} holds {self.piece_id}"
+
+
+class SearchText(models.Model):
     """What a search scans, apart from the runs so that it stays small."""
 
-    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="text")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
+    part = models.PositiveIntegerField()
     tools = models.TextField()
+    # In place of a long text.
+    piece = models.ForeignKey(
+        StoredPiece,
+        models.DO_NOTHING,
+        to_field="key",
+        null=True,
+        related_name="+",
+        db_index=False,
+        db_constraint=False,
+    )
     text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "part"], name="one_search_text_per_part")]
 
     def __str__(self) -> str:
         return self.text[:60]
@@ -146,14 +204,28 @@ class RunText(models.Model):
 class StoredRound(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="rounds", db_index=False)
     position = models.PositiveIntegerField()
+    record_key = _key()
+    request_key = _key()
+    # In place of its segments.
+    reply_key = _key()
+    timings_key = _key()
     record_json = models.TextField()
     request = models.BinaryField()
 
     class Meta:
+        indexes = [models.Index(fields=["id"], condition=models.Q(record_key=None), name="loose_rounds")]
         constraints = [models.UniqueConstraint(fields=["run", "position"], name="one_round_per_position")]
 
     def __str__(self) -> str:
         return f"{self.run_id}.{self.position}"
+
+    @cached_property
+    def record(self) -> Round:
+        return records.load(text_of_column(self.record_json, self.record_key), Round)
+
+    @cached_property
+    def raw_request(self) -> bytes:
+        return text_of_column(self.request, self.request_key)
 
 
 class Segment(models.Model):

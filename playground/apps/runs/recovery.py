@@ -7,8 +7,8 @@ from django.db import DatabaseError, transaction
 
 from playground.apps.runs import leases, status
 from playground.apps.runs.models import Run, Status
-from playground.apps.runs.searching import index_of
-from playground.apps.runs.state import raw_reply
+from playground.apps.runs.searching import index, round_row
+from playground.apps.runs.storage.rounds import raw_reply, records_in, set_record
 from playground.core import records
 from playground.core.loop.transcript import Round
 from playground.core.phrases import _
@@ -35,13 +35,12 @@ def interrupt_abandoned() -> list[int]:
 
 
 def _keep_what_arrived(run: Run) -> None:
-    stored = run.rounds.order_by("position").values_list("record_json", flat=True)
-    rounds = [records.load(record, Round) for record in stored]
+    rounds = list(records_in(run.rounds.all()).values())
     if rounds:
         last = len(rounds) - 1
         cut_short(rounds[last], raw_reply(run.pk, last))
-        run.rounds.filter(position=last).update(record_json=records.dump(rounds[last]))
-    index_of(run, rounds).save()
+        set_record(run.pk, last, records.dump(rounds[last]))
+    index([round_row(run, position, round_) for position, round_ in enumerate(rounds)])
 
 
 def cut_short(round_: Round, raw: bytes) -> Round:

@@ -1,19 +1,26 @@
 """Sessions into the file's records and back: what export, fork, share and duplicate all do."""
 
-import json
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 
-from django.db import transaction
+from django.db import DatabaseError
+from django.db.models import QuerySet
+from django.utils import timezone
 
 from playground.apps.accounts.models import User
 from playground.apps.providers.choices import default_choice
 from playground.apps.providers.known_secrets import redactor_of
-from playground.apps.runs.models import Segment, Session, Status, StoredRound
+from playground.apps.runs.models import PARTIAL, Session, Status, StoredRound
 from playground.apps.runs.recovery import cut_short
+from playground.apps.runs.storage.erasing import erase
+from playground.apps.runs.storage.pieces import keep
+from playground.apps.runs.storage.rounds import filed_in
+from playground.apps.runs.storage.runs import with_openings, with_setups
 from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import records
-from playground.core.loop.transcript import Round
+from playground.core.phrases import InputError, _
+from playground.core.pieces.piece import in_pieces
 from playground.core.secrets.redactor import Hidden
 from playground.core.session_file.format import FiledRound, FiledRun, SessionFile
 from playground.core.session_file.redaction import for_others, received
@@ -26,8 +33,8 @@ def to_file(session: Session, run_ids: list[int] | None = None) -> SessionFile:
         session.runs.order_by("pk") if run_ids is None else session.runs.filter(pk__in=run_ids).order_by("pk")
     )
     # Statuses are read first, so a run that reads as ended has all its rounds.
-    found = list(runs)
-    rounds = filed_rounds([run.pk for run in found])
+    found = with_setups(with_openings(runs))
+    rounds = filed_rounds(StoredRound.objects.filter(run__in=runs.values("pk")))
     numbers = {run.pk: number for number, run in enumerate(found, 1)}
     filed = [
         FiledRun(
@@ -47,19 +54,13 @@ def to_file(session: Session, run_ids: list[int] | None = None) -> SessionFile:
     return SessionFile(title=session.title, setup=session.setup, message=session.message, runs=filed)
 
 
-def filed_rounds(run_ids: list[int]) -> dict[int, list[FiledRound]]:
-    # Rounds before segments, for the same reason as in `to_file`.
-    found = list(StoredRound.objects.filter(run__in=run_ids).order_by("run", "position"))
-    segments = defaultdict(list)
-    for segment in Segment.objects.filter(run__in=run_ids).order_by("pk"):
-        segments[segment.run_id, segment.position].append(segment)
+def filed_rounds(stored: QuerySet[StoredRound]) -> dict[int, list[FiledRound]]:
+    """By the id of their run."""
     rounds = defaultdict(list)
-    for stored in found:
-        own = segments[stored.run_id, stored.position]
-        reply = b"".join(segment.data for segment in own)
-        timings = [(length, ms) for segment in own for length, ms in json.loads(segment.timings_json)]
-        record = cut_short(records.load(stored.record_json, Round), reply)
-        rounds[stored.run_id].append(FiledRound.of(record, bytes(stored.request), reply, timings))
+    for (run_id, _position), filed in filed_in(stored).items():
+        if filed.record.reply is None:
+            cut_short(filed.record, bytes(filed.reply))
+        rounds[run_id].append(filed)
     return rounds
 
 
@@ -69,15 +70,27 @@ def to_public_file(session: Session, file: SessionFile | None = None) -> tuple[S
     return for_others(file or to_file(session), redact), redact.hidden
 
 
-@transaction.atomic
-def from_file(user: User, file: SessionFile, kind: str = "") -> Session:
+def from_file(user: User, file: SessionFile, kind: str = "", source: Session | None = None) -> Session:
+    """All or nothing, in many short writes: nobody sees the session until it is whole."""
     session = Session.objects.create(
-        owner=user,
-        kind=kind,
-        title=storable(file.title),
-        message=storable(file.message),
-        setup_json=records.dump(file.setup),
+        owner=user, kind=PARTIAL, source=source, title=storable(file.title), message=storable(file.message)
     )
+    row, setup = Session.everything.filter(pk=session.pk), in_pieces(records.dump(file.setup).encode())
+    try:
+        keep({session.pk: [setup]})
+        # Each sign of life keeps it from being erased as a leftover.
+        store_runs(_new_runs(session, file), lambda: row.update(updated_at=timezone.now()))
+        if not row.filter(deleted_at=None).update(kind=kind, setup_key=setup.key):
+            raise InputError(_("The session was deleted while it was being copied."))
+    except BaseException:
+        # Where the database itself has failed, it is erased later, as a leftover.
+        with suppress(DatabaseError):
+            erase(row)
+        raise
+    return row.get()
+
+
+def _new_runs(session: Session, file: SessionFile) -> list[NewRun]:
     runs: dict[int | None, NewRun] = {}
     for filed in file.runs:
         runs[filed.id] = NewRun(
@@ -92,8 +105,7 @@ def from_file(user: User, file: SessionFile, kind: str = "") -> Session:
             beside=runs.get(filed.beside),
             branched_from=runs.get(filed.branched_from),
         )
-    store_runs(list(runs.values()))
-    return session
+    return list(runs.values())
 
 
 def from_elsewhere(user: User, file: SessionFile) -> Session:

@@ -12,10 +12,11 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from playground.apps.runs.models import Run, Segment, Session, StoredRound
-from playground.core import records
+from playground.apps.runs.models import Run, Session, StoredRound
+from playground.apps.runs.storage.rounds import records_in
+from playground.apps.runs.storage.runs import with_openings
 from playground.core.loop.setup import Setup, Tool
-from playground.core.loop.transcript import Round, Turn
+from playground.core.loop.transcript import Turn
 from playground.core.wire.reply import Part
 
 
@@ -98,18 +99,17 @@ class Tree:
             return []
         wanted = [*run_ids, *(self.companions[run_id] for run_id in run_ids if run_id in self.companions)]
         rounds = defaultdict(list)
-        stored = StoredRound.objects.filter(run__in=wanted).order_by("run", "position")
-        for run_id, record in stored.values_list("run", "record_json"):
-            rounds[run_id].append(records.load(record, Round))
+        for (run_id, _position), round_ in records_in(StoredRound.objects.filter(run__in=wanted)).items():
+            rounds[run_id].append(round_)
         siblings = self._siblings_of(wanted)
         states = {
             run.pk: RunState(run, Turn(run.opening, rounds[run.pk]), siblings[run.pk])
-            for run in Run.objects.filter(pk__in=wanted).defer("setup_json")
+            for run in with_openings(Run.objects.filter(pk__in=wanted))
         }
         for run_id, state in states.items():
-            # These may be drawn on the event loop, where a deferred column cannot be fetched.
+            # These may be drawn on the event loop, where nothing can be fetched.
             if state.run.is_active or run_id == run_ids[-1]:
-                state.run.refresh_from_db(fields=["setup_json"])
+                state.run.setup  # noqa: B018
             state.companion = states.get(self.companions.get(run_id, 0))
         return [states[run_id] for run_id in run_ids]
 
@@ -122,23 +122,6 @@ class Tree:
             run_id: {pk: beginnings.get(pk, "") for pk in fork if pk in beginnings or pk == run_id}
             for run_id, fork in forks.items()
         }
-
-
-def raw_reply(run_id: int, position: int) -> bytes:
-    segments = Segment.objects.filter(run=run_id, position=position).order_by("pk")
-    return b"".join(segments.values_list("data", flat=True))
-
-
-def timed_chunks(run_id: int, position: int) -> Iterator[tuple[bytes, float]]:
-    """The reply as it arrived, with the milliseconds since its request."""
-    for segment in Segment.objects.filter(run=run_id, position=position).order_by("pk"):
-        data, start, ms = bytes(segment.data), 0, 0.0
-        for length, ms in json.loads(segment.timings_json):
-            yield data[start : start + length], ms
-            start += length
-        # Masking for a share can change the length.
-        if data[start:]:
-            yield data[start:], ms
 
 
 def note_activity(session_id: int) -> None:

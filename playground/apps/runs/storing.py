@@ -1,24 +1,32 @@
 """The one way in which runs enter the database: started, branched, imported or made by a trial."""
 
-import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.utils import timezone
 
-from playground.apps.runs.models import OPENING, Run, RunText, Segment, StoredRound
-from playground.apps.runs.searching import index_of
+from playground.apps.runs.models import Run
+from playground.apps.runs.searching import index, opening_row, round_row
 from playground.apps.runs.status import first_fields
+from playground.apps.runs.storage.batches import batches, short_write
+from playground.apps.runs.storage.packing import stowed
+from playground.apps.runs.storage.pieces import keep
 from playground.core import records
 from playground.core.loop.setup import Setup
-from playground.core.loop.transcript import summary_of
-from playground.core.session_file.format import FiledRound
+from playground.core.loop.transcript import OPENING, summary_of
+from playground.core.phrases import _
+from playground.core.pieces.piece import Piece, in_pieces
+from playground.core.progress import report_progress
+from playground.core.session_file.format import FiledRound, once_each
 from playground.core.text import storable
 from playground.core.wire.conversation import Item
 
 _LINKS = ("parent", "beside", "branched_from")
+_MOST_RUNS = 100
 
 
 @dataclass(eq=False)
@@ -31,29 +39,81 @@ class NewRun:
     provider_name: str = ""
     created_at: datetime = field(default_factory=timezone.now)
     tab: str = ""
-    # Each is the id of a stored run, or another run that is stored with this one.
+    # Each is the id of a stored run, or an earlier one of the runs that are stored with this one.
     parent: "int | NewRun | None" = None
     beside: "int | NewRun | None" = None
     branched_from: "int | NewRun | None" = None
 
 
-@transaction.atomic(savepoint=False)
-def store_runs(new_runs: Sequence[NewRun]) -> list[Run]:
-    """All or none, with one statement for many rows. The rows come back in the order given."""
-    # A trial's runs share a few setups.
-    setups = {id(new.setup): new.setup for new in new_runs}
-    dumped = {key: records.dump(setup) for key, setup in setups.items()}
-    runs = {new: _row(new, dumped[id(new.setup)]) for new in new_runs}
-    Run.objects.bulk_create(runs.values())
-    _link(runs)
-    _store_rounds(runs)
-    RunText.objects.bulk_create(
-        index_of(run, [filed.record for filed in new.rounds]) for new, run in runs.items()
-    )
-    return list(runs.values())
+def store_runs(new_runs: Sequence[NewRun], after_batch: Callable[[], object] = lambda: None) -> list[Run]:
+    """The rows, in the order given.
+
+    This takes several writes. Make them one with a transaction, or hide the session until the end.
+    """
+    store = _Store()
+    for batch in batches(new_runs, most=_MOST_RUNS):
+        store.add_runs(batch)
+        store.add_rounds(batch)
+        after_batch()
+        report_progress(_("Storing runs"), len(store.rows), len(new_runs))
+    return list(store.rows.values())
 
 
-def _row(new: NewRun, setup_json: str) -> Run:
+class _Store:
+    def __init__(self) -> None:
+        self.rows: dict[NewRun, Run] = {}
+        self._pieces_of = once_each(lambda record: in_pieces(records.dump(record).encode()))
+        self._stowed = once_each(lambda opening: stowed(records.dump(opening, OPENING)))
+
+    def add_runs(self, batch: list[NewRun]) -> None:
+        texts: dict[int, list[Piece]] = defaultdict(list)
+        for new in batch:
+            setup, (opening_json, opening) = self._pieces_of(new.setup), self._stowed(new.opening)
+            texts[new.session_id] += filter(None, (setup, opening))
+            self.rows[new] = row = _row(new)
+            row.setup_key, row.opening_json, row.opening_key = (
+                setup.key,
+                opening_json,
+                opening and opening.key,
+            )
+        keep(texts)
+        with short_write():
+            Run.objects.bulk_create(self.rows[new] for new in batch)
+            self._link(batch)
+        index([opening_row(self.rows[new]) for new in batch])
+
+    def _link(self, batch: list[NewRun]) -> None:
+        """Points the runs at one another, now that they have ids."""
+        for name in _LINKS:
+            pairs = []
+            for new in batch:
+                if isinstance(other := getattr(new, name), NewRun):
+                    setattr(self.rows[new], f"{name}_id", self.rows[other].pk)
+                    pairs.append((self.rows[other].pk, self.rows[new].pk))
+            if pairs:
+                # Django's bulk_update builds an expression for each row, which is slower than storing it was.
+                with connection.cursor() as cursor:
+                    cursor.executemany(f"UPDATE runs_run SET {name}_id = %s WHERE id = %s", pairs)
+
+    def add_rounds(self, batch: list[NewRun]) -> None:
+        for rounds in batches((self.rows[new], *placed) for new in batch for placed in enumerate(new.rounds)):
+            texts: dict[int, list[Piece]] = defaultdict(list)
+            rows: list[tuple[Any, ...]] = []
+            for run, position, filed in rounds:
+                own = (self._pieces_of(filed.record), filed.request, filed.reply, filed.timings)
+                texts[run.session_id] += own
+                rows.append((run.pk, position, b"", *(text.key for text in own)))
+            keep(texts)
+            with short_write(), connection.cursor() as cursor:
+                cursor.executemany(
+                    "INSERT INTO runs_storedround (run_id, position, record_json, request, record_key,"
+                    " request_key, reply_key, timings_key) VALUES (%s, %s, '', %s, %s, %s, %s, %s)",
+                    rows,
+                )
+            index([round_row(run, position, filed.record) for run, position, filed in rounds])
+
+
+def _row(new: NewRun) -> Run:
     run = Run(
         session_id=new.session_id,
         provider_name=storable(new.provider_name),
@@ -62,43 +122,8 @@ def _row(new: NewRun, setup_json: str) -> Run:
         created_at=new.created_at,
         tab=new.tab,
         summary=storable(summary_of(new.opening)),
-        opening_json=records.dump(new.opening, OPENING),
-        setup_json=setup_json,
         **{f"{name}_id": link for name in _LINKS if isinstance(link := getattr(new, name), int)},
         **first_fields(new.status, new.created_at),
     )
-    run.opening = new.opening
+    run.opening, run.setup = new.opening, new.setup
     return run
-
-
-def _link(runs: dict[NewRun, Run]) -> None:
-    """Points the runs at one another, now that they have ids."""
-    for name in _LINKS:
-        pairs = []
-        for new, run in runs.items():
-            if isinstance(other := getattr(new, name), NewRun):
-                setattr(run, f"{name}_id", runs[other].pk)
-                pairs.append((runs[other].pk, run.pk))
-        if pairs:
-            # Django's bulk_update builds an expression for each row, which is slower than storing it was.
-            with connection.cursor() as cursor:
-                cursor.executemany(f"UPDATE runs_run SET {name}_id = %s WHERE id = %s", pairs)
-
-
-def _store_rounds(runs: dict[NewRun, Run]) -> None:
-    rounds = [(run.pk, *placed) for new, run in runs.items() for placed in enumerate(new.rounds)]
-    StoredRound.objects.bulk_create(
-        StoredRound(
-            run_id=run_id,
-            position=position,
-            record_json=records.dump(filed.record),
-            request=filed.request.encode(),
-        )
-        for run_id, position, filed in rounds
-    )
-    Segment.objects.bulk_create(
-        Segment(
-            run_id=run_id, position=position, data=filed.reply_bytes, timings_json=json.dumps(filed.timings)
-        )
-        for run_id, position, filed in rounds
-    )

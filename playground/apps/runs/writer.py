@@ -16,10 +16,14 @@ from typing import Any, TypeVar
 from django.db import DatabaseError, InterfaceError, InternalError, OperationalError, connection, transaction
 
 from playground.apps.runs import leases, status
-from playground.apps.runs.models import Run, RunText, Segment, Status, StoredRound
+from playground.apps.runs.models import Run, Segment, Status, StoredRound
+from playground.apps.runs.searching import SearchRow, index
+from playground.apps.runs.storage.pieces import keep
+from playground.apps.runs.storage.rounds import set_record
 from playground.apps.runs.supervision import supervised
 from playground.core import records
 from playground.core.loop.transcript import Round
+from playground.core.pieces.piece import in_pieces
 
 T = TypeVar("T")
 
@@ -28,6 +32,7 @@ INTERVAL_SECONDS = 0.25
 PATIENCE_SECONDS = 15
 # The fault of a run with something that can never be stored.
 UNSTORABLE = "unstorable"
+_LONGEST_LOOSE_REQUEST = 32 * 2**10
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +49,7 @@ class Batch:
     chunks: dict[int, list[tuple[int, bytes, float]]] = field(default_factory=dict)
     ending: str = ""
     fault: str = ""
-    text: RunText | None = None
+    searched: list[SearchRow] = field(default_factory=list)
     waiters: list[asyncio.Future[bool]] = field(default_factory=list)
     has_failed: bool = False
     is_ours: bool = True
@@ -54,7 +59,7 @@ class Batch:
 
     def keep_only_the_ending(self) -> None:
         """So that the session is not stuck, and no round is stored after a gap."""
-        self.requests, self.records, self.chunks, self.text = {}, {}, {}, None
+        self.requests, self.records, self.chunks, self.searched = {}, {}, {}, []
         self.ending, self.fault = self.ending and Status.ERROR, UNSTORABLE
 
     def absorb(self, later: "Batch") -> None:
@@ -63,7 +68,8 @@ class Batch:
         for position, chunks in later.chunks.items():
             self.chunks.setdefault(position, []).extend(chunks)
         if later.ending:
-            self.ending, self.fault, self.text = later.ending, later.fault, later.text
+            self.ending, self.fault = later.ending, later.fault
+        self.searched += later.searched
         self.waiters += later.waiters
 
 
@@ -73,6 +79,8 @@ class Writer:
         self._writing: list[Batch] = []
         self._thread = ThreadPoolExecutor(1, "writer")
         self._pending, self._hurry = asyncio.Event(), asyncio.Event()
+        # Set when a round has been stored for the last time, and so can be packed.
+        self.finished_round = asyncio.Event()
         self._task = asyncio.create_task(supervised(self._write_forever))
 
     def batch(self, run: Run) -> Batch:
@@ -126,6 +134,8 @@ class Writer:
             self._batches[batch.run.pk] = batch
         for batch in written:
             if batch not in unstored:
+                if batch.searched:
+                    self.finished_round.set()
                 for waiter in batch.waiters:
                     waiter.set_result(batch.is_ours and batch.run.fault != UNSTORABLE)
 
@@ -181,13 +191,9 @@ def _write(batches: list[Batch]) -> None:
         run_id = batch.run.pk
         for position, record in batch.records.items():
             if position in batch.requests:
-                new_rounds.append(
-                    StoredRound(
-                        run_id=run_id, position=position, record_json=record, request=batch.requests[position]
-                    )
-                )
+                new_rounds.append(_new_round(batch.run, position, record, batch.requests[position]))
             else:
-                StoredRound.objects.filter(run=run_id, position=position).update(record_json=record)
+                set_record(run_id, position, record)
         for position, chunks in batch.chunks.items():
             timings = json.dumps(
                 [(len(data), round(ms, 1)) for _offset, data, ms in chunks], separators=(",", ":")
@@ -198,10 +204,9 @@ def _write(batches: list[Batch]) -> None:
                     run_id=run_id, position=position, offset=chunks[0][0], data=joined, timings_json=timings
                 )
             )
-        if batch.text:
-            batch.text.save()
         if batch.ending:
             status.apply("end", Run.objects.filter(pk=run_id), batch.ending, batch.fault)
+    index([row for batch in batches for row in batch.searched])
     StoredRound.objects.bulk_create(
         new_rounds, update_conflicts=True, unique_fields=["run", "position"], update_fields=["record_json"]
     )
@@ -211,3 +216,11 @@ def _write(batches: list[Batch]) -> None:
         unique_fields=["run", "position", "offset"],
         update_fields=["data", "timings_json"],
     )
+
+
+def _new_round(run: Run, position: int, record: str, request: bytes) -> StoredRound:
+    """A long request is mostly the one before it, and is not worth writing loose."""
+    if len(request) <= _LONGEST_LOOSE_REQUEST:
+        return StoredRound(run=run, position=position, record_json=record, request=request)
+    keep({run.session_id: [text := in_pieces(request)]})
+    return StoredRound(run=run, position=position, record_json=record, request=b"", request_key=text.key)

@@ -3,7 +3,6 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -16,6 +15,8 @@ from playground.apps.accounts.signals import access_changed
 from playground.apps.runs.models import Session
 from playground.apps.runs.session_files import from_file, to_file, to_public_file
 from playground.apps.runs.state import Tree, title_from
+from playground.apps.runs.storage.erasing import erase
+from playground.apps.runs.storage.runs import with_openings
 from playground.apps.sharing.forms import LinkForm
 from playground.apps.sharing.models import HiddenList, Link, Share
 from playground.apps.sharing.offline import offline_page
@@ -41,12 +42,9 @@ def prepare(request: SignedIn, session_id: int) -> HttpResponse:
     file = to_file(session, run_ids)
     file.title, file.message = _title_for(session, run_ids), "" if run_ids else file.message
     file, hidden = to_public_file(session, file)
-    with transaction.atomic():
-        _drop_unused_snapshots(session)
-        snapshot = from_file(request.user, file, kind="snapshot")
-        snapshot.source = session
-        snapshot.save(update_fields=["source"])
-        HiddenList.keep(snapshot, hidden)
+    _drop_unused_snapshots(session)
+    snapshot = from_file(request.user, file, kind="snapshot", source=session)
+    HiddenList.keep(snapshot, hidden)
     return go_to(reverse("share-preview", args=[session.pk, snapshot.pk]))
 
 
@@ -54,7 +52,7 @@ def _title_for(session: Session, run_ids: list[int]) -> str:
     """A session is named after its first message, which may belong to a conversation that stays private."""
     shared: list[str] = []
     private: set[str] = set()
-    for run in session.runs.filter(parent=None).order_by("pk").only("session", "opening_json"):
+    for run in with_openings(session.runs.filter(parent=None).order_by("pk")):
         asked = (item.text for item in run.opening if isinstance(item, Message) and item.role == "user")
         if run.pk in run_ids:
             shared += map(title_from, asked)
@@ -69,7 +67,7 @@ def _title_for(session: Session, run_ids: list[int]) -> str:
 def _drop_unused_snapshots(session: Session) -> None:
     """Recent ones may still be open as previews."""
     old = timezone.now() - timedelta(hours=1)
-    Session.everything.filter(source=session, shown_by=None, updated_at__lt=old).delete()
+    erase(Session.everything.filter(source=session, shown_by=None, updated_at__lt=old))
 
 
 def _snapshot(request: SignedIn, session_id: int, snapshot_id: int) -> Session:

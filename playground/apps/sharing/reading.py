@@ -12,7 +12,7 @@ from playground.apps.sharing.models import Link, Share
 from playground.apps.sharing.viewing import Viewing, title_of
 from playground.apps.tools.models import LibraryTool
 from playground.apps.web import download
-from playground.core.session_file.format import write_file
+from playground.core.session_file.writing import write_file
 
 MOST_ON_SHELF = 500
 

@@ -11,10 +11,10 @@ from playground.apps.providers.known_secrets import redactor_of
 from playground.apps.runs.models import Session, StoredRound
 from playground.apps.runs.session_files import to_file
 from playground.apps.runs.state import RunState, Tree
+from playground.apps.runs.storage.runs import distinct_setups
 from playground.apps.sharing.public_runs import PublicRun, learn_from
 from playground.apps.workbench.bench import run_id_in
 from playground.apps.workbench.inspector.pane import RoundPane, stored_round
-from playground.core import records
 from playground.core.loop.setup import Setup
 from playground.core.secrets.redactor import Hidden
 from playground.core.session_file.format import SessionFile
@@ -26,8 +26,8 @@ def redactor_for(session: Session) -> SessionRedactor:
     if session.kind == "snapshot":
         return SessionRedactor()
     redact = redactor_of(session.owner)
-    for text in {session.setup_json, *session.runs.values_list("setup_json", flat=True).distinct()}:
-        redact.learn_setup(records.load(text, Setup))
+    for setup in (session.setup, *distinct_setups(session.runs.all())):
+        redact.learn_setup(setup)
     return redact
 
 
@@ -35,7 +35,7 @@ def title_of(session: Session, redact: SessionRedactor | None = None) -> str:
     if session.kind == "snapshot":
         return session.title
     redact = redact or redactor_of(session.owner)
-    if first := session.runs.order_by("pk").only("session", "opening_json").first():
+    if first := session.runs.order_by("pk").first():
         redact.learn(first.opening)
     return redact.title(session.title)
 
@@ -71,9 +71,8 @@ class Viewing:
     def hidden(self) -> list[Hidden]:
         """What a live link hides so far, in all its runs."""
         self._load([run_id for run_id in self.tree.leads if run_id not in self.path])
-        used = self.session.runs.values_list("setup_json", flat=True).distinct()
-        for text in used or [self.session.setup_json]:
-            self.redact.setup(records.load(text, Setup))
+        for setup in distinct_setups(self.session.runs.all()) or [self.session.setup]:
+            self.redact.setup(setup)
         return self.redact.hidden
 
     def pane(self, query: QueryDict) -> RoundPane | None:

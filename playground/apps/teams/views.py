@@ -18,6 +18,7 @@ from playground.apps.providers.offers import today
 from playground.apps.runs.actions import stop
 from playground.apps.runs.leases import ask_to_stop
 from playground.apps.runs.models import Session, Status
+from playground.apps.runs.storage.erasing import erase
 from playground.apps.teams.forms import InviteForm, RoleForm, SitesForm, roles_given_by
 from playground.apps.teams.models import Invite
 from playground.apps.trials.models import ProviderCheck, Trial
@@ -84,7 +85,7 @@ def remove(request: SignedIn, user_id: int) -> HttpResponse:
     person.epoch += 1
     person.save(update_fields=["is_active", "epoch"])
     if not person.is_active:
-        Session.everything.filter(owner=person, kind="snapshot").delete()
+        erase(Session.everything.filter(owner=person, kind="snapshot"))
         person.shares.all().delete()
         person.invite_set.all().delete()
         _renew_invites(request, Invite.known_to(person))

@@ -150,7 +150,7 @@ def _redraw(request: SignedIn, trial: Trial, *parts: str, page: Any = None, **mo
 def _new_draft(session: Session) -> Trial:
     title = session.title or gettext("Untitled trial")
     return Trial.objects.create(
-        owner=session.owner, session=session, title=title, setup_json=session.setup_json
+        owner=session.owner, session=session, title=title, setup_json=records.dump(session.setup)
     )
 
 

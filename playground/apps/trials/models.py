@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from playground.apps.providers.choices import ProviderOption
 from playground.apps.runs.leases import Leased
 from playground.apps.runs.models import Run, Session
+from playground.apps.runs.storage.erasing import erase
 from playground.apps.sharing.models import Link
 from playground.core import records
 from playground.core.loop.connection import origin_of
@@ -80,7 +81,7 @@ class Trial(Job):
     def delete(self, *arguments: Any, **options: Any) -> Any:
         # Stopped first, so that no batch of runs arrives between the two deletions.
         Trial.objects.filter(pk=self.pk).update(holder="")
-        Session.everything.filter(hosting__trial=self).delete()
+        erase(Session.everything.filter(hosting__trial=self))
         return super().delete(*arguments, **options)
 
     @cached_property
@@ -90,7 +91,7 @@ class Trial(Job):
     @cached_property
     def setup(self) -> Setup:
         following = self.status == Stage.DRAFT and self.followed
-        return records.load(following.setup_json if following else self.setup_json, Setup)
+        return following.setup if following else records.load(self.setup_json, Setup)
 
     @cached_property
     def cases(self) -> list[Case]:

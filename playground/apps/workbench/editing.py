@@ -29,9 +29,10 @@ def changing(request: SignedIn, session_id: int) -> Iterator[Session]:
     tab = request.POST.get("tab", "")[:32]
     with locked(session_id):
         session = session_of(request, session_id)
+        before = session.setup_json or records.dump(session.setup)
         yield session
         setup_json = records.dump(session.setup)
-        if setup_json == session.setup_json:
+        if setup_json == before:
             return
         session.setup_json, session.edited_by, session.updated_at = setup_json, tab, timezone.now()
         session.save(update_fields=["setup_json", "edited_by", "updated_at"])

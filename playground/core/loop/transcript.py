@@ -11,6 +11,8 @@ from playground.core.wire.reply import Reply
 # How the loop can end. A store adds "running", "stopped" and "interrupted".
 Ending = Literal["complete", "waiting", "capped", "truncated", "refused", "error", "invalid"]
 CallState = Literal["ready", "asking", "confirming", "running", "done"]
+# What a run adds to the conversation before its first round.
+OPENING = tuple[Item, ...]
 
 
 @dataclass

@@ -1,19 +1,21 @@
 """Take out of a session whatever must not leave its owner: providers, and secrets stored or typed."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import is_dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
+from playground.core import records
 from playground.core.loop.setup import SIMULATOR, Setup, Tool
 from playground.core.loop.source_setups import HttpSetup
 from playground.core.loop.transcript import Round
 from playground.core.phrases import Phrase, _
+from playground.core.pieces.piece import Piece, in_pieces, rewriter
 from playground.core.secrets.finding import Place, Secret, find, in_body, in_headers, in_url, masked_url
 from playground.core.secrets.redactor import Redactor
-from playground.core.session_file.format import FiledRound, SessionFile
+from playground.core.session_file.format import TIMINGS, FiledRound, SessionFile, once_each, timings_piece
 from playground.core.wire.conversation import Message
 
 SETUP, CONVERSATION, WIRE = _("Setup"), _("Conversation"), _("Wire")
@@ -125,27 +127,39 @@ def for_others(session: SessionFile, redact: SessionRedactor) -> SessionFile:
     for setup in session.setups:
         redact.learn_setup(setup)
     redact.learn([session.message, *((run.opening, run.turn.rounds) for run in session.runs)])
-    setup = redact.setup(session.setup)
+    session = session.with_setups(redact.setup).with_rounds(_round_redactor(redact))
+    opening = once_each(lambda items: redact(items, CONVERSATION))
     runs = [
         replace(
             run,
-            setup=redact.setup(run.setup),
-            opening=redact(run.opening, CONVERSATION),
+            opening=opening(run.opening),
             provider_name=redact.text(run.provider_name, CONVERSATION)[:100],
-            rounds=[_public_round(filed, redact) for filed in run.rounds],
         )
         for run in session.runs
     ]
     title, message = redact.title(session.title)[:200], redact.text(session.message, CONVERSATION)
-    return replace(session, title=title, setup=setup, message=message, runs=runs)
+    return replace(session, title=title, message=message, runs=runs)
 
 
-def _public_round(filed: FiledRound, redact: SessionRedactor) -> FiledRound:
-    record, request, reply = redact.round(filed.record), filed.request.encode(), filed.reply_bytes
-    hidden_request = redact.data(request, WIRE)
-    hidden_reply, timings = redact.timed_reply(reply, filed.timings, WIRE)
-    record.masked |= (hidden_request, hidden_reply) != (request, reply)
-    return FiledRound.of(record, hidden_request, hidden_reply, timings)
+def _round_redactor(redact: SessionRedactor) -> Callable[[FiledRound], FiledRound]:
+    """Only a piece that held a secret is made anew. The rest stay shared with the original."""
+    public_record, public_request = once_each(redact.round), rewriter(lambda data: redact.data(data, WIRE))
+
+    @cache
+    def public_reply(reply: Piece, timings: Piece) -> tuple[Piece, Piece]:
+        # Whole, since a secret may be split across its deltas.
+        raw = bytes(reply)
+        hidden, retimed = redact.timed_reply(raw, records.load(bytes(timings), TIMINGS), WIRE)
+        return (reply, timings) if hidden == raw else (in_pieces(hidden), timings_piece(retimed))
+
+    def public_round(filed: FiledRound) -> FiledRound:
+        record, request = public_record(filed.record), public_request(filed.request)
+        reply, timings = public_reply(filed.reply, filed.timings)
+        if (request, reply) != (filed.request, filed.reply):
+            record = replace(record, masked=True)
+        return FiledRound(record, request, reply, timings)
+
+    return public_round
 
 
 def received_tool(tool: Tool) -> Tool:
@@ -158,11 +172,16 @@ def received_tool(tool: Tool) -> Tool:
 
 def received(session: SessionFile) -> SessionFile:
     """Whatever a file says, it names none of the receiver's providers or secrets."""
-    session = deepcopy(session)
-    for setup in session.setups:
-        setup.provider = SIMULATOR if setup.provider == SIMULATOR else ""
-        setup.tools = [received_tool(tool) for tool in setup.tools]
-    # What a provider stored under the author's key cannot be chained to.
-    for filed in (filed for run in session.runs for filed in run.rounds):
-        filed.record.stored = False
-    return session
+    unchained = once_each(_unchained)
+    session = session.with_rounds(lambda filed: replace(filed, record=unchained(filed.record)))
+    return session.with_setups(_received_setup)
+
+
+def _unchained(record: Round) -> Round:
+    """What a provider stored under the author's key cannot be chained to."""
+    return replace(record, stored=False)
+
+
+def _received_setup(setup: Setup) -> Setup:
+    provider = SIMULATOR if setup.provider == SIMULATOR else ""
+    return replace(setup, provider=provider, tools=[received_tool(tool) for tool in setup.tools])

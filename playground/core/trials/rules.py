@@ -80,7 +80,7 @@ def _calls(seen: Seen, _all: Evidence) -> Ruling:
 
 def _streamed(seen: Seen, _all: Evidence) -> Ruling:
     reader = ReplyReader(seen.round.origin.provider)
-    reader.feed(seen.recording.rounds[-1].reply_bytes)
+    reader.feed(bytes(seen.recording.rounds[-1].reply))
     reader.finish()
     pieces = max((len(part.pieces) for part in reader.parts if part.kind == "call"), default=0)
     if pieces > 1:

@@ -132,7 +132,7 @@ class Runner:
             round_ = filed.record
             usage, cost = round_.reply and round_.reply.usage, round_.cost
             if not usage and round_.status == 200:
-                usage = Usage(len(filed.request) // _BYTES_PER_TOKEN, _TOKENS_UNKNOWN)
+                usage = Usage(len(bytes(filed.request)) // _BYTES_PER_TOKEN, _TOKENS_UNKNOWN)
             if usage and cost is None and base_url.startswith("https:"):
                 cost = await asyncio.to_thread(cost_of, usage, model, base_url)
             self.budget.tokens += usage.input + usage.output if usage else 0

@@ -110,7 +110,7 @@ def test_a_round_trip_and_a_duplicate_lose_nothing(owner, stand_in):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (lambda file: file.update(version=2), "Upgrade"),
+        (lambda file: file.update(version=3), "Upgrade"),
         (lambda file: file.pop("format"), "not a session file"),
         (lambda file: file["setup"].update(endpoint="other"), "/setup/endpoint"),
         (lambda file: file["setup"].update(novel=1), "/setup/novel"),

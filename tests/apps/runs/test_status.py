@@ -48,7 +48,7 @@ def test_a_crash_of_the_writer_neither_hangs_nor_loses_a_run(
 
 
 def test_a_crash_while_a_run_is_being_closed_still_ends_it(server, owner, sabotage):
-    sabotage(driver, "index_of", (1,))
+    sabotage(driver, "round_row", (2,))
     session = owner.new_session()
     with owner.watch(session) as watching:
         owner.start(session)

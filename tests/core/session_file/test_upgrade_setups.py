@@ -6,7 +6,7 @@ from playground.core import records
 from playground.core.loop.setup import Tool
 from playground.core.loop.source_setups import AskSetup, HttpSetup, McpSetup, MockCase, MockSetup, PythonSetup
 from playground.core.phrases import InputError
-from playground.core.session_file.format import read_file
+from playground.core.session_file.reading import read_file
 from playground.core.session_file.redaction import SessionRedactor, received_tool
 from playground.core.session_file.upgrade import setups
 

@@ -13,18 +13,19 @@ from django.http import QueryDict
 from playground.apps.providers.choices import ProviderOption
 from playground.apps.runs.models import Session, StoredRound
 from playground.apps.runs.preparation import RESULT_TO_COME, Preview
-from playground.apps.runs.state import RunState, Tree, raw_reply, timed_chunks
+from playground.apps.runs.state import RunState, Tree
+from playground.apps.runs.storage.rounds import raw_reply, timed_chunks, timed_reply
 from playground.apps.workbench.inspector.code import code_view
 from playground.apps.workbench.inspector.timeline import timeline
 from playground.apps.workbench.inspector.waterfall import Lane, waterfall
-from playground.core import jsontext, records
+from playground.core import jsontext
 from playground.core.doctor.provider_facts import OPENAI, UNLISTED, ProviderFacts
 from playground.core.doctor.twin import Twin, twin_reply, twin_request
 from playground.core.jsontext import Json, JsonError
 from playground.core.loop.connection import OPENAI_URL, origin_of
 from playground.core.loop.request_body import translate_body
 from playground.core.loop.setup import Setup
-from playground.core.loop.transcript import Round, opening_of
+from playground.core.loop.transcript import opening_of
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.secrets.redactor import Redactor
 from playground.core.wire.conversation import Endpoint
@@ -73,9 +74,15 @@ class Pane(ABC):
     @abstractmethod
     def code(self) -> dict[str, Any]: ...
 
-    @property
-    def request_twin(self) -> Twin:
-        body, translation = json.loads(self.request_data, parse_float=jsontext.exact_number), None
+    @cached_property
+    def request_twin(self) -> Twin | None:
+        """None if the request is not a JSON object, as one from a file may not be."""
+        try:
+            body, translation = json.loads(self.request_data, parse_float=jsontext.exact_number), None
+        except (ValueError, RecursionError):
+            return None
+        if not isinstance(body, dict):
+            return None
         with suppress(InputError):
             translation = translate_body(body, self.endpoint, self.provider)
         return twin_request(body, self.endpoint, translation)
@@ -151,8 +158,7 @@ class RoundPane(Pane):
         super().__init__(query)
         self._redact = redact or Redactor(())
         self.tree, self.stored = tree, stored
-        self.round = self._redact(records.load(stored.record_json, Round))
-        stored.request = self._redact.data(bytes(stored.request))
+        self.round = self._redact(stored.record)
         self.endpoint, self.left_out = self.round.origin.endpoint, self.round.left_out
         self.setup = stored.run.setup
         # A reader is told of no provider, but the round itself shows whether it went to OpenAI.
@@ -171,12 +177,12 @@ class RoundPane(Pane):
         return (
             self._redact.reply(raw_reply(self.stored.run_id, self.stored.position))
             if self.view == "reply"
-            else bytes(self.stored.request)
+            else self.request_data
         )
 
-    @property
+    @cached_property
     def request_data(self) -> bytes:
-        return bytes(self.stored.request)
+        return self._redact.data(self.stored.raw_request)
 
     @property
     def is_stream(self) -> bool:
@@ -189,7 +195,9 @@ class RoundPane(Pane):
 
     @cached_property
     def timeline(self) -> Json:
-        return timeline(self._redact.chunks(timed_chunks(self.stored.run_id, self.stored.position)))
+        return timeline(
+            self._redact.chunks(timed_chunks(*timed_reply(self.stored.run_id, self.stored.position)))
+        )
 
     @property
     def waterfall(self) -> list[Lane]:

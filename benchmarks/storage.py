@@ -1,0 +1,110 @@
+"""The room that a long conversation with 60 tools takes: stored, exported, shared and forked."""
+
+import json
+import random
+import threading
+import time
+from contextlib import closing
+
+from benchmarks.rig import Figures, owner_of_a_server, process_of
+from tests.person import Person, eventually
+
+_WORDS = [random.Random(seed).randbytes(2 + seed % 4).hex() for seed in range(5000)]
+
+
+def _prose(seed: int, length: int) -> str:
+    return " ".join(random.Random(seed).choices(_WORDS, k=length // 6))[:length]
+
+
+def agent_session(owner: Person, endpoint: str, rounds: int, result_length: int) -> str:
+    """Each round calls another tool, whose result is new. A run is 200 rounds."""
+    field = {"type": "string", "description": _prose(-1, 150)}
+    parameters = {
+        "type": "object",
+        "properties": dict.fromkeys(("step", "b", "c"), field),
+        "required": ["step"],
+    }
+    tools = [
+        {
+            "key": f"tool-{number}",
+            "name": f"tool_{number}",
+            "description": _prose(number + 100, 300),
+            "parameters": json.dumps(parameters, indent=2),
+            "strict": "off",
+            "source": {
+                "kind": "mock",
+                "format": "text",
+                "result": "{{step}} " + _prose(number, result_length),
+            },
+        }
+        for number in range(60)
+    ]
+    setup = {"model": "agent-60-0", "endpoint": endpoint, "tools": tools, "round_cap": "200"}
+    session = owner.import_file({"format": "fc-playground-session", "version": 2, "setup": setup})
+    last = ""
+    for _ in range(rounds // 200):
+        last = owner.start(session, "Go on.", after=last)
+        eventually(lambda: _count(owner, "runs_run WHERE status = 'running'") == 0, 1800)
+    eventually(lambda: _count(owner, "runs_storedround WHERE record_key IS NULL") == 0)
+    assert _count(owner, "runs_storedround") == rounds
+    return session
+
+
+def _count(owner: Person, rows: str) -> int:
+    with closing(owner.server.database()) as database:
+        return database.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
+
+
+def _pages(owner: Person, kind: str = "page_count") -> float:
+    with closing(owner.server.database()) as database:
+        return database.execute(
+            f"SELECT {kind} * page_size / 1e6 FROM pragma_{kind}, pragma_page_size"
+        ).fetchone()[0]
+
+
+def _in_use(owner: Person) -> float:
+    return _pages(owner) - _pages(owner, "freelist_count")
+
+
+def _memory(owner: Person) -> float:
+    server = process_of(owner)
+    return sum(process.memory_info().rss for process in (server, *server.children(recursive=True))) / 1e6
+
+
+def _export(owner: Person, session: str) -> tuple[bytes, str]:
+    samples, done = [_memory(owner)], threading.Event()
+
+    def sample() -> None:
+        while not done.wait(0.01):
+            samples.append(_memory(owner))
+
+    threading.Thread(target=sample).start()
+    began = time.perf_counter()
+    content = owner.get(f"{session}export/").content
+    done.set()
+    return (
+        content,
+        f"in {time.perf_counter() - began:.1f} s, with {max(samples) - samples[0]:.0f} MB more memory",
+    )
+
+
+def measure() -> Figures:
+    figures = []
+    for rounds, result_length in ((200, 20_000), (200, 1000), (2000, 1000)):
+        for endpoint in ("chat", "responses"):
+            with owner_of_a_server() as owner:
+                owner.http.timeout = 600
+                session = agent_session(owner, endpoint, rounds, result_length)
+                stored, (content, cost) = _pages(owner), _export(owner, session)
+                found = [f"database {stored:.1f} MB", f"export {len(content) / 1e6:.1f} MB {cost}"]
+                before = _in_use(owner)
+                link = owner.share(session)[0]
+                found.append(f"share {_in_use(owner) - before:.2f} MB")
+                before = _in_use(owner)
+                owner.post(f"{link}fork/")
+                found.append(f"fork {_in_use(owner) - before:.2f} MB")
+                owner.import_file(content)
+                figures.append(
+                    (f"{rounds:,} rounds, {result_length // 1000} KB results, {endpoint}", "; ".join(found))
+                )
+    return figures

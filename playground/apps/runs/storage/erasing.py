@@ -1,0 +1,55 @@
+"""Delete sessions for good. This is the only way: a session that holds pieces refuses `delete`."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from playground.apps.runs.models import PARTIAL, Run, Segment, Session, StoredRound
+from playground.apps.runs.storage.batches import batches, short_write
+from playground.apps.runs.storage.pieces import let_go
+
+# A session that is being written says so after every batch.
+_GIVEN_UP_AFTER = timedelta(minutes=10)
+_MOST_ROWS = 200
+
+
+def erase(sessions: QuerySet[Session]) -> None:
+    """With their snapshots. They are out of sight at once, and are removed once that is committed."""
+    chosen = sessions.values("pk")
+    with transaction.atomic():
+        doomed = Session.everything.filter(Q(pk__in=chosen) | Q(source__in=chosen))
+        # Snapshots are newer than their sources, and go first.
+        ids = list(doomed.order_by("-pk").values_list("pk", flat=True))
+        doomed.update(kind=PARTIAL, deleted_at=timezone.now(), updated_at=timezone.now())
+        transaction.on_commit(lambda: _remove(ids))
+
+
+def leftovers(since: datetime) -> QuerySet[Session]:
+    """What was left half written or half erased: it has not been touched since then, or for a long time."""
+    before = max(since, timezone.now() - _GIVEN_UP_AFTER)
+    return Session.everything.filter(kind=PARTIAL, updated_at__lt=before)
+
+
+def _remove(ids: list[int]) -> None:
+    for session_id in ids:
+        runs = Run.objects.filter(session=session_id)
+        # A run that is still going stores nothing more.
+        runs.exclude(holder="").update(holder="")
+        # Pieces first: on a full disk they make the most room for the least writing.
+        let_go(session_id)
+        for rows in (Segment, StoredRound):
+            _delete_in_steps(rows.objects.filter(run__session=session_id))
+        _delete_in_steps(runs)
+        with transaction.atomic():
+            let_go(session_id)
+            Session.everything.filter(pk=session_id).delete()
+
+
+def _delete_in_steps(rows: QuerySet[Any]) -> None:
+    """Newest first, since a run refers only to older ones."""
+    for batch in batches(rows.order_by("-pk").values_list("pk", flat=True), most=_MOST_ROWS):
+        with short_write():
+            rows.model.objects.filter(pk__in=batch).only("pk").delete()

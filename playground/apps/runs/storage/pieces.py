@@ -1,0 +1,160 @@
+"""Keep pieces for a session, read them back, and let them go.
+
+This is plain SQL because it handles thousands of small rows at a time, where the ORM costs ten times as much.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import zstandard
+from django.db import connection
+
+from playground.apps.runs.storage.batches import MOST_ROWS, batches, short_write
+from playground.core.pieces.piece import KEY_BYTES, Piece, distinct, in_pieces, key_of
+
+# A row's loose text and its key. Loose text, where there is any, is the newer.
+Column = tuple[Any, Any]
+_LOCK = 0x66637063
+_BYTES, _PARTS, _SEARCHED = "b", "p", "s"
+
+
+class Searched(Piece):
+    """A piece that is stored as plain text, so that the database can search it."""
+
+
+def searched(text: str) -> Piece:
+    return Searched(key_of(b"searched", data := text.encode()), data)
+
+
+def keep(texts: Mapping[int, list[Piece]]) -> None:
+    """For each session's id, the texts that it is to hold.
+
+    Parts are written before their lists, so that holding a list always means holding all below it.
+    """
+    wanted = [
+        (session_id, piece) for session_id, own in texts.items() for piece in _not_held(session_id, own)
+    ]
+    for batch in batches(wanted, lambda holding: len(holding[1].data)):
+        pieces = {piece.key: piece for _session_id, piece in batch}
+        with short_write(), connection.cursor() as cursor:
+            _lock(shared=True)
+            known = {
+                bytes(key) for (key,) in _select("SELECT key FROM runs_storedpiece WHERE key IN", pieces)
+            }
+            # In one order, or two processes that add the same pieces could wait for each other.
+            cursor.executemany(
+                "INSERT INTO runs_storedpiece (key, kind, size, text, data) VALUES (%s, %s, %s, %s, %s)"
+                " ON CONFLICT DO NOTHING",
+                sorted(_row_of(piece) for key, piece in pieces.items() if key not in known),
+            )
+            cursor.executemany(
+                "INSERT INTO runs_holding (session_id, piece_id) SELECT %s, id FROM runs_storedpiece"
+                " WHERE key = %s ON CONFLICT DO NOTHING",
+                sorted((session_id, piece.key) for session_id, piece in batch),
+            )
+
+
+def _not_held(session_id: int, texts: list[Piece]) -> list[Piece]:
+    """From the top down: a new request is mostly the one before it."""
+    query = (
+        "SELECT key FROM runs_storedpiece WHERE EXISTS (SELECT 1 FROM runs_holding"
+        " WHERE session_id = %s AND piece_id = runs_storedpiece.id) AND key IN"
+    )
+    asked: set[bytes] = set()
+    held: set[bytes] = set()
+    level = texts
+    while fresh := {piece.key: piece for piece in level if piece.key not in asked}:
+        asked.update(fresh)
+        held.update(bytes(key) for (key,) in _select(query, fresh, session_id))
+        level = [part for key, piece in fresh.items() if key not in held for part in piece.parts]
+    return distinct(texts, but=held)
+
+
+def _row_of(piece: Piece) -> tuple[bytes, str, int, str, bytes]:
+    if isinstance(piece, Searched):
+        return piece.key, _SEARCHED, len(piece.data), piece.data.decode(), b""
+    data = b"".join([part.key for part in piece.parts]) or zstandard.compress(piece.data)
+    return piece.key, _PARTS if piece.parts else _BYTES, len(data), "", data
+
+
+def load(keys: Iterable[bytes]) -> dict[bytes, Piece]:
+    """The texts with these keys, sharing whatever they have in common. One query for each level."""
+    found: dict[bytes, Piece] = {}
+    lists: dict[bytes, list[bytes]] = {}
+    wanted = roots = set(keys)
+    decompress = zstandard.ZstdDecompressor().decompress if roots else bytes
+    while wanted:
+        parts: set[bytes] = set()
+        for key, kind, data in _select("SELECT key, kind, data FROM runs_storedpiece WHERE key IN", wanted):
+            if kind == _PARTS:
+                lists[key] = [data[at : at + KEY_BYTES] for at in range(0, len(data), KEY_BYTES)]
+                parts.update(lists[key])
+            else:
+                found[key] = Piece(key, decompress(data))
+        wanted = parts - found.keys() - lists.keys()
+
+    def build(key: bytes) -> Piece:
+        if key not in found:
+            found[key] = Piece(key, parts=tuple(map(build, lists[key])))
+        return found[key]
+
+    return {key: build(key) for key in roots}
+
+
+def pieces_of(columns: Sequence[Column]) -> list[Piece]:
+    packed = load(key for loose, key in columns if key and not loose)
+    return [packed[key] if key and not loose else in_pieces(_as_bytes(loose)) for loose, key in columns]
+
+
+def texts_of(columns: Sequence[Column]) -> list[bytes]:
+    packed = load(key for loose, key in columns if key and not loose)
+    return [bytes(packed[key]) if key and not loose else _as_bytes(loose) for loose, key in columns]
+
+
+def text_of_column(loose: Any, key: Any) -> bytes:
+    return texts_of([(loose, key)])[0]
+
+
+def _as_bytes(loose: str | bytes | memoryview) -> bytes:
+    return loose.encode() if isinstance(loose, str) else bytes(loose)
+
+
+def let_go(session_id: int) -> None:
+    """Of everything that the session holds."""
+    while True:
+        with short_write(), connection.cursor() as cursor:
+            _lock(shared=False)
+            cursor.execute(
+                "SELECT piece_id, size FROM runs_holding"
+                " JOIN runs_storedpiece ON runs_storedpiece.id = piece_id WHERE session_id = %s LIMIT %s",
+                [session_id, MOST_ROWS],
+            )
+            if not (rows := next(batches(cursor.fetchall(), lambda row: row[1]), None)):
+                return
+            ids = [piece_id for piece_id, _size in rows]
+            cursor.execute(
+                f"DELETE FROM runs_holding WHERE session_id = %s AND piece_id IN {_slots(ids)}",
+                [session_id, *ids],
+            )
+            cursor.execute(
+                f"DELETE FROM runs_storedpiece WHERE id IN {_slots(ids)} AND NOT EXISTS"
+                " (SELECT 1 FROM runs_holding WHERE piece_id = runs_storedpiece.id)",
+                ids,
+            )
+
+
+def _lock(shared: bool) -> None:
+    """So that no piece goes between being found and being held. SQLite has only one writer anyway."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute(f"SELECT pg_advisory_xact_lock{'_shared' * shared}(%s)", [_LOCK])
+
+
+def _select(query: str, keys: Iterable[bytes], *first: int) -> Iterator[Any]:
+    for batch in batches(keys):
+        with connection.cursor() as cursor:
+            cursor.execute(f"{query} {_slots(batch)}", [*first, *batch])
+            yield from cursor.fetchall()
+
+
+def _slots(values: Sequence[object]) -> str:
+    return f"({', '.join(['%s'] * len(values))})"

@@ -1,0 +1,25 @@
+"""Long work says how far it is, without knowing who is watching: a terminal, a page or nobody."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from playground.core.phrases import Phrase
+
+# What is being done, how much of it is done, and how much there is.
+Watcher = Callable[[Phrase, int, int], None]
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+def report_progress(what: Phrase, done: int, total: int) -> None:
+    if watcher := _watcher.get():
+        watcher(what, done, total)
+
+
+@contextmanager
+def watching_progress(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
