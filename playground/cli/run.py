@@ -13,7 +13,10 @@ from playground.core.loop.events import Ended, Received, RoundChanged, RoundStar
 from playground.core.loop.outbound import close_clients
 from playground.core.loop.plan import Plan
 from playground.core.loop.run import run_loop
-from playground.core.loop.transcript import Ending, Round, Turn
+from playground.core.loop.transcript import Ending, Round, Turn, split_message
+from playground.core.phrases import InputError, _
+from playground.core.secrets.signs import MASK
+from playground.core.session_file.format import is_session_file
 from playground.core.wire.conversation import ENDPOINT_NAMES, Origin
 from playground.core.wire.reply import Part
 
@@ -24,6 +27,10 @@ def main(options: Namespace) -> int:
     def handle(name: str, text: str) -> int:
         plan, origin, turns = load_job(text, connection, options.message, options.allow_network)
         model, turn = plan.request.model, turns[-1]
+        if not options.message and is_session_file(text) and MASK in split_message(turn.opening)[0]:
+            raise InputError(
+                _("Its message has [secret] in place of a hidden value. Give your own with --message.")
+            )
         provider = "simulator" if connection.simulator else "environment"
         if not options.json:
             where = "the Simulator (rules, not a model)" if connection.simulator else model

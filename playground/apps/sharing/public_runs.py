@@ -40,6 +40,7 @@ class PublicRun(RunState):
         if progress != self._last_read:
             self._last_read, self.run = progress, copy(original.run)
             self.run.opening, self.run.summary = self.turn.opening, summary_of(self.turn.opening)
+            self.run.provider_name = self._redact.text(self.run.provider_name)
             # Only the last round that was read can have changed since.
             settled = max(0, len(self.turn.rounds) - 1)
             self._redact.learn(rounds[settled:])

@@ -128,3 +128,21 @@ def test_a_call_never_carries_the_mask_to_a_server(owner, stand_in):
     owner.run(session)
     assert "Nothing was sent" in owner.reads(session)
     assert [seen.path for seen in stand_in.seen] == ["/v1/chat/completions"] * 2
+
+
+def test_a_command_does_not_send_a_message_again_that_lost_a_value(owner):
+    session = owner.new_session()
+    owner.run(session, f"Weather in Oslo? Use {KEY}")
+    exported = json.dumps(owner.export(session) | {"message": ""})
+    assert "Give your own with --message" in command("run", "-", stdin=exported).stderr
+    assert command("run", "-", "--message", "Weather in Lima?", stdin=exported).returncode == 0
+
+
+def test_a_live_viewer_does_not_see_the_key_in_a_waiting_calls_address(owner, server, stand_in):
+    session = owner.new_session()
+    url = f"{stand_in.root}/weather?appid=TYPED-query-1"
+    owner.edit_tool(session, source="http", http_method="POST", http_url=url)
+    reader, (live, _id) = stranger(server), owner.share(session, live=1)
+    with reader.watch(live) as socket:
+        owner.run(session, until="waiting")
+        assert "TYPED" not in frames_until(socket, "status waiting") + reader.get(live).text
