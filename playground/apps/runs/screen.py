@@ -127,6 +127,9 @@ class Screen:
             yield from cursor.read_on()
             if cursor.state.run.status != Status.RUNNING:
                 del self._cursors[run_id]
+                if run_id in self._last:
+                    # What is followed through a link is a copy, which is replaced as the run moves on.
+                    self._last[run_id] = cursor.state.run
                 yield self._controls()
 
     def _controls(self) -> str:
