@@ -15,7 +15,8 @@ from playground.core.loop.connection import SIMULATOR_URL, Connection, environme
 from playground.core.loop.from_request import setup_from
 from playground.core.loop.history import next_request
 from playground.core.loop.outbound import close_clients
-from playground.core.loop.plan import Handler, SetupError, make_plan, number_from
+from playground.core.loop.plan import Handler, SetupError, make_plan
+from playground.core.loop.settings import number_from
 from playground.core.loop.setup import Setup
 from playground.core.loop.sources.base import Suggestion
 from playground.core.loop.sources.build import Access

@@ -11,7 +11,7 @@ let lastEnter = null;
 const newToken = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 function actionOf(control, button) {
-  const meaning = `${typing} ${button?.name} ${button?.value} ${button?.formAction}`;
+  const meaning = `${typing} ${button?.name} ${button?.value} ${button?.getAttribute("formaction")}`;
   const known = actions.get(control);
   if (known?.meaning !== meaning || known.answered) actions.set(control, { meaning, token: newToken() });
   return actions.get(control);

@@ -60,14 +60,14 @@ def test_each_action_happens_once(user, press, gap):
     sessions = count(Session)
     user.go("/sessions/")
     press(user, user.role("button", re.compile("^Weather")), gap)
-    user.page.wait_for_url(re.compile(r"/sessions/\d+/$"))
+    expect(user.field("Message")).to_be_visible()
     assert count(Session) == sessions + 1
 
     user.go("/providers/add/custom/")
     user.field("Name").fill("Mine")
     user.field("Base URL").fill("https://example.com/v1")
     press(user, user.role("button", "Save"), gap)
-    user.page.wait_for_url("**/providers/")
+    expect(user.page).to_have_url(re.compile("/providers/$"))
     assert count(Provider) == 1
 
 

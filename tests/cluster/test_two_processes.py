@@ -35,6 +35,14 @@ def test_a_run_is_watched_and_stopped_from_the_other_process(here, there, sessio
     assert stand_in.hung_up.wait(5)
 
 
+def test_an_action_that_reaches_both_processes_is_done_once(here, there):
+    def create(person):
+        return person.post("/sessions/new/", starter="weather", once="a").url.path
+
+    with ThreadPoolExecutor(6) as pool:
+        assert len(set(pool.map(create, [here, there] * 3))) == 1
+
+
 def test_results_approvals_and_the_simulators_state_cross_processes(here, there):
     session = here.new_session(state="chain")
     here.edit_tool(session, source="ask")

@@ -15,9 +15,9 @@ from playground.apps.runs.models import Session
 from playground.apps.tools.describing import describe
 from playground.apps.tools.library import add_tools
 from playground.apps.tools.models import LibraryTool
-from playground.apps.web import go_to, reload_page
+from playground.apps.web import cleaned, go_to, reload_page
 from playground.apps.workbench.editing import changing, session_of
-from playground.apps.workbench.forms import Count, Flag, Text, cleaned
+from playground.apps.workbench.forms import Count, Flag, Text
 from playground.core import jsontext
 from playground.core.findings import Finding
 from playground.core.loop.from_request import tool_from

@@ -28,9 +28,9 @@ from playground.apps.tools.source_form import (
     function_choices,
     start_source,
 )
-from playground.apps.web import go_to
+from playground.apps.web import cleaned, go_to
 from playground.apps.workbench.editing import changing, session_of, unless_changed_elsewhere
-from playground.apps.workbench.forms import Count, Flag, Text, cleaned, fill, one_of
+from playground.apps.workbench.forms import Count, Flag, Text, fill, one_of
 from playground.core import jsontext
 from playground.core.loop.execution import answer
 from playground.core.loop.plan import parse_object

@@ -9,7 +9,8 @@ from django.http import QueryDict
 
 from playground.apps.accounts.models import User
 from playground.apps.providers.tool_secrets import bind_headers, save_headers
-from playground.apps.workbench.forms import Flag, Text, cleaned, fill, one_of
+from playground.apps.web import cleaned
+from playground.apps.workbench.forms import Flag, Text, fill, one_of
 from playground.core import limits
 from playground.core.jsontext import as_object
 from playground.core.loop.plan import parse_object

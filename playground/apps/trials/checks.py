@@ -23,7 +23,8 @@ from playground.apps.trials.worker import Worker
 from playground.apps.web import go_to, reload_page, typed, whole_number
 from playground.core import records
 from playground.core.loop.connection import origin_of
-from playground.core.loop.plan import make_plan, number_from
+from playground.core.loop.plan import make_plan
+from playground.core.loop.settings import number_from
 from playground.core.loop.setup import Setup
 from playground.core.phrases import InputError, _
 from playground.core.trials import checking

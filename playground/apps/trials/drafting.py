@@ -25,7 +25,8 @@ from playground.apps.web import go_to, typed, whole_number
 from playground.apps.workbench.editing import session_of
 from playground.core import jsontext, records
 from playground.core.loop.history import next_request
-from playground.core.loop.plan import Plan, number_from
+from playground.core.loop.plan import Plan
+from playground.core.loop.settings import number_from
 from playground.core.loop.setup import SIMULATOR
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.text import storable

@@ -49,15 +49,10 @@ class Count(Text):
         return whole_number(value)
 
 
-def one_of(*values: str) -> forms.ChoiceField:
-    return forms.ChoiceField(choices=[(value, value) for value in values], required="" not in values)
-
-
-def cleaned(form: forms.Form) -> dict[str, Any]:
-    """Raises InputError, naming the field."""
-    for name, errors in form.errors.items():
-        raise InputError(_("%(name)s: %(cause)s", name=name, cause=str(errors[0])))
-    return form.cleaned_data
+def one_of(*values: str, label: str = "") -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=[(value, value) for value in values], required="" not in values, label=label
+    )
 
 
 def fill(record: Any, post: QueryDict, prefix: str = "", only: tuple[str, ...] = ()) -> None:

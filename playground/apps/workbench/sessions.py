@@ -11,8 +11,9 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.apps.accounts.models import SignedIn, User
 from playground.apps.providers.choices import default_choice
 from playground.apps.runs.models import Session
+from playground.apps.web import cleaned
 from playground.apps.workbench.editing import session_of
-from playground.apps.workbench.forms import Text, cleaned
+from playground.apps.workbench.forms import Text
 from playground.core import records
 from playground.core.loop.setup import Setup
 from playground.core.starters import load_starter

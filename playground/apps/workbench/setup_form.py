@@ -7,7 +7,8 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from playground.apps.workbench.forms import Flag, cleaned, fill, one_of
+from playground.apps.web import cleaned
+from playground.apps.workbench.forms import Flag, fill, one_of
 from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import Setup, Tool
 from playground.core.phrases import Phrase, _
@@ -56,7 +57,7 @@ class SetupForm:
 
 
 class _Buttons(forms.Form):
-    strict_for_all = one_of("", *settings_of(Tool)["strict"].choices)
+    strict_for_all = one_of("", *settings_of(Tool)["strict"].choices, label="strict_for_all")
     parallel_off = Flag()
 
 

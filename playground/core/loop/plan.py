@@ -12,7 +12,6 @@ from playground.core.jsontext import Json
 from playground.core.loop.directions import Directions
 from playground.core.loop.hidden_values import hidden_in
 from playground.core.loop.settings import Setting, settings_of
-from playground.core.loop.settings import number_from as number_from
 from playground.core.loop.setup import DEFAULT_ROUND_CAP, Setup, Tool
 from playground.core.loop.sources.base import Source, SourceError
 from playground.core.loop.sources.build import Access, build_source

@@ -90,7 +90,11 @@ def test_a_viewer_that_stops_reading_holds_nobody_up_and_catches_up(owner, stand
 def test_clicks_that_arrive_together_start_one_run(owner):
     session = owner.new_session()
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda _: owner.http.post(f"{session}run/", data={"message": "Hello"}), range(4)))
+        list(
+            pool.map(
+                lambda _: owner.http.post(f"{session}run/", data={"message": "Hello", "once": "a"}), range(4)
+            )
+        )
     assert len(owner.run_ids(session)) == 1
 
 

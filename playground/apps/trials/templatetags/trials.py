@@ -93,7 +93,7 @@ def provider_note(bench: Bench, setting: str) -> dict[str, Any]:
         "state": ["previous_response_id"] * (setup.state == "chain"),
         "stream": ["streamed_arguments", "stream_usage"] * setup.stream,
     }
-    rules = rules_of[setting]
+    rules = rules_of.get(setting)
     if not rules or bench.provider is None or bench.provider.is_simulator:
         return {}
     checks = ProviderCheck.of(bench.provider).filter(status=Stage.COMPLETE)
