@@ -34,7 +34,7 @@ class SessionRedactor(Redactor):
         self, known: Iterable[Secret] = (), tool_headers: Mapping[str, Mapping[str, str]] | None = None
     ) -> None:
         super().__init__(known)
-        self._addresses = [secret for secret in self.secrets if secret.kind == "address"]
+        self._hosts = [one for one in self.secrets if one.kind == "address" and "://" not in one.value]
         self._tool_headers = tool_headers or {}
         self._read: set[tuple[int, Place]] = set()
         for headers in self._tool_headers.values():
@@ -95,10 +95,10 @@ class SessionRedactor(Redactor):
                 continue
             self._read.add((hash(text), place))
             self._add((_found if len(text) > _LONGEST_REMEMBERED else _remembered)(text, place), source)
-            # An address that the owner or a tool speaks of is their data, and says nothing of the provider.
-            for address in self._addresses if is_own else ():
-                if address.value in text and re.search(rf"(?<![\w.-]){re.escape(address.value)}(?!\w)", text):
-                    self.discard(address)
+            # A host that the owner or a tool speaks of is their data. The whole base URL stays hidden.
+            for host in self._hosts if is_own else ():
+                if host.value in text and re.search(rf"(?<![\w.-]){re.escape(host.value)}(?!\w)", text):
+                    self.discard(host)
 
     def _add(self, secrets: Iterable[Secret], source: Phrase) -> None:
         self.add(replace(secret, source=source) for secret in secrets)
