@@ -128,6 +128,9 @@ class Host(models.Model):
 class TrialRun(models.Model):
     """The grade of one run of a trial."""
 
+    # In place of the verdict "error", from Resume until the run has gone on.
+    RESUMED = "resumed"
+
     trial = models.ForeignKey(Trial, models.CASCADE, related_name="results", db_index=False)
     variant = models.PositiveIntegerField()
     case = models.PositiveIntegerField()

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from playground.apps.accounts.models import SignedIn, User
 from playground.apps.runs.leases import ask_to_stop
 from playground.apps.trials.drafting import editing, fill_settings, trial_of
-from playground.apps.trials.models import CASES, COLUMNS, Stage, Trial
+from playground.apps.trials.models import CASES, COLUMNS, Stage, Trial, TrialRun
 from playground.apps.trials.planning import runner_for
 from playground.apps.trials.unsaved import refuse_to_lose
 from playground.apps.trials.working import TrialWorker
@@ -59,7 +59,7 @@ def cancel(request: SignedIn, trial_id: int) -> HttpResponse:
 
 @require_POST
 def resume(request: SignedIn, trial_id: int) -> HttpResponse:
-    """Runs what is missing, and what met a provider error."""
+    """Runs what is missing, and goes on with what met a provider error."""
     trial = trial_of(request, trial_id)
     _check_room(request.user)
     fill_settings(trial, request.POST)
@@ -69,7 +69,7 @@ def resume(request: SignedIn, trial_id: int) -> HttpResponse:
     limits = {name: getattr(trial, name) for name in ("concurrency", "most_dollars", "most_tokens")}
     with transaction.atomic():
         if ended.update(status=Stage.RUNNING, stop_asked=False, problem="", **limits):
-            trial.results.filter(verdict="error").delete()
+            trial.results.filter(verdict="error").update(verdict=TrialRun.RESUMED)
     TrialWorker(trial.pk).launch()
     return go_to(trial.get_absolute_url())
 

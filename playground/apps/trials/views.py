@@ -17,7 +17,7 @@ from playground.apps.sharing.forms import LinkForm
 from playground.apps.sharing.models import Link
 from playground.apps.sharing.reading import turned_away
 from playground.apps.trials.drafting import draft_context, trial_of
-from playground.apps.trials.models import Stage, Trial, TrialLink
+from playground.apps.trials.models import Stage, Trial, TrialLink, TrialRun
 from playground.apps.trials.plots import plots_of
 from playground.apps.web import cleaned, download, reload_page, whole_number
 from playground.core import jsontext, records
@@ -70,9 +70,8 @@ def progress(request: SignedIn, trial_id: int) -> HttpResponse:
 def _progress(trial: Trial) -> dict[str, Any]:
     """Counted by the database: this is asked for every second."""
     verdicts = {verdict: Count("pk", filter=Q(verdict=verdict)) for verdict in _VERDICT_ORDER}
-    counts = {
-        row["variant"]: row for row in trial.results.values("variant").annotate(runs=Count("pk"), **verdicts)
-    }
+    ended = trial.results.exclude(verdict=TrialRun.RESUMED)
+    counts = {row["variant"]: row for row in ended.values("variant").annotate(runs=Count("pk"), **verdicts)}
     return {
         "trial": trial,
         "done": sum(row["runs"] for row in counts.values()),

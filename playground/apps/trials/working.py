@@ -6,7 +6,8 @@ from typing import Any
 from django.utils.translation import gettext
 
 from playground.apps.runs import leases
-from playground.apps.runs.models import Session
+from playground.apps.runs.models import Session, StoredRound
+from playground.apps.runs.session_files import filed_rounds
 from playground.apps.runs.storing import store_runs
 from playground.apps.trials.models import Host, ProviderCheck, Stage, Trial, TrialRun
 from playground.apps.trials.planning import runner_for
@@ -31,13 +32,21 @@ class TrialWorker(Worker[Trial]):
 
     def begin(self, job: Trial) -> Callable[[], Awaitable[str]]:
         runner = runner_for(job)
-        done = set(job.results.values_list("variant", "case", "repeat"))
+        done = set(job.results.exclude(verdict=TrialRun.RESUMED).values_list("variant", "case", "repeat"))
+        resumed = job.results.filter(verdict=TrialRun.RESUMED).defer("outcome_json")
+        self._resumed = {(row.variant, row.case, row.repeat): row for row in resumed}
+        rounds = filed_rounds(StoredRound.objects.filter(run__in=resumed.values("run")))
+        begun = {
+            slot: earlier
+            for slot, row in self._resumed.items()
+            if (earlier := rounds.get(row.run_id or 0)) and any(filed.record.complete for filed in earlier)
+        }
         self._trial, self._setups = job, [records.dump(target.setup) for target in runner.targets]
         self._sessions = {(host.variant, host.case, host.part): host.session_id for host in job.hosts.all()}
         self._runner = runner
 
         async def run() -> str:
-            finished = await runner.run(lambda *run: self.pending.append(run), done)
+            finished = await runner.run(lambda *run: self.pending.append(run), done, begun)
             return Stage.COMPLETE if finished else Stage.SPENT
 
         return run
@@ -52,6 +61,9 @@ class TrialWorker(Worker[Trial]):
                 for outcome, recording in batch
             ]
         )
+        slots = ((outcome.variant, outcome.case, outcome.repeat) for outcome, _recording in batch)
+        if replaced := [self._resumed[slot].pk for slot in slots if slot in self._resumed]:
+            TrialRun.objects.filter(pk__in=replaced).delete()
         TrialRun.objects.bulk_create(
             TrialRun(
                 trial_id=self._trial.pk,

@@ -1,8 +1,8 @@
 """Run cases × variants × repeats, within bounds on concurrency and spend."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from playground.core import jsontext
 from playground.core.loop.plan import Plan
@@ -12,6 +12,7 @@ from playground.core.loop.source_setups import (
 )
 from playground.core.loop.transcript import Turn
 from playground.core.phrases import InputError, _
+from playground.core.session_file.format import FiledRound
 from playground.core.trials.cases import Case
 from playground.core.trials.grading import Grade, grade
 from playground.core.trials.unattended import Brake, Recording, Target, record
@@ -100,8 +101,17 @@ class Runner:
     def total(self) -> int:
         return len(self.targets) * len(self.cases) * self.repeats
 
-    async def run(self, heard: Callable[[GradedRun, Recording], None], done: Collection[Slot] = ()) -> bool:
-        """False if the budget ran out first."""
+    async def run(
+        self,
+        heard: Callable[[GradedRun, Recording], None],
+        done: Collection[Slot] = (),
+        begun: Mapping[Slot, list[FiledRound]] | None = None,
+    ) -> bool:
+        """False if the budget ran out first.
+
+        A run that has `begun` goes on from those rounds. Starting it again would give a second chance to
+        fail to just the runs that had got past their first round.
+        """
         slots = (slot for slot in self._slots() if slot not in done)
         finished = True
 
@@ -112,11 +122,12 @@ class Runner:
                     finished = False
                     return
                 case = self.cases[slot[1]]
-                turn = Turn(case.opening)
+                earlier = (begun or {}).get(slot, [])
+                turn = Turn(case.opening, [filed.record for filed in earlier])
                 recording = await record(self.targets[slot[0]], [turn], self.brake)
                 outcome = _outcome(slot, case, recording)
                 await self._charge(self.targets[slot[0]], recording)
-                heard(outcome, recording)
+                heard(outcome, replace(recording, rounds=[*earlier, *recording.rounds]))
                 # A run on the Simulator may never have had to wait, and would starve the server.
                 await asyncio.sleep(0)
 

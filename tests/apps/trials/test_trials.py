@@ -311,3 +311,16 @@ def test_a_variant_holds_only_what_was_changed_in_its_form(owner, stand_in):
     owner.post(f"{trial}start/", repeats=1)
     variants = ended(owner, trial)["variants"][1:]
     assert [list(each["changes"]) for each in variants] == [["strict"], ["instructions"], ["provider"]]
+
+
+def test_resume_goes_on_from_the_calls_that_a_run_had_made(owner, stand_in):
+    trial = draft(owner, on_stand_in(owner, stand_in), "message,tools\nRain?,get_weather")
+    stand_in.will(calls(("get_weather", '{"city": "Oslo"}')), fails(500), says("No idea."), says("Cloudy."))
+    owner.post(f"{trial}start/", repeats=2, concurrency=1)
+    assert ended(owner, trial)["variants"][0]["pass_rate"] is None
+    owner.post(f"{trial}resume/")
+    report = ended(owner, trial)
+    assert (counts(report), report["variants"][0]["pass_rate"]) == ([1, 1, 0], 0.5)
+    assert stand_in.bodies[3] == stand_in.bodies[1]
+    run = re.findall(r"/sessions/\d+/\?run=\d+", owner.get(f"{trial}?case=1&variant=1").text)[-1]
+    assert all(text in owner.reads(run) for text in ("Oslo", "HTTP 500", "Cloudy."))
