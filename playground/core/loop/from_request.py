@@ -6,14 +6,13 @@ from playground.core import jsontext
 from playground.core.jsontext import Json, as_object, as_string, merged, without
 from playground.core.loop.settings import settings_of
 from playground.core.loop.setup import Setup, Strictness, Tool
-from playground.core.loop.source_setups import PythonSetup
 from playground.core.wire.conversation import Endpoint, Opaque, Origin, Request, ToolChoice, ToolDefinition
 from playground.core.wire.requests import write_request
 
 _STRICTNESS: dict[bool | None, Strictness] = {True: "on", False: "off", None: "omit"}
 
 
-def tool_from(definition: ToolDefinition, handler: str = "") -> Tool:
+def tool_from(definition: ToolDefinition) -> Tool:
     tool = Tool(name=definition.name, description=definition.description or "", kind=definition.kind)
     if definition.kind == "function":
         tool.parameters = "" if definition.parameters is None else jsontext.pretty(definition.parameters)
@@ -22,8 +21,6 @@ def tool_from(definition: ToolDefinition, handler: str = "") -> Tool:
         tool.grammar_syntax = "regex" if grammar.get("syntax") == "regex" else "lark"
         tool.grammar = as_string(grammar.get("definition"))
     tool.extra = jsontext.pretty(definition.extra) if definition.extra else ""
-    if handler:
-        tool.source = PythonSetup(handler)
     return tool
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from playground.core.loop.setup import Setup, Tool
 from playground.core.loop.source_setups import AskSetup, HttpSetup, McpSetup, MockCase, MockSetup, PythonSetup
+from playground.core.schemas.importers import read_paste
 from playground.core.starters import STARTERS, load_starter
 from tests.core.code_export.running import NASTY, comparable, results_in, snippet_of
 from tests.standin import Answer, calls, says
@@ -92,6 +93,20 @@ def test_python_handlers_run_as_they_are_and_keep_their_own_names(call, bench):
     assert results == call(tools, wanted, own=True)[:-1]
     assert failure == '{"error":"ValueError: no"}'
     assert f"\n{first}\n" in bench.snippet.code
+
+
+@pytest.mark.parametrize("language", ["python"])
+def test_pasted_functions_give_what_they_give_in_the_playground(call):
+    pasted = read_paste(
+        "from dataclasses import dataclass\nfrom enum import Enum\n"
+        "class Unit(str, Enum):\n    C = 'c'\n    F = 'f'\n@dataclass\nclass Report:\n    degrees: int\n"
+        "@tool('a')\ndef read(unit: Unit):\n    return [_degrees(unit is Unit.F), unit]\n"
+        "@tool('b')\ndef report():\n    return Report(_degrees(False))\n"
+        "def _degrees(imperial):\n    return 50 if imperial else 10"
+    )
+    tools = [tool(each.definition.name, PythonSetup(each.handler, each.function)) for each in pasted.tools]
+    wanted = [("a", {"unit": "f"}), ("b", {})]
+    assert call(tools, wanted) == call(tools, wanted, own=True) == ['[50, "f"]', '{"degrees": 10}']
 
 
 @pytest.mark.parametrize("language", ["python"])
