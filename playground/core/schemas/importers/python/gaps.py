@@ -58,6 +58,8 @@ _METHODS = frozenset(name for kind in (str, dict, list, set, re.Pattern) for nam
 _SPECIAL_METHODS = ("__init__", "__post_init__", "__str__", "__repr__", "__eq__", "__hash__")
 # These give a list in the sandbox, which shows unless it is used up at once.
 _EAGER = ("zip", "enumerate", "filter", "reversed")
+_ENDLESS = ("count", "cycle", "repeat")
+_ENCODINGS = ("utf-8", "utf8", "ascii")
 _REPEATED_MATCHING = ("sub", "split", "findall", "finditer", "compile")
 
 
@@ -156,6 +158,8 @@ class _Gaps:
         owner = ast.unparse(call.func.value) if isinstance(call.func, ast.Attribute) else ""
         if name in _EAGER and not owner:
             return not _is_used_up(call, parent)
+        if name in ("encode", "decode") and call.args:
+            return ast.unparse(call.args[0]).strip("'").lower() not in _ENCODINGS
         if name == "dataclass":
             return not options <= {"frozen", "eq"}
         if name == "field":
@@ -182,8 +186,14 @@ class _Gaps:
 
 
 def _is_used_up(node: ast.AST, parent: ast.AST | None) -> bool:
+    if called(parent) in ("len", "dumps") or any(map(_is_endless, ast.walk(node))):
+        return False
     is_looped_over = isinstance(parent, ast.For | ast.comprehension) and parent.iter is node
     return is_looped_over or isinstance(parent, ast.Call | ast.Starred)
+
+
+def _is_endless(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and ast.unparse(node.func).removeprefix("itertools.") in _ENDLESS
 
 
 def _matches_nothing(pattern: ast.expr) -> bool:

@@ -226,7 +226,7 @@ class _Pieces:
         helpers = [text for text in self.helpers.values() if text not in imports]
         placed = self.pasted | self.stand_ins
         own = [placed[node] for node in sorted(placed, key=lambda node: (node.lineno, node.col_offset))]
-        helpers[:1] = [f"# Added by the import, for the sandbox.\n{text}" for text in helpers[:1]]
+        helpers[:1] = [f"# The import added these helpers for the sandbox.\n{text}" for text in helpers[:1]]
         # The user's own code comes first, unless loading it needs the helpers.
         body = [*helpers, *own] if self.classes or "next" in self.helpers else [*own, *helpers]
         return "\n\n\n".join(filter(None, ["\n".join(sorted(imports)), *body])) + "\n"
