@@ -16,7 +16,7 @@ from playground.core.loop.run import run_loop
 from playground.core.loop.transcript import Ending, Round, Turn, split_message
 from playground.core.phrases import InputError, _
 from playground.core.secrets.signs import MASK
-from playground.core.session_file.format import is_session_file
+from playground.core.session_file.reading import is_session_file
 from playground.core.wire.conversation import ENDPOINT_NAMES, Origin
 from playground.core.wire.reply import Part
 
