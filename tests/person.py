@@ -131,9 +131,9 @@ class Person:
         return re.search(r"/s/[\w-]+/", links)[0], re.search(r'id="link-(\d+)"', links)[1]
 
     @contextmanager
-    def watch(self, path, **options):
+    def watch(self, path, query="", **options):
         cookie = {"Cookie": "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())}
-        url = f"{self.server.url.replace('http', 'ws')}{path}live/"
+        url = f"{self.server.url.replace('http', 'ws')}{path}live/{query}"
         with connect(
             url, origin=self.server.url, additional_headers=cookie, proxy=None, max_size=None, **options
         ) as socket:

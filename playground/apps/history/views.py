@@ -23,6 +23,8 @@ from playground.core.session_file.writing import write_file
 from playground.core.starters import STARTERS
 from playground.core.wire.conversation import ENDPOINT_NAMES
 
+_FIRST_NAMED = 5
+
 
 @require_GET
 def index(request: SignedIn) -> HttpResponse:
@@ -34,10 +36,12 @@ def index(request: SignedIn) -> HttpResponse:
         "outcomes": Status.choices,
     }
     used = [name for name in FILTERS if query.get(name, "").strip()]
-    if searching := bool(used) and "deleted" not in query:
+    # "named" lists all the sessions whose names match, in place of a few of them and the runs.
+    if searching := bool(used) and "deleted" not in query and "named" not in query:
         hits = find_runs(request.user, query, start)
-        sessions = list(sessions_of(request.user, query)[:5]) if used == ["q"] and not start else []
-        context |= {"hits": hits[:PAGE_SIZE], "more": len(hits) > PAGE_SIZE}
+        named = sessions_of(request.user, query) if used == ["q"] and not start else Session.objects.none()
+        sessions = list(named[:_FIRST_NAMED])
+        context |= {"hits": hits[:PAGE_SIZE], "more": len(hits) > PAGE_SIZE, "named": named.count()}
     else:
         sessions = list(sessions_of(request.user, query)[start : start + PAGE_SIZE + 1])
         context["more"] = len(sessions) > PAGE_SIZE

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from playground.apps.runs import leases, status
 from playground.apps.runs.approvals import check_approvals
@@ -12,9 +13,9 @@ from playground.apps.runs.preparation import Prepared, prepare_to_resume
 from playground.apps.runs.state import (
     RunState,
     Tree,
-    beginnings_of,
     locked,
     note_activity,
+    siblings_among,
     title_from,
     version_of,
 )
@@ -51,13 +52,21 @@ def start(
     earlier: list[RunState],
     beginning: Beginning,
     tab: str = "",
+    shown: int | None = None,
 ) -> list[Run]:
-    """One run for each setup; a second is shown beside the first. Raises InputError if none can start now."""
+    """One run for each setup; a second is shown beside the first. Raises InputError if none can start now.
+
+    `shown` is the last run on the screen. Runs in the session's other conversations are left as they are.
+    """
     parent_id = earlier[-1].run.pk if earlier else None
     with locked(session.pk):
         siblings = session.runs.filter(parent=parent_id)
-        _check_room(session)
-        unanswered = status.apply("stop", session.runs.all(), Status.STOPPED)
+        # The last of these is a run that this tab has just started, and may not yet have been shown.
+        near = _pair(shown) | Q(pk=parent_id) | Q(pk=beginning.branched_from) | Q(parent=parent_id, tab=tab)
+        if leases.running(session.runs.filter(near)).exists():
+            raise InputError(_("A run is still going in this conversation. Wait for it, or stop it."))
+        _check_room()
+        unanswered = status.apply("stop", session.runs.filter(_pair(parent_id)), Status.STOPPED)
         new_runs: list[NewRun] = []
         for prepared in setups:
             new = NewRun(
@@ -67,7 +76,7 @@ def start(
                 Status.RUNNING,
                 beginning.rounds,
                 prepared.provider.name,
-                tab="" if beginning.branched_from else tab,
+                tab=tab,
                 parent=parent_id,
                 beside=new_runs[0] if new_runs else None,
                 branched_from=beginning.branched_from,
@@ -79,11 +88,11 @@ def start(
             session.save(update_fields=["title"])
         note_activity(session.pk)
         fault = _spend_fault(session, setups[0])
-        beginnings = beginnings_of(siblings)
+        described = siblings_among(siblings)
     if unanswered:
         hub.redraw(session.pk)
     for prepared, run in zip(setups, runs, strict=True):
-        _launch(prepared, [*earlier, RunState(run, beginning.turn, beginnings)], fault)
+        _launch(prepared, [*earlier, RunState(run, beginning.turn, described)], fault)
     return runs
 
 
@@ -122,39 +131,54 @@ def _resume(
             raise InputError(_("This run has already moved on, perhaps in another tab."))
         if tree.children[run.pk]:
             raise InputError(_("The conversation has gone on from this run, so it can no longer change."))
-        _check_room(run.session, partner=run.beside_id or tree.companions.get(run.pk))
+        _check_room()
         if position is not None:
             decide(rounds[position], decisions, prepared.plan)
             set_record(run.pk, position, records.dump(rounds[position]))
+        if prepared.setup.provider != run.setup.provider:
+            _note_stand_in(state.run, prepared)
         state.run.status, state.run.fault = Status.RUNNING, ""
         status.apply(change, Run.objects.filter(pk=run.pk), Status.RUNNING)
         fault = _spend_fault(Session.objects.get(pk=run.session_id), prepared)
     _launch(prepared, states, fault, played)
 
 
-def stop(session: Session) -> None:
+def _note_stand_in(run: Run, prepared: Prepared) -> None:
+    """A run that goes on with another provider says so wherever its provider is named."""
+    if run.provider_name.rpartition(" → ")[2] != prepared.provider.name:
+        run.provider_name = f"{run.provider_name} → {prepared.provider.name}"[-100:]
+    run.model = prepared.setup.model.strip()[:200]
+    run.save(update_fields=["provider_name", "model"])
+
+
+def stop(session: Session, shown: int | None = None) -> None:
+    """The run that is shown and the one beside it, or else all of the session's."""
+    runs = session.runs.filter(_pair(shown)) if shown else session.runs.all()
     with locked(session.pk):
-        was_waiting = status.apply("stop", session.runs.all(), Status.STOPPED)
+        was_waiting = status.apply("stop", runs, Status.STOPPED)
     if was_waiting:
         hub.redraw(session.pk)
-    stop_running(session)
+    _ask_to_stop(runs)
 
 
 def stop_running(session: Session) -> None:
+    _ask_to_stop(session.runs.all())
+
+
+def _ask_to_stop(runs: QuerySet[Run]) -> None:
     # The flag reaches another process even when Redis does not.
-    leases.ask_to_stop(session.runs.all())
-    hub.stop(session.pk)
+    leases.ask_to_stop(runs)
+    hub.stop(list(leases.running(runs).values_list("pk", flat=True)))
 
 
-def _check_room(session: Session, partner: int | None = None) -> None:
-    running = list(
-        Run.objects.filter(status=Status.RUNNING).exclude(pk=partner or 0).values_list("session", flat=True)
-    )
-    if session.pk in running:
-        raise InputError(_("A run is still going in this session. Wait for it, or stop it."))
-    if len(running) >= limits.MOST_ACTIVE_RUNS:
+def _pair(run_id: int | None) -> Q:
+    return Q(pk=run_id or 0) | Q(beside=run_id or 0)
+
+
+def _check_room() -> None:
+    if (running := leases.running(Run.objects.all()).count()) >= limits.MOST_ACTIVE_RUNS:
         raise InputError(
-            _("The server already has %(limit)s runs going. Try again in a moment.", limit=len(running))
+            _("The server already has %(limit)s runs going. Try again in a moment.", limit=running)
         )
 
 

@@ -111,8 +111,8 @@ class Hub:
         self._soon(start)
         self._tell_all({"kind": "look"})
 
-    def stop(self, session_id: int) -> None:
-        self._tell_all({"kind": "stop", "session": session_id})
+    def stop(self, run_ids: list[int]) -> None:
+        self._tell_all({"kind": "stop", "runs": run_ids})
 
     def redraw(self, session_id: int) -> None:
         self._tell_all({"kind": "redraw", "session": session_id})
@@ -154,7 +154,7 @@ class Hub:
             self._nudged.set()
         elif kind == "stop":
             for driver in self._drivers:
-                if driver.state.run.session_id == session_id:
+                if driver.state.run.pk in message["runs"]:
                     driver.stop(Status.STOPPED)
         else:
             for feed in [self._feed(session_id)] if session_id else list(self._feeds.values()):

@@ -53,14 +53,20 @@ def prepare(user: User, setup: Setup) -> Prepared:
 
 
 def prepare_to_resume(session: Session, run: Run) -> Prepared:
-    """With the run's own setup. A tool that came from someone else counts once the same one is allowed."""
+    """With the run's own setup. A tool that came from someone else counts once the same one is allowed.
+
+    If its provider was deleted, or stayed behind with an import, the session's provider and model stand in.
+    """
 
     def allowed(tool: Tool) -> Tool:
         same = (now for now in session.setup.tools if received_tool(now) == tool)
         return next(same, tool) if tool.unreviewed else tool
 
     setup = filled_in(run.setup, session.setup)
-    return prepare(session.owner, replace(setup, tools=list(map(allowed, setup.tools))))
+    setup = replace(setup, tools=list(map(allowed, setup.tools)))
+    if all(choice.key != setup.provider for choice in choices_for(session.owner)):
+        setup = replace(setup, provider=session.setup.provider, model=session.setup.model)
+    return prepare(session.owner, setup)
 
 
 @dataclass

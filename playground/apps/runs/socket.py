@@ -103,15 +103,17 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         session = Session.objects.get(pk=self._session_id)
         tree = Tree(session)
         known = {str(run_id): run_id for run_id in tree.parents}
-        last = (
-            known.get(page.get("last", ""))
-            if known.get(page.get("newest", "")) == tree.newest
-            else tree.newest
-        )
         self._tab, self._newest = page.get("tab"), known.get(page.get("newest", "")) or 0
+        # The page names what it was first drawn with. Since then it has followed the runs that concern it.
+        shown = tree.leading_to(known.get(page.get("last", "")))
+        since = session.runs.filter(pk__gt=self._newest, beside=None).order_by("pk")
+        for run in since.only("session", "parent", "beside", "branched_from", "tab"):
+            if run.pk in tree.parents and self._concerns(shown, run):
+                shown = tree.leading_to(run.pk)
+        last = shown[-1] if shown else None
         inbox.stale = inbox.stale or page.get("activity") != str(session.activity)
         inbox.notice = inbox.notice or {"setup": version_of(session.setup)}
-        return Screen(tree.leading_to(last), _with_companion(tree, last), self.shared)
+        return Screen(shown, _with_companion(tree, last), self.shared)
 
     async def _catch_up(self, screen: Screen, inbox: Inbox) -> None:
         """A frame for each step: htmx looks up all of a frame's targets before it swaps any."""
@@ -123,7 +125,7 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
                 started = [*screen.following, *started]
                 await self.show(await redraw(screen, screen.shown[-1] if screen.shown else None))
             for state in sorted(started, key=lambda state: state.run.pk):
-                if not self._concerns(screen, state.run):
+                if not self._concerns(screen.shown, state.run):
                     continue
                 if not screen.can_place(state):
                     await self.show(await redraw(screen, state.run.parent_id))
@@ -141,17 +143,18 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
     def read_on(self, screen: Screen) -> Iterable[str]:
         return screen.read_on()
 
-    def _concerns(self, screen: Screen, run: Run) -> bool:
+    def _concerns(self, shown: list[int], run: Run) -> bool:
         """A tab that shows another conversation stays with it. A class follows the presenter."""
-        if self.shared or run.pk in screen.shown or run.beside_id in screen.shown:
+        if self.shared or run.pk in shown or run.beside_id in shown:
             return True
         if run.pk <= self._newest or run.beside_id:
             return False
-        return (
-            run.parent_id in screen.shown
-            or run.tab == self._tab
-            or (not run.parent_id and not (run.tab and screen.shown))
-        )
+        if run.tab == self._tab or run.branched_from_id in shown:
+            return True
+        if run.parent_id:
+            return [run.parent_id] == shown[-1:]
+        # A new conversation is shown where there was none to choose, and if no tab began it.
+        return not (shown or self._newest) or not (run.tab or run.branched_from_id)
 
     async def show(self, fragments: Iterable[str]) -> None:
         if frame := "".join(fragments):

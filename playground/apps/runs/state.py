@@ -20,12 +20,18 @@ from playground.core.loop.transcript import Turn
 from playground.core.wire.reply import Part
 
 
+@dataclass(frozen=True)
+class Sibling:
+    summary: str = ""
+    branched_from: int | None = None
+
+
 @dataclass(eq=False)
 class RunState:
     run: Run
     turn: Turn
-    # The runs that go on from the same point, this one among them, each with how its message begins.
-    siblings: dict[int, str]
+    # The runs that go on from the same point, this one among them.
+    siblings: dict[int, Sibling]
     companion: "RunState | None" = None
     # Fragments that viewers share. Whoever changes the run clears them.
     drawn: dict[object, str] = field(default_factory=dict)
@@ -46,10 +52,12 @@ def title_from(message: str) -> str:
     return Truncator(" ".join(message[:200].split())).chars(60)
 
 
-def beginnings_of(runs: QuerySet[Run]) -> dict[int, str]:
+def siblings_among(runs: QuerySet[Run]) -> dict[int, Sibling]:
     """The second run of a pair is reached through the first, until a conversation goes on from it."""
     is_continued = Exists(Run.objects.filter(parent=OuterRef("pk")))
-    return dict(runs.filter(Q(beside=None) | is_continued).order_by("pk").values_list("pk", "summary"))
+    listed = runs.filter(Q(beside=None) | is_continued).order_by("pk")
+    rows = listed.values_list("pk", "summary", "branched_from")
+    return {pk: Sibling(summary, origin) for pk, summary, origin in rows}
 
 
 @contextmanager
@@ -113,13 +121,13 @@ class Tree:
             state.companion = states.get(self.companions.get(run_id, 0))
         return [states[run_id] for run_id in run_ids]
 
-    def _siblings_of(self, run_ids: list[int]) -> dict[int, dict[int, str]]:
+    def _siblings_of(self, run_ids: list[int]) -> dict[int, dict[int, Sibling]]:
         forks = {run_id: self.children[self.parents.get(run_id)] for run_id in run_ids}
         # Most runs have no sibling, and then nothing is asked of the database.
         forked = {pk for fork in forks.values() if len(fork) > 1 for pk in fork}
-        beginnings = beginnings_of(Run.objects.filter(pk__in=forked)) if forked else {}
+        listed = siblings_among(Run.objects.filter(pk__in=forked)) if forked else {}
         return {
-            run_id: {pk: beginnings.get(pk, "") for pk in fork if pk in beginnings or pk == run_id}
+            run_id: {pk: listed.get(pk, Sibling()) for pk in fork if pk in listed or pk == run_id}
             for run_id, fork in forks.items()
         }
 

@@ -4,6 +4,7 @@ Records are redacted before they are drawn: on the page, markup or the end of a 
 """
 
 from copy import copy
+from dataclasses import replace
 
 from playground.apps.runs.state import RunState, title_from
 from playground.core.loop.transcript import Turn, summary_of
@@ -22,7 +23,10 @@ class PublicRun(RunState):
 
     def __init__(self, original: RunState, redact: SessionRedactor) -> None:
         learn_from([original], redact)
-        siblings = {run_id: redact.title(title_from(text)) for run_id, text in original.siblings.items()}
+        siblings = {
+            run_id: replace(sibling, summary=redact.title(title_from(sibling.summary)))
+            for run_id, sibling in original.siblings.items()
+        }
         opening = redact(original.turn.opening, CONVERSATION)
         super().__init__(original.run, Turn(opening), siblings, skipped=original.skipped)
         self.companion = PublicRun(original.companion, redact) if original.companion else None

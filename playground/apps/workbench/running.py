@@ -72,6 +72,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
         bench.states,
         beginning,
         tab=post.get("tab", "")[:32],
+        shown=run_id_in(tree, post.get("after")),
     )
     if not again and session.message == message:
         Session.objects.filter(pk=session.pk).update(message="")
@@ -137,7 +138,7 @@ def _typed_opening(message: str, earlier: tuple[Item, ...] = ()) -> tuple[Item, 
 
 @require_POST
 def stop(request: SignedIn, session_id: int) -> HttpResponse:
-    actions.stop(session_of(request, session_id))
+    actions.stop(session_of(request, session_id), whole_number(request.GET.get("run")))
     return HttpResponse(status=204)
 
 

@@ -119,9 +119,12 @@ def facts(part: Any) -> list[tuple[Any, str]]:
 
 @register.filter
 def rival(state: RunState) -> int | None:
-    """The run to compare with: the one it was branched from, or else the nearest with the same message."""
+    """The run to compare with: its origin, its latest branch, or else the nearest with the same message."""
     run = state.run
     if origin := run.beside_id or run.branched_from_id:
         return origin
-    alike = [pk for pk, summary in state.siblings.items() if pk != run.pk and summary == run.summary]
+    others = {pk: sibling for pk, sibling in state.siblings.items() if pk != run.pk}
+    if branches := [pk for pk, sibling in others.items() if sibling.branched_from == run.pk]:
+        return branches[-1]
+    alike = [pk for pk, sibling in others.items() if sibling.summary == run.summary]
     return min(alike, key=lambda pk: abs(pk - run.pk), default=None)
