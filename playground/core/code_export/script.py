@@ -251,7 +251,7 @@ class Script(ABC):
                 return self.syntax.text([expression(int(piece)) if at % 2 else piece for at, piece in pieces])
             return self.number(value)
 
-        return restore(jsontext.parse(marked))
+        return restore(jsontext.parse_exact(marked))
 
     def number(self, value: Any) -> Any:
         return value

@@ -85,7 +85,7 @@ def _take_direct(setup: Setup, request: Request, extra: Json) -> Json:
         if value is None and setup.endpoint in setting.api:
             found, rest = _taken(extra, setting.api[setup.endpoint])
             # A value of another type would not be sent as it came.
-            if type(found) in ((int, float) if setting.range else (str,)) and found != "":
+            if jsontext.json_type(found) in ((int, float) if setting.range else (str,)) and found != "":
                 value, extra = found, rest
         setattr(setup, name, "" if value is None else str(value))
     return extra

@@ -56,5 +56,15 @@ def test_the_request_a_calls_card_and_a_mocks_result_keep_numbers(owner):
 
 
 def test_a_python_tool_gets_floats(owner):
-    _session, filed = played(owner, source="python", code="def get_weather(n):\n    return n[0] + n[1]")
+    _session, filed = played(
+        owner,
+        source="python",
+        code="def get_weather(n):\n    return n[0] + n[1] if type(n[0]) is float else 0",
+    )
     assert filed["record"]["calls"][0]["result"] == "101.5"
+
+
+def test_a_pasted_requests_temperature_becomes_the_setting(owner):
+    opened = owner.post("/doctor/open/", text='{"model": "m", "input": "Hi", "temperature": 0.70}')
+    setup = owner.export(opened.headers["HX-Redirect"])["setup"]
+    assert (setup["temperature"], setup["extra_body"]) == ("0.70", "")
