@@ -143,7 +143,7 @@ class Bench:
 
     @cached_property
     def form(self) -> SetupForm:
-        return SetupForm(self.setup)
+        return SetupForm(self.setup, self.provider.facts if self.provider else None)
 
 
 def _with_results_to_come(turn: Turn) -> Turn:

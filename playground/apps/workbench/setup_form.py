@@ -9,6 +9,7 @@ from django.http import QueryDict
 
 from playground.apps.web import cleaned
 from playground.apps.workbench.forms import Flag, fill, one_of
+from playground.core.doctor.provider_facts import ProviderFacts
 from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import Setup, Tool
 from playground.core.phrases import Phrase, _
@@ -41,7 +42,7 @@ class Control:
 class SetupForm:
     """The settings that apply to a setup, as the pane draws them."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, provider: ProviderFacts | None) -> None:
         self.controls: dict[str, Control] = {}
         self.sections: dict[str, list[Control]] = defaultdict(list)
         # The sections in which something is not at its default.
@@ -49,7 +50,10 @@ class SetupForm:
         default = Setup()
         for name, setting in settings_of(setup).items():
             if setting.applies(setup):
-                control = Control(setting, getattr(setup, name), setting.api.get(setup.endpoint, ""))
+                api_name = setting.api.get(setup.endpoint, "")
+                if name == "max_tokens" and provider:
+                    api_name = provider.token_cap_key(setup.endpoint, setup.model.strip())
+                control = Control(setting, getattr(setup, name), api_name)
                 self.controls[name] = control
                 self.sections[setting.section].append(control)
                 if control.value != getattr(default, name):

@@ -55,6 +55,11 @@ def test_settings_show_their_names_on_the_chosen_endpoint(owner, endpoint, names
     assert ("store" in shown) == (endpoint == "responses")
 
 
+def test_the_token_cap_shows_the_name_that_this_provider_gets(owner, stand_in):
+    session = owner.new_session(provider=owner.add_provider(stand_in.url), model="small", endpoint="chat")
+    assert "Token cap max_tokens" in owner.reads(session)
+
+
 def test_each_kind_of_source_keeps_its_own_address(owner):
     session = owner.new_session()
     owner.edit_tool(session, source="http", http_url="https://example.com/a")
