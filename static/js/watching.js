@@ -34,8 +34,9 @@ function refreshIn(ms) {
 function readOnLater(took = 0) {
   const { runStatus } = drawn();
   const grows = runStatus === "running" && GROWING_VIEWS.includes(asked("view"));
-  const awaitsFirstRound = !runStatus && !byId("after") && isRunning();
-  if (grows || awaitsFirstRound) refreshIn(READ_ON_MS + 4 * took);
+  // A round is on the screen a moment before it is stored.
+  const isToCome = !runStatus && isRunning() && (asked("round") || !byId("after"));
+  if (grows || isToCome) refreshIn(READ_ON_MS + 4 * took);
 }
 readOnLater();
 

@@ -2,12 +2,13 @@
 
 import json
 import re
+from queue import SimpleQueue
 
 from playwright.sync_api import expect
 
 from tests.browser.test_sharing import make_link
 from tests.person import Person
-from tests.standin import HOLD, says
+from tests.standin import Answer, chunk, says
 
 
 def said(user):
@@ -51,44 +52,33 @@ def test_a_branch_of_an_older_conversation_outlasts_a_reload_and_is_compared_wit
     user.page.reload()
     expect(said(user)).to_have_text(["First, reworded"])
     user.follow("Compare")
-    expect(user.page.locator("tr", has_text="Message").locator("td")).to_have_text(
-        ["First", "First, reworded"]
-    )
+    expect(user.role("row", re.compile("^Message")).locator("td")).to_have_text(["First", "First, reworded"])
 
 
 def test_going_on_from_a_side_sends_to_its_endpoint(user):
     user.run(button="Run on both")
     user.field("Message").fill("And Oslo?")
     user.follow("Go on from this side")
-    expect(user.role("radio", "Chat Completions")).to_be_checked()
+    expect(user.page.locator(".round.responses")).to_have_count(0)
     user.run()
     assert user.sent()["messages"][-1]["content"] == "And Oslo?"
 
 
 def test_the_stream_view_keeps_up_with_a_reply_and_keeps_the_readers_place(user, stand_in):
-    stand_in.will(says("One ", "two ", HOLD, "three"))
+    words = SimpleQueue()
+    stand_in.will(Answer(chunk({"content": word}) for word in iter(words.get, None)))
     user.use(stand_in)
     user.run(until="Running")
-    user.sees("two", ".answer")
     user.page.locator(".round").get_by_role("link", name="Stream").click()
-    user.sees("One two", ".assembly")
+    user.sees("No event has arrived yet", "#wire")
+    for word in ("One", "two"):
+        words.put(word)
+        user.sees(word, ".assembly")
     user.field("Events so far").fill("1")
-    stand_in.released.set()
-    user.sees("1 / 5", "stream-inspector output")
-    user.field("Events so far").fill("5")
-    user.sees("One two three", ".assembly")
-
-
-def test_the_stream_view_grows_before_the_run_ends(user):
-    user.unfold("Simulator")
-    user.page.locator("[name=pace]").select_option("slow")
-    user.run(until="Running")
-    user.page.locator(".round").get_by_role("link", name="Stream").click()
-    count = user.page.locator("stream-inspector output")
-    expect(count).to_contain_text("/")
-    expect(count).not_to_have_text(count.inner_text())
+    words.put("three")
+    user.sees("1 / 3", "stream-inspector output")
     user.waits_for("Running")
-    user.press("Stop")
+    words.put(None)
 
 
 def test_a_live_viewer_sees_the_current_setup_whatever_the_wire_pane_shows(user, visit):
