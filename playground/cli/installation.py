@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import django
 
 from playground.config import folder
+from playground.core import limits
 from playground.core.loop.addresses import check_url
 from playground.core.phrases import InputError, _
 
@@ -39,6 +40,9 @@ def set_up() -> None:
             )
         if url and not find_spec(module):
             raise InputError(_("%(name)s needs the team extra: install fc-playground[team].", name=name))
+    for name in (f"PLAYGROUND_{role.upper()}_MB" for role in limits.STORAGE_MB):
+        if (megabytes := os.environ.get(name, "").strip()) and not megabytes.isdecimal():
+            raise InputError(_("%(name)s must be a whole number of megabytes, such as 500.", name=name))
     prepare_folder()
     django.setup()
 
@@ -64,9 +68,13 @@ def lock_data_folder() -> sqlite3.Connection:
     """A second server would take the first one's runs for abandoned. SQLite's lock works everywhere."""
     lock = sqlite3.connect(folder.data_folder() / "serve.lock", timeout=1, isolation_level=None)
     try:
+        # With no journal it writes nothing, and so works on a full disk.
+        lock.execute("PRAGMA journal_mode=OFF")
         lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError:
+    except sqlite3.OperationalError as error:
         lock.close()
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise cannot_open(error) from None
         message = _(
             "Another server is already using %(folder)s. Stop it first. "
             "`fc-playground link` prints a link to it; PLAYGROUND_DATA_DIR chooses another folder.",
@@ -81,9 +89,11 @@ def migrate() -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     from playground.apps.accounts.links import the_owner
+    from playground.apps.runs.storage import disk
     from playground.apps.runs.storage.packing import pack_everything
 
     try:
+        disk.use_reserve()
         if connection.vendor == "postgresql":
             # Processes that start together migrate one after the other.
             connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
@@ -94,18 +104,20 @@ def migrate() -> None:
             )
         if executor.migration_plan(targets := executor.loader.graph.leaf_nodes()):
             executor.migrate(targets)
-        # Loose rows read just as well, so a full disk need not stop the server here.
+        # These only save room, so a full disk need not stop the server here.
         with suppress(OperationalError):
             pack_everything()
+            disk.shrink_from_now_on()
+        disk.renew_reserve()
         the_owner()
         if connection.vendor == "postgresql":
             connection.cursor().execute("SELECT pg_advisory_unlock_all()")
     except DatabaseError as error:
-        message = _(
-            "The database cannot be opened: %(cause)s.",
-            cause=str(error),
-        )
-        raise InputError(message) from None
+        raise cannot_open(error) from None
+
+
+def cannot_open(error: Exception) -> InputError:
+    return InputError(_("The database cannot be opened: %(cause)s.", cause=str(error)))
 
 
 def host_name(options: Namespace) -> str:

@@ -12,7 +12,7 @@ from contextlib import closing, nullcontext, suppress
 
 import uvicorn
 from django.conf import settings
-from django.db import connection
+from django.db import OperationalError, connection
 from django.template.loader import get_template
 
 from playground.cli import installation
@@ -57,7 +57,10 @@ def _serve(listener: socket.socket, options: Namespace) -> None:
 
     owner = the_owner()
     if provider := from_environment():
-        KnownAddress.note(owner.pk, provider.base_url)
+        try:
+            KnownAddress.note(owner.pk, provider.base_url)
+        except OperationalError as error:
+            raise installation.cannot_open(error) from None
     address = installation.address(options)
     # Other users of the machine can read a browser's command line, so its link works only once.
     printed, opened = address + link_for(owner, once=False), address + link_for(owner, once=True)

@@ -1,6 +1,9 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from playground.apps.runs.storage import disk
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -18,3 +21,13 @@ def private_pages(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+class RoomToDelete(MiddlewareMixin):
+    """On a full disk, a person can still sign in and delete something."""
+
+    _ROUTES = frozenset({"enter", "sign-in", "session-delete", "session-destroy", "trial-delete"})
+
+    def process_view(self, request: HttpRequest, *_arguments: object) -> None:
+        if request.resolver_match and request.resolver_match.url_name in self._ROUTES:
+            disk.use_reserve()

@@ -78,6 +78,7 @@ MIDDLEWARE = [
     "playground.config.middleware.private_pages",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
+    "playground.config.middleware.RoomToDelete",
     "playground.apps.once.middleware.Once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -110,6 +111,10 @@ TEMPLATES = [
     }
 ]
 STATIC_FOLDER = _ASSETS / "static"
+STORAGE_MB = {
+    role: int(os.environ.get(f"PLAYGROUND_{role.upper()}_MB", "").strip() or default)
+    for role, default in limits.STORAGE_MB.items()
+}
 LESSONS_FOLDER = os.environ.get("PLAYGROUND_LESSONS_DIR", "").strip()
 
 DATABASES = {
@@ -119,7 +124,10 @@ DATABASES = {
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON;"
+                " PRAGMA journal_size_limit=4194304"
+            ),
         },
     }
 }

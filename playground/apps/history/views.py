@@ -10,13 +10,16 @@ from playground.apps.history.search import FILTERS, PAGE_SIZE, find_runs, sessio
 from playground.apps.providers.models import ToolSecret
 from playground.apps.providers.tool_secrets import copy_secret
 from playground.apps.runs import actions
-from playground.apps.runs.models import PARTIAL, Session, Status
+from playground.apps.runs.models import PARTIAL, Run, Session, Status
 from playground.apps.runs.session_files import from_elsewhere, from_file, to_file, to_public_file
+from playground.apps.runs.storage import disk
 from playground.apps.runs.storage.erasing import erase
+from playground.apps.runs.storage.limit import storage_use
 from playground.apps.runs.storage.runs import distinct_setups
 from playground.apps.web import download, go_to, reload_page, whole_number
 from playground.apps.workbench.editing import session_of
 from playground.core import jsontext
+from playground.core.loop.setup import Setup
 from playground.core.phrases import InputError, _
 from playground.core.session_file.reading import read_file
 from playground.core.session_file.writing import write_file
@@ -51,9 +54,10 @@ def index(request: SignedIn) -> HttpResponse:
         context["undo"] = Session.everything.filter(
             owner=request.user, pk=undo, deleted_at__isnull=False
         ).first()
-    return render(
-        request, "history/found.html" if "HX-Request" in request.headers else "history/index.html", context
-    )
+    if "HX-Request" in request.headers:
+        return render(request, "history/found.html", context)
+    context |= {"storage": storage_use(request.user, afresh=True), "disk_is_full": disk.is_full()}
+    return render(request, "history/index.html", context)
 
 
 @require_POST
@@ -101,19 +105,23 @@ def restore(request: SignedIn, session_id: int) -> HttpResponse:
     return go_to("/sessions/")
 
 
+def _secrets_named(setups: list[Setup]) -> set[str]:
+    return {source.secret for setup in setups for tool in setup.tools for source in tool.remote_sources} - {
+        ""
+    }
+
+
 @require_POST
 def destroy(request: SignedIn, session_id: int) -> HttpResponse:
     """With the snapshots that were made of it, and its tools' secret headers."""
     session = _deleted(request, session_id)
-    setups = [session.setup, *distinct_setups(session.runs.all())]
-    named = {source.secret for setup in setups for tool in setup.tools for source in tool.remote_sources} - {
-        ""
-    }
+    named = _secrets_named([session.setup, *distinct_setups(session.runs.all())])
     erase(Session.everything.filter(pk=session.pk))
-    # A trial's sessions name the same secrets as the session that it was made from.
-    others = Session.everything.filter(owner=request.user)
-    unused = [key for key in named if not others.filter(setup_json__contains=f'"secret":"{key}"').exists()]
-    ToolSecret.objects.filter(owner=request.user, pk__in=unused).delete()
+    if named:
+        # A trial's runs name the same secrets as the session that it was made from.
+        of_trials = Run.objects.filter(session__owner=request.user, session__kind="trial")
+        unused = named - _secrets_named(distinct_setups(of_trials))
+        ToolSecret.objects.filter(owner=request.user, pk__in=unused).delete()
     return reload_page()
 
 

@@ -19,6 +19,7 @@ from playground.apps.runs.state import (
     title_from,
     version_of,
 )
+from playground.apps.runs.storage.limit import check_storage
 from playground.apps.runs.storage.rounds import set_record
 from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import limits, records
@@ -58,6 +59,7 @@ def start(
 
     `shown` is the last run on the screen. Runs in the session's other conversations are left as they are.
     """
+    check_storage(session.owner)
     parent_id = earlier[-1].run.pk if earlier else None
     with locked(session.pk):
         siblings = session.runs.filter(parent=parent_id)

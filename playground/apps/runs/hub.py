@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 from channels.db import database_sync_to_async
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError
+from django.db import DatabaseError, InterfaceError, OperationalError
 
 from playground.apps.accounts.signals import access_changed
 from playground.apps.runs import leases
@@ -57,9 +57,11 @@ class Hub:
     async def open(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._nudged = asyncio.Event()
-        if not settings.SEVERAL_PROCESSES:
-            await database_sync_to_async(leases.free_all)()
-        await database_sync_to_async(interrupt_abandoned)()
+        # On a full disk, abandoned runs are closed later, once their leases have run out and there is room.
+        with suppress(OperationalError):
+            if not settings.SEVERAL_PROCESSES:
+                await database_sync_to_async(leases.free_all)()
+            await database_sync_to_async(interrupt_abandoned)()
         self._writer = Writer()
         access_changed.connect(self.recheck)
         if settings.REDIS_URL:

@@ -14,6 +14,7 @@ from playground.apps.providers.known_secrets import redactor_of
 from playground.apps.runs.models import PARTIAL, Session, Status, StoredRound
 from playground.apps.runs.recovery import cut_short
 from playground.apps.runs.storage.erasing import erase
+from playground.apps.runs.storage.limit import check_storage
 from playground.apps.runs.storage.pieces import keep
 from playground.apps.runs.storage.rounds import filed_in
 from playground.apps.runs.storage.runs import with_openings, with_setups
@@ -72,14 +73,15 @@ def to_public_file(session: Session, file: SessionFile | None = None) -> tuple[S
 
 def from_file(user: User, file: SessionFile, kind: str = "", source: Session | None = None) -> Session:
     """All or nothing, in many short writes: nobody sees the session until it is whole."""
+    check_storage(user)
     session = Session.objects.create(
         owner=user, kind=PARTIAL, source=source, title=storable(file.title), message=storable(file.message)
     )
     row, setup = Session.everything.filter(pk=session.pk), in_pieces(records.dump(file.setup).encode())
     try:
         keep({session.pk: [setup]})
-        # Each sign of life keeps it from being erased as a leftover.
-        store_runs(_new_runs(session, file), lambda: row.update(updated_at=timezone.now()))
+        store_runs(_new_runs(session, file), lambda: _go_on(user, row))
+        check_storage(user, afresh=True)
         if not row.filter(deleted_at=None).update(kind=kind, setup_key=setup.key):
             raise InputError(_("The session was deleted while it was being copied."))
     except BaseException:
@@ -88,6 +90,12 @@ def from_file(user: User, file: SessionFile, kind: str = "", source: Session | N
             erase(row)
         raise
     return row.get()
+
+
+def _go_on(user: User, row: QuerySet[Session]) -> None:
+    """Each sign of life keeps the session from being erased as a leftover."""
+    check_storage(user)
+    row.update(updated_at=timezone.now())
 
 
 def _new_runs(session: Session, file: SessionFile) -> list[NewRun]:

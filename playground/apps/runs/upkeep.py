@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError
 from django.utils import timezone
 
+from playground.apps.runs.storage import disk
 from playground.apps.runs.storage.erasing import erase, leftovers
 from playground.apps.runs.storage.packing import pack_rounds, pack_runs
 from playground.apps.runs.writer import INTERVAL_SECONDS, Writer
@@ -37,6 +38,7 @@ async def keep_erasing(writer: Writer) -> None:
     since = datetime.fromtimestamp(0, UTC) if settings.SEVERAL_PROCESSES else timezone.now()
     while True:
         with suppress(DatabaseError, InterfaceError):
+            await writer.in_turn(disk.renew_reserve)
             if await writer.in_turn(leftovers(since).exists):
                 await database_sync_to_async(erase, thread_sensitive=False)(leftovers(since))
         await asyncio.sleep(_PASS_SECONDS)

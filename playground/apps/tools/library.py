@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from playground.apps.accounts.models import User
 from playground.apps.providers.tool_secrets import forget_secrets, with_own_secrets
 from playground.apps.runs.models import Session
+from playground.apps.runs.storage.limit import check_storage
 from playground.apps.tools.models import LibraryTool
 from playground.core import limits, records
 from playground.core.loop.setup import Tool, new_key
@@ -36,6 +37,7 @@ def shelve(user: User, tool: Tool, if_taken: str = "") -> Shelved:
     """Another tool of the name is left alone, unless `if_taken` says to "replace" it or to "keep" both."""
     if not (name := tool.name.strip()[:200]):
         raise InputError(_("Give the tool a name."))
+    check_storage(user)
     tool = replace(tool, enabled=True)
     taken = user.library.filter(name=name).first()
     if taken and not if_taken:

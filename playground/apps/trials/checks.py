@@ -18,7 +18,7 @@ from playground.apps.runs.leases import ask_to_stop
 from playground.apps.runs.models import Run
 from playground.apps.runs.storing import store_runs
 from playground.apps.trials.models import CELLS, ProviderCheck, Stage
-from playground.apps.trials.storing import finished_run, hidden_session
+from playground.apps.trials.storing import finished_run, hidden_sessions
 from playground.apps.trials.worker import Worker
 from playground.apps.web import go_to, reload_page, typed, whole_number
 from playground.core import records
@@ -76,9 +76,7 @@ class CheckWorker(Worker[ProviderCheck]):
             session_id = parent.session_id
         else:
             title = gettext("Check of %(name)s") % {"name": target.provider_name}
-            session = hidden_session(self._owner_id, title, records.dump(target.setup))
-            session.save()
-            session_id = session.pk
+            session_id = hidden_sessions(self._owner_id, [title], [target.setup])[0].pk
         run = finished_run(session_id, target, exchange.recording)
         run.parent = parent.pk if parent else None
         self._runs[f"{target.setup.endpoint}.{exchange.probe}"] = store_runs([run])[0]

@@ -13,6 +13,7 @@ from django.utils.translation import gettext
 
 from playground.apps.runs import leases
 from playground.apps.runs.hub import hub
+from playground.apps.runs.storage.limit import check_storage
 from playground.apps.trials.models import Job, Stage
 from playground.core.phrases import InputError
 
@@ -74,8 +75,11 @@ class Worker(Generic[J]):
                 if not await self._flush():
                     ending = {"status": Stage.CANCELLED}
                     return
+                await off_loop(check_storage, job.owner)
             await self._flush()
             ending = task.result()
+        except InputError as error:
+            ending = {"status": Stage.FAILED, "problem": str(error.message)}
         except Exception as error:
             # Runs that cannot be stored are not worth paying for, now or each time the lease runs out.
             can_store = False
@@ -96,6 +100,7 @@ class Worker(Generic[J]):
         if job.stop_asked or not job.owner.is_active:
             return {"status": Stage.CANCELLED}
         try:
+            await off_loop(check_storage, job.owner)
             return {"status": await (await off_loop(self.begin, job))()}
         except InputError as error:
             return {"status": Stage.FAILED, "problem": str(error.message)}

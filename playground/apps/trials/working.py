@@ -6,12 +6,12 @@ from typing import Any
 from django.utils.translation import gettext
 
 from playground.apps.runs import leases
-from playground.apps.runs.models import Session, StoredRound
+from playground.apps.runs.models import StoredRound
 from playground.apps.runs.session_files import filed_rounds
 from playground.apps.runs.storing import store_runs
 from playground.apps.trials.models import Host, ProviderCheck, Stage, Trial, TrialRun
 from playground.apps.trials.planning import runner_for
-from playground.apps.trials.storing import finished_run, hidden_session
+from playground.apps.trials.storing import finished_run, hidden_sessions
 from playground.apps.trials.worker import Worker
 from playground.core import records
 from playground.core.trials.trial import GradedRun, Runner
@@ -41,7 +41,7 @@ class TrialWorker(Worker[Trial]):
             for slot, row in self._resumed.items()
             if (earlier := rounds.get(row.run_id or 0)) and any(filed.record.complete for filed in earlier)
         }
-        self._trial, self._setups = job, [records.dump(target.setup) for target in runner.targets]
+        self._trial, self._setups = job, [target.setup for target in runner.targets]
         self._sessions = {(host.variant, host.case, host.part): host.session_id for host in job.hosts.all()}
         self._runner = runner
 
@@ -80,12 +80,13 @@ class TrialWorker(Worker[Trial]):
         return {"dollars": budget.dollars, "tokens": budget.tokens, "rate_limited": runner.brake.is_on}
 
     def _add_sessions(self, hosts: set[tuple[int, int, int]]) -> None:
-        trial, sessions = self._trial, {}
-        title = gettext("%(title)s: case %(case)s, variant %(variant)s")
-        for variant, case, part in hosts:
-            named = title % {"title": trial.title[:150], "case": case + 1, "variant": variant + 1}
-            sessions[variant, case, part] = hidden_session(trial.owner_id, named, self._setups[variant])
-        Session.objects.bulk_create(sessions.values())
+        trial, title = self._trial, gettext("%(title)s: case %(case)s, variant %(variant)s")
+        titles = [
+            title % {"title": trial.title[:150], "case": case + 1, "variant": variant + 1}
+            for variant, case, _part in hosts
+        ]
+        setups = [self._setups[variant] for variant, _case, _part in hosts]
+        sessions = dict(zip(hosts, hidden_sessions(trial.owner_id, titles, setups), strict=True))
         Host.objects.bulk_create(
             Host(trial_id=trial.pk, session_id=session.pk, variant=variant, case=case, part=part)
             for (variant, case, part), session in sessions.items()

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.apps.accounts.models import SignedIn, User
 from playground.apps.providers.choices import default_choice
 from playground.apps.runs.models import Session
+from playground.apps.runs.storage.limit import check_storage
 from playground.apps.web import cleaned
 from playground.apps.workbench.editing import session_of
 from playground.apps.workbench.forms import Text
@@ -28,6 +29,7 @@ class _TitleForm(forms.Form):
 
 def create_session(user: User, setup: Setup, message: str, title: str = "") -> Session:
     """On the user's default provider."""
+    check_storage(user)
     provider = default_choice(user)
     setup = replace(setup, provider=provider.key, model=setup.model or provider.default_model)
     return user.sessions.create(setup_json=records.dump(setup), message=message, title=title[:200])

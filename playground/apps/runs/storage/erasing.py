@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from playground.apps.runs.models import PARTIAL, Run, Segment, Session, StoredRound
+from playground.apps.runs.storage import disk
 from playground.apps.runs.storage.batches import batches, short_write
 from playground.apps.runs.storage.pieces import let_go
 
@@ -46,6 +47,8 @@ def _remove(ids: list[int]) -> None:
         with transaction.atomic():
             let_go(session_id)
             Session.everything.filter(pk=session_id).delete()
+    disk.empty_log()
+    disk.renew_reserve()
 
 
 def _delete_in_steps(rows: QuerySet[Any]) -> None:
