@@ -53,3 +53,10 @@ def test_the_examples_of_the_commands_run(index, printed):
 def test_the_smallest_session_file_runs():
     done = command("run", "--json", "-", stdin=blocks("session-file.md", "json")[0])
     assert "12:00" in json.loads(done.stdout)["text"]
+
+
+def test_the_example_reader_prints_a_files_first_request():
+    reader = [sys.executable, "-c", blocks("session-file.md", "python")[0]]
+    printed = subprocess.check_output([*reader, ROOT / "tests" / "fixtures" / "v2.session.json"])
+    old = json.loads((ROOT / "tests" / "fixtures" / "v1.session.json").read_bytes())
+    assert printed.decode().rstrip() == old["runs"][0]["rounds"][0]["request"]
