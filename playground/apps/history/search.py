@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 
+from django import forms
 from django.db.models import Count, Max, Q, QuerySet
 from django.http import QueryDict
 
 from playground.apps.accounts.models import User
 from playground.apps.runs.models import Run, Session
 from playground.apps.runs.searching import calls, passage, says
-from playground.apps.web import whole_number
+from playground.apps.web import cleaned, whole_number
+from playground.apps.workbench.forms import Text
 from playground.core.text import folded
 
 PAGE_SIZE = 30
-FILTERS = ("q", "tool", "model", "endpoint", "outcome", "session")
 _MOST_WORDS = 8
 _CONTEXT = 60
 
@@ -24,13 +25,24 @@ class Hit:
     excerpt: tuple[str, str, str] | None
 
 
-def _words(query: QueryDict) -> list[str]:
-    return folded(query.get("q", "")[:500]).split()[:_MOST_WORDS]
+class _SearchForm(forms.Form):
+    q = Text()
+    tool = Text()
+    model = Text()
+    endpoint = Text()
+    outcome = Text()
+    session = Text()
+
+    def clean_q(self) -> list[str]:
+        return folded(self.cleaned_data["q"][:500]).split()[:_MOST_WORDS]
+
+
+FILTERS = tuple(_SearchForm.base_fields)
 
 
 def sessions_of(user: User, query: QueryDict) -> QuerySet[Session]:
     sessions = Session.everything.filter(owner=user, kind="", deleted_at__isnull="deleted" not in query)
-    for word in _words(query):
+    for word in cleaned(_SearchForm(query))["q"]:
         sessions = sessions.filter(title_key__contains=word)
     return sessions.order_by("-pinned", "-updated_at").defer("setup_json", "message")
 
@@ -50,9 +62,10 @@ def with_last_runs(sessions: list[Session]) -> list[tuple[Session, Run | None, i
 def find_runs(user: User, query: QueryDict, start: int) -> list[Hit]:
     """Newest first, and one more than a page if there are more."""
     runs = Run.objects.filter(session__owner=user, session__kind="", session__deleted_at=None)
-    if session_id := whole_number(query.get("session")):
+    asked = cleaned(_SearchForm(query))
+    if session_id := whole_number(asked["session"]):
         runs = Run.visible_to(user).filter(session=session_id)
-    words = _words(query)
+    words = asked["q"]
     for word in words:
         runs = runs.filter(says(word))
     if tool := query.get("tool", "").strip()[:200]:
@@ -63,11 +76,7 @@ def find_runs(user: User, query: QueryDict, start: int) -> list[Hit]:
         "outcome": "status",
     }
     runs = runs.filter(
-        **{
-            lookup: folded(value)
-            for name, lookup in lookups.items()
-            if (value := query.get(name, "").strip()[:200])
-        }
+        **{lookup: folded(value) for name, lookup in lookups.items() if (value := asked[name].strip()[:200])}
     )
     ids = list(runs.order_by("-pk").values_list("pk", flat=True)[start : start + PAGE_SIZE + 1])
     shown = ("summary", "status", "provider_name", "model", "endpoint", "created_at")

@@ -60,6 +60,13 @@ def test_the_token_cap_shows_the_name_that_this_provider_gets(owner, stand_in):
     assert "Token cap max_tokens" in owner.reads(session)
 
 
+def test_a_repair_of_the_extra_body_keeps_a_setting_that_was_typed_there(owner):
+    session = owner.new_session(endpoint="chat", extra_body='{"verbosity": "low", "top_pp": 1}')
+    owner.save(session, fix=re.search(r'data-fix="([^"]*top_pp)"', owner.get(session).text)[1])
+    setup = stored(session)
+    assert (setup.verbosity, "top_pp" in setup.extra_body) == ("low", False)
+
+
 def test_each_kind_of_source_keeps_its_own_address(owner):
     session = owner.new_session()
     owner.edit_tool(session, source="http", http_url="https://example.com/a")
