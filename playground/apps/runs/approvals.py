@@ -20,7 +20,7 @@ from playground.core.phrases import InputError, Phrase, _
 
 
 def tool_named(setup: Setup, name: str) -> Tool | None:
-    return next((tool for tool in setup.tools if tool.enabled and tool.name.strip() == name), None)
+    return next((tool for tool in setup.callable_tools if tool.name.strip() == name), None)
 
 
 def source_version(tool: Tool | None) -> str:

@@ -21,14 +21,9 @@ def awaits_reply(state: RunState) -> bool:
 def examples(state: RunState) -> list[tuple[str, str]]:
     """Each tool's name, with arguments that would fit it."""
     found = []
-    for tool in state.run.setup.tools:
+    for tool in state.run.setup.callable_tools:
         with suppress(InputError):
-            if tool.enabled:
-                schema = define(tool).parameters
-                found.append(
-                    (
-                        tool.name.strip(),
-                        "" if tool.kind == "custom" else jsontext.compact(sample(schema or {}) or {}),
-                    )
-                )
+            schema = define(tool).parameters
+            arguments = "" if tool.kind == "custom" else jsontext.compact(sample(schema or {}) or {})
+            found.append((tool.name.strip(), arguments))
     return found

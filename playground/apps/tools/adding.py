@@ -17,10 +17,11 @@ from playground.apps.tools.library import add_tools
 from playground.apps.tools.models import LibraryTool
 from playground.apps.web import cleaned, go_to, reload_page
 from playground.apps.workbench.editing import changing, session_of
-from playground.apps.workbench.forms import Count, Flag, Text
+from playground.apps.workbench.forms import Count, Flag, Text, one_of
 from playground.core import jsontext
 from playground.core.findings import Finding
-from playground.core.loop.from_request import tool_from
+from playground.core.loop.from_request import hosted_tool, tool_from
+from playground.core.loop.hosted_starters import HOSTED_STARTERS
 from playground.core.loop.setup import Tool
 from playground.core.loop.source_setups import PythonSetup
 from playground.core.phrases import InputError, _
@@ -34,6 +35,7 @@ class _AddingForm(forms.Form):
     wish = Text()
     strict = Flag()
     library = Count()
+    hosted = one_of("", *HOSTED_STARTERS)
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def page(request: SignedIn, session_id: int) -> HttpResponse:
         (choice for choice in choices_for(request.user) if choice.key == session.setup.provider), None
     )
     context = {"session": session, "provider": provider, "library": LibraryTool.open_to(request.user)}
-    return render(request, "tools/add.html", context)
+    return render(request, "tools/add.html", context | {"hosted": HOSTED_STARTERS})
 
 
 @require_POST
@@ -115,6 +117,8 @@ def add(request: SignedIn, session_id: int) -> HttpResponse:
     if "library" in post:
         entry = get_object_or_404(LibraryTool.open_to(request.user), pk=form["library"])
         tools = [entry.tool_for(request.user)]
+    elif form["hosted"]:
+        tools = [hosted_tool(HOSTED_STARTERS[form["hosted"]].json)]
     elif "paste" in post:
         profile = profile_for(request.user, session_of(request, session_id).setup)
         found = read_paste(form["paste"]).tools
@@ -125,7 +129,7 @@ def add(request: SignedIn, session_id: int) -> HttpResponse:
         added = add_tools(request.user, session, tools)
     if len(added) != 1 or "library" in post:
         return go_to(session.get_absolute_url())
-    return go_to(reverse("tool", args=[session.pk, added[0].key]) + "?new")
+    return go_to(reverse("tool", args=[session.pk, added[0].key]) + ("" if form["hosted"] else "?new"))
 
 
 @require_POST

@@ -40,6 +40,7 @@ from playground.core.loop.sources.python import keep_function
 from playground.core.phrases import InputError
 from playground.core.schemas.repair import make_strict
 from playground.core.schemas.strict import Profile
+from playground.core.wire.hosted_tools import hosted_name
 
 
 class _EditorForm(forms.Form):
@@ -123,6 +124,11 @@ def _make_strict(tool: Tool, outcome: EditedFields, profile: Profile) -> None:
 def _fill_tool(tool: Tool, post: QueryDict) -> EditedFields:
     keep_function(tool)
     fill(tool, post)
+    if tool.kind == "hosted":
+        # While its JSON is half written, it keeps its name.
+        with suppress(InputError):
+            tool.name = hosted_name(parse_object(tool.definition))[:200] or tool.name
+        return EditedFields()
     fill_source(tool, post)
     outcome = apply_form(tool, post)
     start_source(tool, post)

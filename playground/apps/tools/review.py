@@ -12,9 +12,10 @@ from playground.apps.providers.tool_secrets import access_for, headers_to_edit
 from playground.apps.tools.field_form import EditedFields, FieldForm, draw_form
 from playground.apps.workbench.diffs import Diff, diff
 from playground.core import jsontext
-from playground.core.doctor.request import check_tool_name
+from playground.core.doctor.request import check_hosted_tool, check_tool_name
 from playground.core.findings import Finding
 from playground.core.jsontext import Json, JsonError
+from playground.core.loop.hosted_starters import HOSTED_STARTERS
 from playground.core.loop.plan import parse_object, plan_tool
 from playground.core.loop.setup import NO_PARAMETERS, Setup, Tool
 from playground.core.loop.source_setups import (
@@ -30,7 +31,15 @@ from playground.core.schemas.locate import spans
 from playground.core.schemas.repair import Repaired, make_strict
 from playground.core.schemas.samples import sample
 from playground.core.schemas.strict import check_schema
-from playground.core.wire.conversation import ENDPOINT_NAMES, Call, Origin, Request, Transfer
+from playground.core.wire.conversation import (
+    ENDPOINT_NAMES,
+    Call,
+    Opaque,
+    Origin,
+    Request,
+    ToolDefinition,
+    Transfer,
+)
 from playground.core.wire.requests import WRITERS
 
 MOST_LISTED = 200
@@ -66,11 +75,15 @@ class Review:
         cases = (tool.source_of(MockSetup) or MockSetup()).cases
         self.cases = list(zip(case_numbers or map(str, count()), cases, strict=False))
         self.profile = profile_for(user, setup)
-        self.definition, self.handler, problems = plan_tool(tool, access_for(user))
+        planned, self.handler, problems = plan_tool(tool, access_for(user))
+        self.definition = planned if isinstance(planned, ToolDefinition) else None
+        self._hosted = planned if isinstance(planned, Opaque) else None
         self.errors = {problem.field: problem.message for problem in problems}
+        if tool.kind == "hosted":
+            return
         name = tool.name.strip()
         if tool.enabled and any(
-            other.enabled and other.name.strip() == name for other in setup.tools if other is not tool
+            other.name.strip() == name for other in setup.callable_tools if other is not tool
         ):
             self.errors.setdefault("name", _("Another tool is also named %(name)s.", name=name))
         for finding in check_tool_name(name, setup.endpoint):
@@ -84,8 +97,15 @@ class Review:
             parse_object(NO_PARAMETERS) if self.definition.parameters is None else self.definition.parameters
         )
 
+    @property
+    def about(self) -> Phrase | None:
+        starter = HOSTED_STARTERS.get(self._hosted.label) if self._hosted else None
+        return starter.about if starter else None
+
     @cached_property
     def findings(self) -> list[Finding]:
+        if self._hosted:
+            return check_hosted_tool(self._hosted.extra)
         if self.tool.kind == "custom":
             return (
                 check_grammar(self.tool.grammar_syntax, self.tool.grammar) if self.tool.grammar_syntax else []
@@ -105,12 +125,12 @@ class Review:
 
     @cached_property
     def marks(self) -> list[Mark]:
-        text = self.tool.parameters
+        text = self.tool.definition if self.tool.kind == "hosted" else self.tool.parameters
 
         def units(offset: int) -> int:
             return offset if text.isascii() else len(text[:offset].encode("utf-16-le")) // 2
 
-        if self.schema is None:
+        if self.schema is None and self._hosted is None:
             error = _parse_error(text)
             line, column = (error.line, error.column) if isinstance(error, JsonError) else (1, 1)
             at = units(sum(len(earlier) + 1 for earlier in text.split("\n")[: line - 1]) + column - 1)
@@ -173,7 +193,7 @@ class Review:
         """What the loop would make of a call with the sample arguments."""
         if self.definition is None or self.lacks_sample:
             return None
-        call = Call("call_1", self.definition.name, self.sample, self.tool.kind)
+        call = Call("call_1", self.definition.name, self.sample, self.definition.kind)
         return judge_call(call, Request(tools=(self.definition,)))
 
     @property

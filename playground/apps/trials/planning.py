@@ -94,6 +94,6 @@ def outlook_for(trial: Trial) -> Outlook:
     ):
         warnings.append(_("The estimate is above your limit, so the trial will probably stop early."))
     simulated = any(preview.prepared.provider.is_simulator for preview in previews)
-    held_back = [tool for tool in trial.setup.tools if tool.enabled and needs_a_person(tool)]
+    held_back = [tool for tool in trial.setup.callable_tools if needs_a_person(tool)]
     skipped = sum(bool(case.skipped_answer) for case in runner.cases)
     return Outlook(None, guess, simulated, warnings, held_back, skipped_answers=skipped)

@@ -12,12 +12,12 @@ from playground.apps.runs.preparation import RESULT_TO_COME, Prepared, Preview, 
 from playground.apps.runs.state import RunState, Tree, version_of
 from playground.apps.workbench.fixes import Check, checks_of
 from playground.apps.workbench.setup_form import SetupForm
-from playground.core.loop.plan import Problem, SetupError, define
+from playground.core.loop.plan import Problem, SetupError, define, define_hosted
 from playground.core.loop.setup import Setup, Tool
 from playground.core.loop.transcript import Turn, opening_of
 from playground.core.phrases import Phrase, _
 from playground.core.schemas.advice import advise_tools
-from playground.core.wire.conversation import ToolDefinition
+from playground.core.wire.conversation import Opaque, ToolDefinition
 
 FIRST_DRAWN_ROUNDS = 12
 
@@ -157,8 +157,8 @@ def _with_results_to_come(turn: Turn) -> Turn:
     return replace(turn, rounds=[*earlier, replace(last, calls=calls)])
 
 
-def _definitions(setup: Setup) -> list[ToolDefinition]:
-    return [define(tool) for tool in setup.tools if tool.enabled]
+def _definitions(setup: Setup) -> list[ToolDefinition | Opaque]:
+    return [define_hosted(tool) if tool.kind == "hosted" else define(tool) for tool in setup.sent_tools]
 
 
 def run_id_in(tree: Tree, text: str | None) -> int | None:

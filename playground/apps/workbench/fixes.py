@@ -7,7 +7,7 @@ from typing import Any
 
 from playground.apps.runs.preparation import Preview
 from playground.core.findings import Finding
-from playground.core.jsontext import Json, steps_of
+from playground.core.jsontext import Json, as_list, present, steps_of, without
 from playground.core.loop.from_request import setup_from
 from playground.core.loop.plan import parse_object
 from playground.core.loop.settings import settings_of
@@ -42,7 +42,7 @@ def checks_of(preview: Preview) -> list[Check]:
 
 def _check(finding: Finding, preview: Preview) -> Check:
     setup = preview.prepared.setup
-    enabled = [tool for tool in setup.tools if tool.enabled]
+    enabled = setup.sent_tools
     place, index, *_rest = *steps_of(finding.at), "", ""
     tool = (
         enabled[int(index)] if place == "tools" and index.isdecimal() and int(index) < len(enabled) else None
@@ -61,12 +61,9 @@ def _check(finding: Finding, preview: Preview) -> Check:
 
 def _carried_over(setup: Setup, body: Json, repaired_body: Json) -> Setup:
     """Changes only the fields that the repair changed, so that the rest stay as they were typed."""
-    origin = Origin(setup.endpoint)
-    before, after = (
-        setup_from(read_request(version, origin), setup.endpoint) for version in (body, repaired_body)
-    )
+    before, after = (_read_back(setup, version) for version in (body, repaired_body))
     setup = deepcopy(setup)
-    enabled = [tool for tool in setup.tools if tool.enabled]
+    enabled = setup.sent_tools
     if not len(enabled) == len(before.tools) == len(after.tools):
         return setup
     _spread_extra_body(setup, before, after)
@@ -77,6 +74,14 @@ def _carried_over(setup: Setup, body: Json, repaired_body: Json) -> Setup:
             if (value := getattr(new, name)) != getattr(old, name):
                 setattr(target, name, value)
     return setup
+
+
+def _read_back(setup: Setup, body: Json) -> Setup:
+    """Tools and a tool_choice that came from the extra body go back there."""
+    own, tools = len(setup.sent_tools), as_list(body.get("tools"))
+    kept = present(tools=tools[own:] or None, tool_choice=None if setup.choice else body.get("tool_choice"))
+    request = read_request(without(body, *kept) | {"tools": tools[:own]}, Origin(setup.endpoint))
+    return setup_from(replace(request, extra=request.extra | kept), setup.endpoint)
 
 
 def _spread_extra_body(setup: Setup, before: Setup, after: Setup) -> None:

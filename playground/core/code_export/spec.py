@@ -36,7 +36,7 @@ class ProgramSpec:
 
     @property
     def tools(self) -> list[Tool]:
-        return [tool for tool in self.setup.tools if tool.enabled]
+        return self.setup.callable_tools
 
     @property
     def functions(self) -> list[ToolDefinition]:

@@ -60,10 +60,12 @@ def _check_forced(request: Request, reply: Reply) -> Findings:
     choice = request.tool_choice
     if choice is None or isinstance(choice, Opaque) or not choice.forces or reply.calls:
         return
-    if choice.mode == "named":
+    if choice.mode == "named" and choice.tools:
         message = _("The reply makes no call although tool_choice forces %(name)s.", name=choice.tools[0][1])
         yield warning("choice-ignored", ("tool_choice",), message)
-    elif not any(isinstance(item, Opaque) and item.label.endswith("_call") for item in reply.items):
+    elif not any(
+        isinstance(item, Opaque) and item.label.endswith(("_call", "_request")) for item in reply.items
+    ):
         yield warning(
             "choice-ignored",
             ("tool_choice",),

@@ -8,6 +8,7 @@ from playground.core.doctor.provider_facts import OPENAI, ProviderFacts
 from playground.core.doctor.rules.choice import check_choice
 from playground.core.doctor.rules.entries import check_entries
 from playground.core.doctor.rules.faults import wrong_type
+from playground.core.doctor.rules.hosted import check_hosted
 from playground.core.doctor.rules.models import check_model
 from playground.core.doctor.rules.names import check_tool_name
 from playground.core.doctor.rules.output import check_output
@@ -55,6 +56,11 @@ def check_request(
         *check_provider(body, endpoint, provider),
     ]
     return sorted(findings, key=lambda finding: finding.severity != "error")
+
+
+def check_hosted_tool(tool: Json) -> list[Finding]:
+    """With places that start at the tool."""
+    return list(check_hosted(tool, ()))
 
 
 def repair_all(body: Any, endpoint: Endpoint, *, profile: Profile = "openai") -> Any:

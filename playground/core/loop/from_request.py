@@ -7,12 +7,19 @@ from playground.core.jsontext import Json, as_object, as_string, merged, without
 from playground.core.loop.settings import settings_of
 from playground.core.loop.setup import Setup, Strictness, Tool
 from playground.core.wire.conversation import Endpoint, Opaque, Origin, Request, ToolChoice, ToolDefinition
+from playground.core.wire.hosted_tools import hosted_name, reference_to
 from playground.core.wire.requests import write_request
 
 _STRICTNESS: dict[bool | None, Strictness] = {True: "on", False: "off", None: "omit"}
 
 
-def tool_from(definition: ToolDefinition) -> Tool:
+def hosted_tool(written: Json) -> Tool:
+    return Tool(name=hosted_name(written), kind="hosted", definition=jsontext.pretty(written))
+
+
+def tool_from(definition: ToolDefinition | Opaque) -> Tool:
+    if isinstance(definition, Opaque):
+        return hosted_tool(definition.extra)
     tool = Tool(name=definition.name, description=definition.description or "", kind=definition.kind)
     if definition.kind == "function":
         tool.parameters = "" if definition.parameters is None else jsontext.pretty(definition.parameters)
@@ -26,7 +33,9 @@ def tool_from(definition: ToolDefinition) -> Tool:
 
 def setup_from(request: Request, endpoint: Endpoint) -> Setup:
     """Everything but the conversation. What has no setting of its own goes into the extra body."""
-    tools = [tool_from(tool) for tool in request.tools if isinstance(tool, ToolDefinition)]
+    # What a Chat Completions server takes besides functions is its own, and goes into the extra body.
+    own = [tool for tool in request.tools if isinstance(tool, ToolDefinition) or endpoint == "responses"]
+    tools = [tool_from(tool) for tool in own]
     chained = endpoint == "responses" and bool(request.previous_response_id or request.store)
     setup = Setup(
         model=request.model or "",
@@ -38,21 +47,13 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
         state="chain" if chained else "replay",
     )
     rest = Request(
-        tools=tuple(tool for tool in request.tools if isinstance(tool, Opaque)),
-        tool_choice=request.tool_choice if isinstance(request.tool_choice, Opaque) else None,
+        tools=tuple(tool for tool in request.tools if isinstance(tool, Opaque) and endpoint == "chat"),
+        tool_choice=None if _take_choice(setup, request.tool_choice, own) else request.tool_choice,
         store=request.store if endpoint == "chat" else None,
         previous_response_id=request.previous_response_id,
         extra=request.extra,
         origin=request.origin,
     )
-    if isinstance(choice := request.tool_choice, ToolChoice):
-        keys = [tool.key for tool in tools if (tool.kind, tool.name) in choice.tools]
-        if choice.mode == "named":
-            setup.choice, setup.forced = "named", next(iter(keys), "")
-        elif choice.tools:
-            setup.choice, setup.allowed = "allowed_required" if choice.forces else "allowed_auto", keys
-        else:
-            setup.choice = choice.mode
     extra = without(write_request(rest, request.origin or Origin(endpoint)).body, "messages", "input")
     extra = _take_direct(setup, request, extra)
     if request.output and request.output.type != "text":
@@ -74,6 +75,27 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
         del extra["stream_options"]
     setup.extra_body = jsontext.pretty(extra) if extra else ""
     return setup
+
+
+def _take_choice(
+    setup: Setup, choice: ToolChoice | Opaque | None, sent: list[ToolDefinition | Opaque]
+) -> bool:
+    """Whether the setting can say it."""
+    references = [reference_to(tool.extra) if isinstance(tool, Opaque) else None for tool in sent]
+    if not isinstance(choice, ToolChoice) or any(each not in references for each in choice.hosted):
+        return False
+    keys = [
+        tool.key
+        for tool, reference in zip(setup.tools, references, strict=True)
+        if (tool.kind, tool.name) in choice.tools or reference in choice.hosted
+    ]
+    if choice.mode == "named":
+        setup.choice, setup.forced = "named", next(iter(keys), "")
+    elif choice.tools or choice.hosted:
+        setup.choice, setup.allowed = "allowed_required" if choice.forces else "allowed_auto", keys
+    else:
+        setup.choice = choice.mode
+    return True
 
 
 def _take_direct(setup: Setup, request: Request, extra: Json) -> Json:

@@ -19,11 +19,13 @@ from playground.core.phrases import InputError, Phrase, _
 from playground.core.wire.conversation import (
     Endpoint,
     Opaque,
+    Origin,
     OutputFormat,
     Request,
     ToolChoice,
     ToolDefinition,
 )
+from playground.core.wire.hosted_tools import reference_to
 
 T = TypeVar("T")
 
@@ -85,12 +87,15 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
     checker = _Checker()
     checker.problems += (Problem(*hidden) for hidden in hidden_in(setup) if access)
     enabled = [tool for tool in setup.tools if tool.enabled]
-    uses = Counter(tool.name.strip() for tool in enabled)
+    uses = Counter(tool.name.strip() for tool in setup.callable_tools)
     tools: list[ToolDefinition | Opaque] = []
     handlers = {}
     for tool in enabled:
         definition, handler, problems = plan_tool(tool, access)
         checker.problems += problems
+        if tool.kind == "hosted":
+            tools += [definition] if definition else []
+            continue
         if uses[name := tool.name.strip()] > 1:
             checker.problems.append(
                 Problem("name", _("Another tool is also named %(name)s.", name=name), tool.key)
@@ -143,26 +148,42 @@ def _with_setting(request: Request, setting: Setting, value: Any, endpoint: Endp
 
 def plan_tool(
     tool: Tool, access: Access | None = None
-) -> tuple[ToolDefinition | None, Handler, list[Problem]]:
+) -> tuple[ToolDefinition | Opaque | None, Handler, list[Problem]]:
     checker = _Checker()
-    if not tool.name.strip():
+    if not tool.name.strip() and tool.kind != "hosted":
         checker.problems.append(Problem("name", _("Give the tool a name."), tool.key))
     checker.problems += (Problem(*hidden, tool.key) for hidden in hidden_in(tool) if access)
+    if tool.kind == "hosted":
+        return (
+            checker.attempt("definition", partial(define_hosted, tool), tool.key),
+            Handler(),
+            checker.problems,
+        )
     definition = checker.attempt("parameters", partial(define, tool), tool.key)
     source = checker.attempt("source", partial(build_source, tool, definition, access or Access()), tool.key)
     return definition, Handler(source, tool.confirm), checker.problems
 
 
+def define_hosted(tool: Tool) -> Opaque:
+    written = parse_object(tool.definition)
+    if not (kind := jsontext.as_string(written.get("type"))):
+        raise InputError(_('A hosted tool needs a type, as in {"type": "web_search"}.'))
+    if kind in ("function", "custom"):
+        raise InputError(_("This is a %(type)s tool. Paste it under “Add a tool” instead.", type=kind))
+    return Opaque(kind, extra=written, origin=Origin("responses"))
+
+
 def define(tool: Tool) -> ToolDefinition:
+    """Of a function or a custom tool."""
     try:
         extra = parse_object(tool.extra) if tool.extra.strip() else {}
     except InputError as error:
         raise SourceError("extra", error.message) from None
     description = tool.description if tool.description.strip() else None
-    definition = ToolDefinition(tool.name.strip(), description, kind=tool.kind, extra=extra)
+    definition = ToolDefinition(tool.name.strip(), description, extra=extra)
     if tool.kind == "custom":
         grammar = {"type": "grammar", "syntax": tool.grammar_syntax, "definition": tool.grammar}
-        return replace(definition, format=grammar if tool.grammar_syntax else None)
+        return replace(definition, kind="custom", format=grammar if tool.grammar_syntax else None)
     parameters = parse_object(tool.parameters) if tool.parameters.strip() else None
     return replace(
         definition, parameters=parameters, strict={"on": True, "off": False, "omit": None}[tool.strict]
@@ -188,7 +209,7 @@ def _extra_body(setup: Setup) -> Json:
     whole = parse_object(setup.extra_body) if setup.extra_body.strip() else {}
     # Null leaves a key out, which contradicts no setting but those that the loop goes by.
     extra = {key: value for key, value in whole.items() if value is not None}
-    # Forcing a hosted tool has no setting of its own.
+    # The setting cannot name a hosted tool of the extra body, or one tool of an MCP server.
     hosted = jsontext.as_object(extra.get("tool_choice")).get("type") not in (None, "function", "custom")
     for key in _OWNED_KEYS if hosted and not setup.choice else (*_OWNED_KEYS, "tool_choice"):
         if key in whole:
@@ -220,12 +241,14 @@ def _tool_choice(setup: Setup, enabled: list[Tool]) -> ToolChoice | None:
         case "auto" | "required" | "none":
             return ToolChoice(setup.choice)
     keys = {setup.forced} if setup.choice == "named" else set(setup.allowed)
-    tools = tuple((tool.kind, tool.name.strip()) for tool in enabled if tool.key in keys)
-    if not tools:
+    chosen = [tool for tool in enabled if tool.key in keys]
+    if not chosen:
         raise InputError(_("Choose a tool that is switched on."))
+    tools = tuple((tool.kind, tool.name.strip()) for tool in chosen if tool.kind != "hosted")
+    hosted = tuple(reference_to(define_hosted(tool).extra) for tool in chosen if tool.kind == "hosted")
     if setup.choice == "named":
-        return ToolChoice("named", tools)
-    return ToolChoice("required" if setup.choice == "allowed_required" else "auto", tools)
+        return ToolChoice("named", tools, hosted)
+    return ToolChoice("required" if setup.choice == "allowed_required" else "auto", tools, hosted)
 
 
 def _output(setup: Setup) -> OutputFormat | None:

@@ -18,7 +18,7 @@ from playground.core.loop.source_setups import (
 )
 from playground.core.phrases import _
 from playground.core.simulator.faults import FAULTS, PACES
-from playground.core.wire.conversation import ENDPOINT_NAMES, Endpoint, ToolKind
+from playground.core.wire.conversation import ENDPOINT_NAMES, Endpoint
 
 S = TypeVar("S", bound=AnySource)
 
@@ -41,6 +41,10 @@ def new_key() -> str:
     return secrets.token_hex(4)
 
 
+def _is_callable(tool: "Tool") -> bool:
+    return tool.kind != "hosted"
+
+
 @dataclass
 class Tool:
     # Stays the same when the tool is renamed.
@@ -49,11 +53,15 @@ class Tool:
     description: Annotated[str, Setting(_("Description"))] = ""
     enabled: Annotated[bool, Setting(_("Enabled"))] = True
     kind: Annotated[
-        ToolKind,
+        Literal["function", "custom", "hosted"],
         Setting(
-            _("Kind"), choices={"function": _("Function (JSON arguments)"), "custom": _("Custom (free text)")}
+            _("Kind"),
+            choices={"function": _("Function (JSON arguments)"), "custom": _("Custom (free text)")},
+            when=_is_callable,
         ),
     ] = "function"
+    # All that is sent of a hosted tool. Its name is read from this, and is only for lists.
+    definition: Annotated[str, Setting(_("Hosted tool’s JSON"), when=lambda tool: tool.kind == "hosted")] = ""
     parameters: Annotated[str, Setting(_("Parameters"), when=lambda tool: tool.kind == "function")] = (
         NO_PARAMETERS
     )
@@ -84,6 +92,7 @@ class Tool:
         Setting(
             _("Result source"),
             choices={"ask": _("Ask me"), "mock": _("Mock"), "python": "Python", "http": "HTTP", "mcp": "MCP"},
+            when=_is_callable,
         ),
     ] = field(default_factory=AskSetup)
     # What was typed for the other kinds, one of each at most.
@@ -310,6 +319,18 @@ class Setup:
     ] = "natural"
     # A person writes each reply.
     play: Annotated[bool, Setting(_("Play the model"), section="simulator")] = False
+
+    @property
+    def callable_tools(self) -> list[Tool]:
+        """Those that are on, are called by name and have a result source."""
+        return [tool for tool in self.tools if tool.enabled and _is_callable(tool)]
+
+    @property
+    def sent_tools(self) -> list[Tool]:
+        """In the request's order. Chat Completions has no hosted tools."""
+        if self.endpoint == "chat":
+            return self.callable_tools
+        return [tool for tool in self.tools if tool.enabled]
 
     def tool(self, key: str) -> Tool | None:
         return next((tool for tool in self.tools if tool.key == key), None)

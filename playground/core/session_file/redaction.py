@@ -14,6 +14,7 @@ from playground.core.loop.transcript import Round
 from playground.core.phrases import Phrase, _
 from playground.core.pieces.piece import Piece, in_pieces, rewriter
 from playground.core.secrets.finding import Place, Secret, find, in_body, in_headers, in_url, masked_url
+from playground.core.secrets.hosted import in_tools_json
 from playground.core.secrets.redactor import Redactor
 from playground.core.session_file.format import TIMINGS, FiledRound, SessionFile, once_each, timings_piece
 from playground.core.wire.conversation import Message
@@ -41,13 +42,14 @@ class SessionRedactor(Redactor):
             self._add(in_headers(headers), _("a tool’s secret headers"))
 
     def learn_setup(self, setup: Setup) -> None:
-        self._add(in_body(setup.extra_body), _("the extra body"))
+        self._add(in_tools_json(setup.extra_body), _("the extra body"))
         for tool in setup.tools:
             self.learn_tool(tool)
         self._learn(replace(setup, tools=[]), "typed", _("the setup"))
 
     def learn_tool(self, tool: Tool) -> None:
         source = _("the tool %(name)s", name=tool.name)
+        self._add(in_tools_json(tool.definition), source)
         for remote in tool.remote_sources:
             self._add(in_url(remote.url), source)
             if isinstance(remote, HttpSetup):

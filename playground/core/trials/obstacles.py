@@ -39,7 +39,8 @@ class _Reach:
 
     def _rounds_of_calls(self, case: Case) -> int:
         count = len(case.calls or ())
-        return max(count if self.plan.request.parallel is False else min(count, 1), self.choice.forces)
+        forced = self.choice.forces and not self.choice.hosted
+        return max(count if self.plan.request.parallel is False else min(count, 1), forced)
 
     def stops_in(self, case: Case) -> list[str]:
         return [call.name for call in case.calls or () if call.name in self.stopping]

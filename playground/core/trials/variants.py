@@ -70,11 +70,10 @@ def _number(key: str, text: str) -> str:
 
 def wordings(setup: Setup) -> Iterator[tuple[str, str]]:
     """Each description that a variant can change: its key, and its text now."""
-    for tool in setup.tools:
-        if tool.enabled:
-            yield f"{WORDING}{tool.name.strip()}", tool.description
-            for name, schema in _properties(tool).items():
-                yield f"{WORDING}{tool.name.strip()}.{name}", as_string(schema.get("description"))
+    for tool in setup.callable_tools:
+        yield f"{WORDING}{tool.name.strip()}", tool.description
+        for name, schema in _properties(tool).items():
+            yield f"{WORDING}{tool.name.strip()}.{name}", as_string(schema.get("description"))
 
 
 def varied(setup: Setup, variant: Variant) -> Setup:

@@ -4,7 +4,7 @@ What has no neutral form (ids of items, signatures, reasoning, unknown keys) sta
 `Opaque`, marked with its origin. It is written back only there, and reported as left out elsewhere.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from playground.core.jsontext import Json, as_object, as_string, without
@@ -109,6 +109,8 @@ class ToolChoice:
 
     mode: Literal["auto", "required", "none", "named"]
     tools: tuple[tuple[ToolKind, str], ...] = ()
+    # The hosted tools among them, as tool_choice names them.
+    hosted: tuple[Json, ...] = ()
 
     @property
     def forces(self) -> bool:
@@ -117,10 +119,12 @@ class ToolChoice:
     @property
     def relaxed(self) -> "ToolChoice":
         """What lets the model answer: the same subset, if it is one, but no longer forced."""
-        return ToolChoice("auto", () if self.mode == "named" else self.tools)
+        return ToolChoice("auto") if self.mode == "named" else replace(self, mode="auto")
 
     def allows(self, name: str) -> bool:
-        return self.mode != "none" and (not self.tools or any(name == listed for _kind, listed in self.tools))
+        if self.tools or self.hosted:
+            return any(name == listed for _kind, listed in self.tools)
+        return self.mode != "none"
 
 
 @dataclass(frozen=True)

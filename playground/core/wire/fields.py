@@ -78,10 +78,12 @@ def read_definition(kind: ToolKind, fields: Fields) -> Json:
     return {**common, "parameters": fields.take("parameters", dict), "strict": fields.take("strict", bool)}
 
 
-def subset_choice(mode: str, tools: tuple[tuple[ToolKind, str], ...]) -> ToolChoice:
-    if not tools:
+def subset_choice(
+    mode: str, tools: tuple[tuple[ToolKind, str], ...], hosted: tuple[Json, ...] = ()
+) -> ToolChoice:
+    if not tools and not hosted:
         return ToolChoice("none")
-    return ToolChoice("required" if mode == "required" else "auto", tools)
+    return ToolChoice("required" if mode == "required" else "auto", tools, hosted)
 
 
 def write_definition(tool: ToolDefinition) -> Json:

@@ -16,7 +16,7 @@ from playground.core.loop.source_setups import (
 )
 from playground.core.loop.transcript import Turn
 from playground.core.phrases import InputError
-from playground.core.secrets.finding import in_body
+from playground.core.secrets.hosted import in_tools_json
 from playground.core.secrets.redactor import Redactor
 from playground.core.wire.conversation import ENDPOINT_NAMES
 
@@ -39,7 +39,8 @@ def code_view(
     # The exporter takes those of a URL or a form from the environment. In JSON, they can only be left out.
     requests = [tool.source for tool in setup.tools if isinstance(tool.source, HttpSetup)]
     in_json = [setup.extra_body, *(source.body for source in requests if source.body_format == "json")]
-    setup = Redactor(found for text in in_json for found in in_body(text))(setup)
+    in_json += (tool.definition for tool in setup.tools)
+    setup = Redactor(found for text in in_json for found in in_tools_json(text))(setup)
     try:
         snippet = export(
             language,

@@ -18,6 +18,7 @@ from playground.core.doctor.rules.faults import (
     warning,
     wrong_type,
 )
+from playground.core.doctor.rules.hosted import check_hosted
 from playground.core.doctor.rules.names import Renamer, check_name
 from playground.core.doctor.rules.nesting import check_shape
 from playground.core.doctor.rules.placement import SCHEMA_KEYWORDS, check_placement
@@ -103,10 +104,10 @@ def _check_list(
             yield from check_type(tool, path, "name", (str,), required=True)
             yield from check_type(tool, path, "tools", (list,), required=True)
             yield from _check_list(as_list(tool.get("tools")), (*path, "tools"), endpoint, profile, renamer)
+        elif endpoint == "chat":
+            yield from check_among((*path, "type"), tool["type"], KINDS)
         else:
-            yield from check_among(
-                (*path, "type"), tool["type"], KINDS if endpoint == "chat" else KINDS + HOSTED_TOOLS
-            )
+            yield from check_hosted(tool, path)
 
 
 def _check_definition(

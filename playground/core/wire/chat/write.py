@@ -31,7 +31,7 @@ def write_request(request: Request, transfer: Transfer) -> Json:
     if request.previous_response_id:
         transfer.leave(_("previous_response_id, and the stored conversation behind it"))
     # Responses takes these two without tools; Chat Completions refuses them.
-    options = bool(tools) or transfer.is_home(request)
+    options = bool(tools) or (transfer.is_home(request) and not request.tools)
     if not options:
         for name in present(tool_choice=request.tool_choice, parallel_tool_calls=request.parallel):
             transfer.leave(_("the setting %(name)s", name=name))
@@ -70,6 +70,11 @@ def write_choice(choice: ToolChoice | Opaque | None, transfer: Transfer) -> Json
     if isinstance(choice, Opaque):
         return choice.extra if transfer.takes(choice, _("tool_choice %(type)s", type=choice.label)) else None
     listed: list[Json] = [{"type": kind, kind: {"name": name}} for kind, name in choice.tools]
+    for reference in choice.hosted:
+        transfer.leave(_("tool_choice %(type)s", type=str(reference.get("type"))))
+    if choice.hosted and not listed:
+        # It allowed none of the tools that are left.
+        return "none"
     if choice.mode == "named":
         return listed[0]
     if listed:

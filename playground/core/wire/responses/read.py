@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playground.core.jsontext import as_list, as_object
+from playground.core.jsontext import as_object
 from playground.core.phrases import InputError, _
 from playground.core.wire.content_json import read_content
 from playground.core.wire.conversation import (
@@ -19,6 +19,7 @@ from playground.core.wire.conversation import (
     ToolKind,
 )
 from playground.core.wire.fields import Fields, carried, read_definition, subset_choice
+from playground.core.wire.hosted_tools import FORCEABLE
 
 
 def read_request(body: Any, origin: Origin) -> Request:
@@ -61,9 +62,13 @@ def _read_choice(request: Fields, origin: Origin) -> ToolChoice | Opaque | None:
     fields = Fields(value, "/tool_choice")
     if _is_reference(value):
         return ToolChoice("named", (_read_reference(fields),))
-    if value.get("type") == "allowed_tools" and all(map(_is_reference, as_list(value.get("tools")))):
-        tools = tuple(map(_read_reference, fields.each("tools")))
-        return subset_choice(fields.need("mode", str), tools)
+    if value.get("type") in FORCEABLE:
+        return ToolChoice("named", hosted=(value,))
+    if value.get("type") == "allowed_tools":
+        listed = fields.each("tools")
+        hosted = tuple(entry.rest for entry in listed if not _is_reference(entry.rest))
+        tools = tuple(_read_reference(entry) for entry in listed if _is_reference(entry.rest))
+        return subset_choice(fields.need("mode", str), tools, hosted)
     return Opaque(str(value.get("type")), **carried(fields, origin))
 
 

@@ -20,6 +20,7 @@ from playground.core.wire.conversation import (
     Transfer,
 )
 from playground.core.wire.fields import with_extra, write_definition
+from playground.core.wire.hosted_tools import FORCEABLE
 
 JOINED = _("Changed: the parts of an assistant message are joined, with a blank line between them.")
 CALL_TYPES = {"function": "function_call", "custom": "custom_tool_call"}
@@ -57,10 +58,11 @@ def write_choice(choice: ToolChoice | Opaque | None, transfer: Transfer) -> Json
     if isinstance(choice, Opaque):
         return choice.extra if transfer.takes(choice, _("tool_choice %(type)s", type=choice.label)) else None
     listed: list[Json] = [{"type": kind, "name": name} for kind, name in choice.tools]
-    if choice.mode == "named":
+    listed += choice.hosted
+    if choice.mode == "named" and (choice.tools or listed[0]["type"] in FORCEABLE):
         return listed[0]
     if listed:
-        return {"type": "allowed_tools", "mode": choice.mode, "tools": listed}
+        return {"type": "allowed_tools", "mode": "required" if choice.forces else "auto", "tools": listed}
     return choice.mode
 
 
