@@ -1,17 +1,15 @@
 """What one endpoint implies and the other must be told, so that a converted request means the same."""
 
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from playground.core.findings import accepted
-from playground.core.jsontext import Json, as_list, as_object, as_string, without
+from playground.core.jsontext import as_list, as_object, as_string, without
 from playground.core.phrases import Phrase, _
 from playground.core.schemas.strict import check_schema
 from playground.core.schemas.tree import map_children, too_deep, types_of
-from playground.core.wire.conversation import Call, Item, Opaque, Origin, Request, ToolDefinition
-from playground.core.wire.fields import Fields, write_definition
-from playground.core.wire.responses.read import read_tool
+from playground.core.wire.conversation import Opaque, Request, ToolDefinition
+from playground.core.wire.namespaces import every_tool
 
 Tool = ToolDefinition | Opaque
 
@@ -28,9 +26,12 @@ def for_responses(request: Request) -> Request:
 
 
 def for_chat(request: Request, notes: list[Phrase]) -> Request:
-    request = _with_every_tool(request, notes)
-    tools = tuple(_as_responses_reads_it(tool, notes) for tool in request.tools)
-    return replace(request, tools=tools)
+    """The tools that items brought are listed too, since they have the same default."""
+    listed = {tool.full_name for tool in request.tools if isinstance(tool, ToolDefinition)}
+    brought = (tool for name, tool in every_tool(request).items() if name not in listed)
+    return replace(
+        request, tools=tuple(_as_responses_reads_it(tool, notes) for tool in (*request.tools, *brought))
+    )
 
 
 def _as_responses_reads_it(tool: Tool, notes: list[Phrase]) -> Tool:
@@ -47,7 +48,7 @@ def _as_responses_reads_it(tool: Tool, notes: list[Phrase]) -> Tool:
             _(
                 "Changed: the schema of %(name)s is closed and every field is required, which is what "
                 "Responses does when strict is omitted.",
-                name=tool.name,
+                name=tool.full_name,
             )
         )
     return replace(tool, strict=True, parameters=closed)
@@ -64,46 +65,3 @@ def _closed(node: Any, at: str) -> Any:
     if lacking := [name for name in as_object(node.get("properties")) if name not in listed]:
         node = node | {"required": [*required, *lacking]}
     return node | {"additionalProperties": node.get("additionalProperties", False)}
-
-
-def _with_every_tool(request: Request, notes: list[Phrase]) -> Request:
-    """Chat Completions has one flat list, for the tools of namespaces and of items too."""
-    found: dict[tuple[str, str], ToolDefinition] = {}
-    hosted: list[Tool] = []
-
-    def take(tool: Tool, namespace: str) -> None:
-        if isinstance(tool, ToolDefinition):
-            first = found.setdefault((namespace, tool.name), tool)
-            if write_definition(first) != write_definition(tool):
-                notes.append(_("Left out: a second, different tool named %(name)s.", name=tool.name))
-        elif tool.label == "namespace":
-            name = as_string(tool.extra.get("name"))
-            notes.append(_("Left out: the namespace %(name)s. Its tools are carried.", name=name))
-            take_from(tool.extra, name)
-        else:
-            hosted.append(tool)
-
-    def take_from(holder: Json, namespace: str) -> None:
-        for fields in Fields(holder).each("tools"):
-            take(read_tool(fields, Origin("responses")), namespace)
-
-    for tool in request.tools:
-        take(tool, "")
-    for item in request.items:
-        if isinstance(item, Opaque) and item.label in ("additional_tools", "tool_search_output"):
-            take_from(item.extra, "")
-    uses = Counter(name for _namespace, name in found)
-    new_names = {(space, name): f"{space}__{name}" for space, name in found if space and uses[name] > 1}
-
-    for (_space, name), new in new_names.items():
-        notes.append(_("Changed: one of the tools named %(name)s is now %(new)s.", name=name, new=new))
-
-    def renamed(item: Item) -> Item:
-        if not isinstance(item, Call):
-            return item
-        return replace(
-            item, name=new_names.get((as_string(item.extra.get("namespace")), item.name), item.name)
-        )
-
-    tools = [replace(tool, name=new_names.get(key, tool.name)) for key, tool in found.items()]
-    return replace(request, tools=(*tools, *hosted), items=tuple(map(renamed, request.items)))

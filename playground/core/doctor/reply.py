@@ -3,47 +3,46 @@
 Each finding is a warning that points at the part of the request that was ignored.
 """
 
+from dataclasses import replace
+
+from playground.core.doctor.edits import Path
 from playground.core.doctor.rules.faults import Findings, warning
 from playground.core.doctor.rules.settings import place_of
 from playground.core.findings import Finding
 from playground.core.jsontext import Json, JsonError, as_object, as_string, parse
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.schemas.validation import Validator
-from playground.core.wire.conversation import Opaque, Request, ToolDefinition
+from playground.core.wire.conversation import Call, Opaque, Request, ToolDefinition
+from playground.core.wire.namespaces import Tools, every_tool, identified
 from playground.core.wire.reply import Reply
 
 
 def check_reply(request: Request, reply: Reply) -> list[Finding]:
-    findings = list(_check_calls_made(request, reply))
+    tools = every_tool(replace(request, items=(*request.items, *reply.items))) if reply.calls else {}
+    items = (identified(item, tools) if isinstance(item, Call) else item for item in reply.items)
+    reply = replace(reply, items=tuple(items))
+    findings = list(_check_calls_made(request, reply, tools))
     # A cut-off or a refusal voids the other guarantees.
     if reply.outcome == "complete":
         findings += [
             *_check_forced(request, reply),
-            *_check_strict(request, reply),
+            *_check_strict(request, reply, tools),
             *_check_output(request, reply),
         ]
     return findings
 
 
-def _check_calls_made(request: Request, reply: Reply) -> Findings:
+def _check_calls_made(request: Request, reply: Reply, tools: Tools) -> Findings:
     choice, calls = request.tool_choice, reply.calls
-    declared = {tool.name for tool in request.tools if isinstance(tool, ToolDefinition)}
-    # Namespaces, searches and stored prompts bring tools that the list does not show.
-    more_tools = (
-        request.extra.get("prompt")
-        or request.previous_response_id
-        or any(
-            isinstance(part, Opaque) and ("tools" in part.extra or part.label == "tool_search")
-            for part in (*request.tools, *request.items)
-        )
-    )
-    for name in dict.fromkeys(call.name for call in calls):
+    # What the provider has stored may hold more tools.
+    more_tools = request.previous_response_id or any(map(request.extra.get, ("prompt", "conversation")))
+    for name in dict.fromkeys(call.full_name for call in calls):
         if choice and not isinstance(choice, Opaque) and not choice.allows(name):
             message = _("The reply calls %(name)s, which tool_choice does not allow.", name=name)
             if choice.mode == "none":
                 message = _("The reply calls %(name)s although tool_choice is none.", name=name)
             yield warning("choice-ignored", ("tool_choice",), message)
-        elif name not in declared and not more_tools:
+        elif name not in tools and not more_tools:
             yield warning(
                 "unknown-tool",
                 ("tools",) if request.tools else (),
@@ -73,26 +72,37 @@ def _check_forced(request: Request, reply: Reply) -> Findings:
         )
 
 
-def _check_strict(request: Request, reply: Reply) -> Findings:
+def _check_strict(request: Request, reply: Reply, tools: Tools) -> Findings:
     echoes = {as_string(tool.get("name")): tool for tool in reply.echoed_tools}
-    called = {call.name for call in reply.calls}
-    strict: dict[str, tuple[int, Validator | None]] = {}
-    for index, tool in enumerate(request.tools):
-        if isinstance(tool, ToolDefinition) and tool.kind == "function" and tool.name in called:
-            echo = echoes.get(tool.name, {})
+    strict: dict[str, Validator | None] = {}
+    for name in {call.full_name for call in reply.calls}:
+        if (tool := tools.get(name)) and tool.kind == "function":
+            echo = echoes.get(name, {})
             if tool.strict:
-                strict[tool.name] = index, _validator(tool.parameters)
+                strict[name] = _validator(tool.parameters)
             elif tool.strict is None and echo.get("strict") is True:
-                strict[tool.name] = index, _validator(as_object(echo.get("parameters")))
+                strict[name] = _validator(as_object(echo.get("parameters")))
     for call in reply.calls:
-        if call.name in strict and (cause := _misfit(call.arguments, strict[call.name][1])):
+        if call.full_name in strict and (cause := _misfit(call.arguments, strict[call.full_name])):
             message = _(
                 "%(name)s is strict, but the arguments of %(id)s do not fit: %(cause)s",
-                name=call.name,
+                name=call.full_name,
                 id=call.call_id or call.name,
                 cause=cause,
             )
-            yield warning("strict-ignored", ("tools", strict[call.name][0]), message)
+            yield warning("strict-ignored", _place_of(tools[call.full_name], request), message)
+
+
+def _place_of(tool: ToolDefinition, request: Request) -> Path:
+    places: dict[str | int, list[ToolDefinition | Opaque]] = {}
+    for index, each in enumerate(request.tools):
+        places.setdefault(each.namespace or index if isinstance(each, ToolDefinition) else index, []).append(
+            each
+        )
+    for index, members in enumerate(places.values()):
+        if tool in members:
+            return ("tools", index, "tools", members.index(tool)) if tool.namespace else ("tools", index)
+    return ()
 
 
 def _check_output(request: Request, reply: Reply) -> Findings:

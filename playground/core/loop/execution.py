@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 def assign(record: CallRecord, plan: Plan) -> None:
     """Decide who answers a call that may be executed."""
-    handler = plan.handlers.get(record.call.name, Handler())
+    handler = plan.handlers.get(record.call.full_name, Handler())
     if record.state == "ready" and handler.source is None:
         record.state = "asking"
     elif record.state == "ready" and handler.confirm:
@@ -31,7 +31,7 @@ async def execute(round_: Round, plan: Plan) -> AsyncGenerator[RoundChanged, Non
     """Run every call that is ready, all at once."""
     ready: list[tuple[CallRecord, Source]] = []
     for record in round_.calls:
-        source = plan.handlers.get(record.call.name, Handler()).source
+        source = plan.handlers.get(record.call.full_name, Handler()).source
         if source and record.state == "running" and source.has_effects:
             record.state, record.maybe_ran = "confirming", True
             yield RoundChanged(round_)
@@ -101,7 +101,7 @@ def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
                 raise InputError(
                     _(
                         "%(name)s: %(cause)s %(faults)s",
-                        name=record.call.name,
+                        name=record.call.full_name,
                         cause=verdict.rejection,
                         faults=faults,
                     )

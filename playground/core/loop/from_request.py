@@ -21,6 +21,8 @@ def tool_from(definition: ToolDefinition | Opaque) -> Tool:
     if isinstance(definition, Opaque):
         return hosted_tool(definition.extra)
     tool = Tool(name=definition.name, description=definition.description or "", kind=definition.kind)
+    tool.namespace, tool.namespace_description = definition.namespace, definition.namespace_description or ""
+    tool.deferred = definition.deferred
     if definition.kind == "function":
         tool.parameters = "" if definition.parameters is None else jsontext.pretty(definition.parameters)
         tool.strict = _STRICTNESS[definition.strict]
@@ -87,7 +89,7 @@ def _take_choice(
     keys = [
         tool.key
         for tool, reference in zip(setup.tools, references, strict=True)
-        if (tool.kind, tool.name) in choice.tools or reference in choice.hosted
+        if (tool.kind, tool.full_name) in choice.tools or reference in choice.hosted
     ]
     if choice.mode == "named":
         setup.choice, setup.forced = "named", next(iter(keys), "")

@@ -26,6 +26,7 @@ from playground.core.wire.conversation import (
     ToolDefinition,
 )
 from playground.core.wire.hosted_tools import reference_to
+from playground.core.wire.responses.read import is_plain_namespace
 
 T = TypeVar("T")
 
@@ -46,6 +47,7 @@ class Handler:
 class Plan:
     # Everything but the conversation.
     request: Request
+    # By the tool's full name.
     handlers: Mapping[str, Handler] = field(default_factory=dict)
     round_cap: int = DEFAULT_ROUND_CAP
     force_every_round: bool = False
@@ -86,8 +88,8 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
     """Raises SetupError with all that is wrong. Without `access`, it is to be read and not run."""
     checker = _Checker()
     checker.problems += (Problem(*hidden) for hidden in hidden_in(setup) if access)
-    enabled = [tool for tool in setup.tools if tool.enabled]
-    uses = Counter(tool.name.strip() for tool in setup.callable_tools)
+    enabled = setup.enabled_tools
+    uses = Counter(tool.full_name for tool in setup.callable_tools)
     tools: list[ToolDefinition | Opaque] = []
     handlers = {}
     for tool in enabled:
@@ -96,7 +98,7 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
         if tool.kind == "hosted":
             tools += [definition] if definition else []
             continue
-        if uses[name := tool.name.strip()] > 1:
+        if uses[name := tool.full_name] > 1:
             checker.problems.append(
                 Problem("name", _("Another tool is also named %(name)s.", name=name), tool.key)
             )
@@ -168,7 +170,7 @@ def define_hosted(tool: Tool) -> Opaque:
     written = parse_object(tool.definition)
     if not (kind := jsontext.as_string(written.get("type"))):
         raise InputError(_('A hosted tool needs a type, as in {"type": "web_search"}.'))
-    if kind in ("function", "custom"):
+    if kind in ("function", "custom") or is_plain_namespace(written):
         raise InputError(_("This is a %(type)s tool. Paste it under “Add a tool” instead.", type=kind))
     return Opaque(kind, extra=written, origin=Origin("responses"))
 
@@ -180,7 +182,11 @@ def define(tool: Tool) -> ToolDefinition:
     except InputError as error:
         raise SourceError("extra", error.message) from None
     description = tool.description if tool.description.strip() else None
-    definition = ToolDefinition(tool.name.strip(), description, extra=extra)
+    definition = ToolDefinition(tool.name.strip(), description, deferred=tool.deferred, extra=extra)
+    if namespace := tool.namespace.strip():
+        definition = replace(
+            definition, namespace=namespace, namespace_description=tool.namespace_description
+        )
     if tool.kind == "custom":
         grammar = {"type": "grammar", "syntax": tool.grammar_syntax, "definition": tool.grammar}
         return replace(definition, kind="custom", format=grammar if tool.grammar_syntax else None)
@@ -244,7 +250,7 @@ def _tool_choice(setup: Setup, enabled: list[Tool]) -> ToolChoice | None:
     chosen = [tool for tool in enabled if tool.key in keys]
     if not chosen:
         raise InputError(_("Choose a tool that is switched on."))
-    tools = tuple((tool.kind, tool.name.strip()) for tool in chosen if tool.kind != "hosted")
+    tools = tuple((tool.kind, tool.full_name) for tool in chosen if tool.kind != "hosted")
     hosted = tuple(reference_to(define_hosted(tool).extra) for tool in chosen if tool.kind == "hosted")
     if setup.choice == "named":
         return ToolChoice("named", tools, hosted)

@@ -23,7 +23,7 @@ from playground.core.loop.transcript import Ending, Round, Turn
 from playground.core.loop.verdicts import judge_call, judge_output
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.wire.assemble import ReplyReader
-from playground.core.wire.conversation import Origin, Request, ToolDefinition
+from playground.core.wire.conversation import Item, Origin, Request, ToolDefinition
 from playground.core.wire.reply import Part, Reply
 
 _BROKEN_PROMISES = ("choice-ignored", "parallel-ignored", "strict-ignored")
@@ -49,6 +49,9 @@ async def run_loop(
             return
 
         request = next_request(plan, turns, origin)
+        earlier = (
+            next_request(replace(plan, chained=False), turns, origin).items if plan.chained else request.items
+        )
         written = write_body(request, origin, connection.facts)
         round_ = Round(
             number=1 + sum(earlier.complete for earlier in turn.rounds),
@@ -75,7 +78,7 @@ async def run_loop(
         finally:
             reply = round_.reply = round_.reply or Reply("truncated", cause=STOPPED)
             round_.stored = reply.stored and written.body.get("store") is not False
-            _judge(round_, request, plan)
+            _judge(round_, request, plan, earlier)
             round_.ignored += _ignored_settings(round_, reply, written.body, plan)
         if ticket:
             await _settle(ticket, round_, reply, len(body), reader.parts)
@@ -115,12 +118,12 @@ def _ignored_settings(round_: Round, reply: Reply, body: Json, plan: Plan) -> It
             )
 
 
-def _judge(round_: Round, request: Request, plan: Plan) -> None:
+def _judge(round_: Round, request: Request, plan: Plan, earlier: Sequence[Item]) -> None:
     if round_.reply is None:
         return
     # The echo is only of interest where the request left strict to the API.
     omitted = [
-        tool.name for tool in request.tools if isinstance(tool, ToolDefinition) and tool.strict is None
+        tool.full_name for tool in request.tools if isinstance(tool, ToolDefinition) and tool.strict is None
     ]
     echoed = tuple(tool for tool in round_.reply.echoed_tools if tool.get("name") in omitted)
     round_.reply = replace(round_.reply, echoed_tools=echoed)
@@ -132,7 +135,9 @@ def _judge(round_: Round, request: Request, plan: Plan) -> None:
         return
     # A provider that keeps the conversation knows a call only by the id it gave.
     calls = CallIds(() if plan.chained and round_.stored else request.items).claim(round_.reply.calls)
-    round_.calls = [judge_call(call, request) for call in calls]
+    # A search may have loaded a tool in this very reply, or in a part of a chain that is not sent again.
+    known = replace(request, items=(*earlier, *round_.reply.items))
+    round_.calls = [judge_call(call, known) for call in calls]
     for record in round_.calls:
         assign(record, plan)
     if not calls:

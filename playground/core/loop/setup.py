@@ -18,7 +18,7 @@ from playground.core.loop.source_setups import (
 )
 from playground.core.phrases import _
 from playground.core.simulator.faults import FAULTS, PACES
-from playground.core.wire.conversation import ENDPOINT_NAMES, Endpoint
+from playground.core.wire.conversation import ENDPOINT_NAMES, Endpoint, full_name
 
 S = TypeVar("S", bound=AnySource)
 
@@ -84,6 +84,31 @@ class Tool:
     grammar: Annotated[
         str, Setting(_("Grammar"), when=lambda tool: tool.kind == "custom" and tool.grammar_syntax)
     ] = ""
+    namespace: Annotated[
+        str,
+        Setting(
+            _("Namespace"),
+            help=_("Groups related tools. Tools in different namespaces may have the same name."),
+            when=_is_callable,
+        ),
+    ] = ""
+    # Each tool of a namespace has a copy, so that it takes the namespace along to a library or a session.
+    namespace_description: Annotated[
+        str,
+        Setting(
+            _("Namespace’s description"),
+            help=_("Shared by its tools. The model reads it to decide which ones to load."),
+            when=lambda tool: tool.namespace.strip(),
+        ),
+    ] = ""
+    deferred: Annotated[
+        bool,
+        Setting(
+            _("Defer loading"),
+            help=_("The model loads the tool through tool search, and only then do you pay for its schema."),
+            when=_is_callable,
+        ),
+    ] = False
     # Other keys of its definition, as a JSON object.
     extra: Annotated[str, Setting(_("Other keys"))] = ""
 
@@ -102,6 +127,11 @@ class Tool:
     ] = False
     # It came from someone else, and its new owner has not yet seen where it sends requests.
     unreviewed: bool = False
+
+    @property
+    def full_name(self) -> str:
+        """What tells it from the other tools, such as crm.get."""
+        return full_name(self.namespace.strip(), self.name.strip())
 
     @property
     def sources(self) -> list[AnySource]:
@@ -321,16 +351,27 @@ class Setup:
     play: Annotated[bool, Setting(_("Play the model"), section="simulator")] = False
 
     @property
+    def tool_groups(self) -> list[list[Tool]]:
+        """Those that are on, as Responses lists them: a namespace stands where its first tool does."""
+        groups: dict[str | int, list[Tool]] = {}
+        for position, tool in enumerate(self.tools):
+            if tool.enabled:
+                groups.setdefault(tool.namespace.strip() or position, []).append(tool)
+        return list(groups.values())
+
+    @property
+    def enabled_tools(self) -> list[Tool]:
+        return [tool for group in self.tool_groups for tool in group]
+
+    @property
     def callable_tools(self) -> list[Tool]:
         """Those that are on, are called by name and have a result source."""
-        return [tool for tool in self.tools if tool.enabled and _is_callable(tool)]
+        return list(filter(_is_callable, self.enabled_tools))
 
     @property
     def sent_tools(self) -> list[Tool]:
         """In the request's order. Chat Completions has no hosted tools."""
-        if self.endpoint == "chat":
-            return self.callable_tools
-        return [tool for tool in self.tools if tool.enabled]
+        return self.callable_tools if self.endpoint == "chat" else self.enabled_tools
 
     def tool(self, key: str) -> Tool | None:
         return next((tool for tool in self.tools if tool.key == key), None)

@@ -9,7 +9,8 @@ from playground.core.loop.history import error_result
 from playground.core.loop.transcript import CallRecord
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.schemas.validation import Validator
-from playground.core.wire.conversation import Call, OutputFormat, Request, ToolChoice, ToolDefinition
+from playground.core.wire.conversation import Call, OutputFormat, Request, ToolChoice
+from playground.core.wire.namespaces import Tools, called_tool, every_tool, flat_names, identified
 
 
 @lru_cache(maxsize=256)
@@ -28,8 +29,9 @@ def arguments_of(call: Call, text: str | None = None) -> Any:
 
 def judge_call(call: Call, request: Request) -> CallRecord:
     """A rejected call gets its error result here, so that the model can try again."""
-    record = CallRecord(call)
-    record.rejection = _rejection(record, request)
+    tools = every_tool(request)
+    record = CallRecord(identified(call, tools))
+    record.rejection = _rejection(record, request, tools)
     if record.rejection:
         record.finish(
             error_result(" ".join([record.rejection.english, *record.faults])), "rejected", failed=True
@@ -37,20 +39,23 @@ def judge_call(call: Call, request: Request) -> CallRecord:
     return record
 
 
-def _rejection(record: CallRecord, request: Request) -> Phrase | None:
+def _rejection(record: CallRecord, request: Request, tools: Tools) -> Phrase | None:
     call = record.call
-    tools = {tool.name: tool for tool in request.tools if isinstance(tool, ToolDefinition)}
-    if (tool := tools.get(call.name)) is None:
+    if (tool := called_tool(call, tools)) is None:
+        # The model is told the names that it was sent.
+        flat = call.origin and call.origin.endpoint == "chat"
         return _(
             "No tool is named “%(name)s”. The tools are: %(names)s.",
-            name=call.name[:200],
-            names=", ".join(tools) or "—",
+            name=call.full_name[:200],
+            names=", ".join(flat_names(tools).values() if flat else tools) or "—",
         )
-    if isinstance(request.tool_choice, ToolChoice) and not request.tool_choice.allows(call.name):
-        return _("tool_choice did not allow %(name)s in this round.", name=call.name)
+    if isinstance(request.tool_choice, ToolChoice) and not request.tool_choice.allows(call.full_name):
+        return _("tool_choice did not allow %(name)s in this round.", name=call.full_name)
     if call.kind != tool.kind:
         return _(
-            "%(name)s is a %(kind)s tool, and was called as the other kind.", name=call.name, kind=tool.kind
+            "%(name)s is a %(kind)s tool, and was called as the other kind.",
+            name=call.full_name,
+            kind=tool.kind,
         )
     if call.kind == "custom":
         return None

@@ -5,6 +5,7 @@ that the conversation already holds, and makes the ones that need not wait for a
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from playground.core.jsontext import Json, as_object, as_string, compact
@@ -48,6 +49,16 @@ def plan_reply(request: Request) -> SimulatedReply:
     return _Planner(request).plan()
 
 
+def _profile(tool: ToolDefinition, shared: bool) -> Profile:
+    """A name that says too little, such as get, is read together with the tool's namespace."""
+    profile = profile_of(tool)
+    if not tool.namespace or not (shared or all(word.is_verb for word in profile.name)):
+        return profile
+    description = f"{tool.description or ''} {tool.namespace_description or ''}"
+    whole = replace(tool, name=f"{tool.name}_{tool.namespace}", description=description)
+    return replace(profile_of(whole), tool=tool)
+
+
 class _Planner:
     def __init__(self, request: Request) -> None:
         self._request, self._turn = request, Situation(request)
@@ -55,8 +66,11 @@ class _Planner:
         self._voice = Voice(self._said.japanese)
         choice = request.tool_choice
         self._choice = choice if isinstance(choice, ToolChoice) else ToolChoice("auto")
+        uses = Counter(tool.name for tool in self._turn.tools.values())
         self._profiles = [
-            profile_of(tool) for name, tool in self._turn.tools.items() if self._choice.allows(name)
+            _profile(tool, shared=uses[tool.name] > 1)
+            for name, tool in self._turn.tools.items()
+            if self._choice.allows(name)
         ]
         self._outcomes = [each for each in self._turn.outcomes if each.call.call_id not in self._turn.botched]
         self._memory = facts_of(self._turn.earlier[::-1])
@@ -90,8 +104,8 @@ class _Planner:
         again = _AGAIN.search(self._said.text)
         if len(self._said.text) > 200 or not (is_bare or again or _FOLLOW_UP.search(self._said.text)):
             return []
-        names = {outcome.call.name for outcome in self._turn.previous}
-        picks = [Pick(profile) for profile in self._profiles if profile.tool.name in names]
+        names = {outcome.call.full_name for outcome in self._turn.previous}
+        picks = [Pick(profile) for profile in self._profiles if profile.tool.full_name in names]
         picks = [pick for pick in picks if again or self._wanted(pick, [], []).heard]
         self._follows_up = bool(picks)
         return picks
@@ -120,8 +134,8 @@ class _Planner:
         calls: list[PlannedCall] = []
         before: list[AnsweredCall] = []
         for pick in sorted(picks, key=lambda pick: bool(plain[id(pick)].guessed)):
-            name, wanted = pick.profile.tool.name, plain[id(pick)]
-            done = [outcome for outcome in self._outcomes if outcome.call.name == name]
+            name, wanted = pick.profile.tool.full_name, plain[id(pick)]
+            done = [outcome for outcome in self._outcomes if outcome.call.full_name == name]
             if wanted.guessed and not done:
                 if calls:
                     continue
@@ -139,7 +153,7 @@ class _Planner:
     def _wanted(self, pick: Pick, picks: list[Pick], before: list[AnsweredCall]) -> _Wanted:
         tool = pick.profile.tool
         if tool.kind == "custom":
-            return _Wanted([PlannedCall(tool.name, self._custom_input(tool), "custom")], [], set())
+            return _Wanted([PlannedCall(tool.full_name, self._custom_input(tool), "custom")], [], set())
         own, others = share_out(self._said, pick, picks)
         report = self._voice.report([outcome for outcome in before if not outcome.failed], [])
         sources = Sources(self._said, own, others, facts_of(before), self._memory, report)
@@ -149,12 +163,14 @@ class _Planner:
         values = [as_object(value) for value in filler.fill()]
         if self._follows_up:
             values = self._carried_over(tool, values, filler.heard)
-        calls = [PlannedCall(tool.name, text) for text in dict.fromkeys(map(compact, values))]
+        calls = [PlannedCall(tool.full_name, text) for text in dict.fromkeys(map(compact, values))]
         return _Wanted(calls, [] if self._follows_up else filler.guessed, filler.heard)
 
     def _carried_over(self, tool: ToolDefinition, values: list[Json], heard: set[str]) -> list[Json]:
         """The calls of the turn before, with what the follow-up changes."""
-        earlier = [as_object(each.arguments) for each in self._turn.previous if each.call.name == tool.name]
+        earlier = [
+            as_object(each.arguments) for each in self._turn.previous if each.call.full_name == tool.full_name
+        ]
         changed = [old | {key: new[key] for key in new if key in heard} for new in values for old in earlier]
         schema = tool.parameters or {}
         return [value for value in changed if Sampler(schema).accepts(schema, value)] or values
@@ -185,7 +201,9 @@ class _Planner:
 
     def _structured(self, output: OutputFormat, text: str, outcomes: list[AnsweredCall]) -> object:
         if output.type == "json_object":
-            results = [{"tool": o.call.name, "arguments": o.arguments, "result": o.result} for o in outcomes]
+            results = [
+                {"tool": o.call.full_name, "arguments": o.arguments, "result": o.result} for o in outcomes
+            ]
             return {"answer": text, "results": results}
         schema = as_object(output.details.get("schema"))
         name = as_string(output.details.get("name"))

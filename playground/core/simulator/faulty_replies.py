@@ -6,7 +6,8 @@ from playground.core.jsontext import as_list, as_object, compact
 from playground.core.schemas.samples import Sampler
 from playground.core.simulator.deciding import plan_reply
 from playground.core.simulator.reply import MOST_OUTPUT_TOKENS, PlannedCall, SimulatedReply
-from playground.core.wire.conversation import Request, ToolChoice, ToolDefinition
+from playground.core.wire.conversation import Request, ToolChoice
+from playground.core.wire.namespaces import every_tool
 
 _NEED_A_CALL = ("malformed-json", "invalid-arguments", "unknown-tool", "endless-calls", "cut-off")
 
@@ -48,19 +49,15 @@ def _malformed(text: str) -> str:
     return text.removesuffix("}") + ",}"
 
 
-def _definitions(request: Request) -> dict[str, ToolDefinition]:
-    return {tool.name: tool for tool in request.tools if isinstance(tool, ToolDefinition)}
-
-
 def _invented(call: PlannedCall, request: Request) -> PlannedCall:
-    name, declared = f"imaginary_{call.name}"[:60], _definitions(request)
+    name, declared = f"imaginary_{call.name.rpartition('.')[2]}"[:60], every_tool(request)
     while name in declared:
         name += "2"
     return replace(call, name=name)
 
 
 def _against_schema(call: PlannedCall, request: Request) -> str:
-    schema = _definitions(request)[call.name].parameters or {}
+    schema = every_tool(request)[call.name].parameters or {}
     sampler = Sampler(schema)
     valid = as_object(sampler.value(schema))
     names = as_list(schema.get("required")) or list(as_object(schema.get("properties")))

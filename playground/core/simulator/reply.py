@@ -1,18 +1,21 @@
 """What the Simulator is going to say, in neither format, and its size in tokens."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from playground.core.jsontext import compact
+from playground.core.jsontext import Json, compact
 from playground.core.wire.conversation import (
     Call,
     Item,
     Message,
+    Opaque,
     Request,
     ToolDefinition,
     ToolKind,
 )
+from playground.core.wire.namespaces import every_tool, loaded_tools
 
 MOST_OUTPUT_TOKENS = 16_384
 # The API caches a prompt from this size on, in blocks.
@@ -24,10 +27,20 @@ _TOKEN = re.compile(
 
 @dataclass(frozen=True)
 class PlannedCall:
+    # The tool's full name, until `addressed` has taken it apart.
     name: str
     arguments: str
     kind: ToolKind = "function"
     call_id: str = ""
+    namespace: str = ""
+
+
+@dataclass(frozen=True)
+class PlannedSearch:
+    arguments: Json
+    found: tuple[ToolDefinition, ...] = ()
+    by_client: bool = False
+    call_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,8 @@ class SimulatedReply:
     refused: bool = False
     # The token cap ended the last part.
     cut_off: bool = False
+    # It comes before the calls.
+    search: PlannedSearch | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +74,18 @@ def with_call_ids(plan: SimulatedReply, request: Request) -> SimulatedReply:
     seed = sha256(compact([taken, [_text(item) for item in request.items]]).encode()).hexdigest()
     ids = (sha256(f"{seed}{index}".encode()).hexdigest()[:24] for index in range(len(plan.calls)))
     calls = (replace(call, call_id=f"call_{digest}") for call, digest in zip(plan.calls, ids, strict=True))
+    if plan.search and plan.search.by_client:
+        plan = replace(plan, search=replace(plan.search, call_id=f"call_{seed[:24]}"))
+    return replace(plan, calls=tuple(calls))
+
+
+def addressed(plan: SimulatedReply, request: Request) -> SimulatedReply:
+    """Gives each call the name and the namespace that its tool is called by."""
+    tools = every_tool(request)
+    calls = (
+        replace(call, name=tool.name, namespace=tool.called_in) if (tool := tools.get(call.name)) else call
+        for call in plan.calls
+    )
     return replace(plan, calls=tuple(calls))
 
 
@@ -74,17 +101,24 @@ def capped(plan: SimulatedReply, cap: int | None) -> SimulatedReply:
         return "".join(kept)
 
     reasoning, text = take(plan.reasoning), take(plan.text)
-    calls = []
+    left -= _search_tokens(plan)
+    search, calls = plan.search if left >= 0 else None, []
     for call in plan.calls:
         left -= 1  # The name.
         if left >= 0:
             calls.append(replace(call, arguments=take(call.arguments)))
-    return replace(plan, reasoning=reasoning, text=text, calls=tuple(calls), cut_off=plan.cut_off or left < 0)
+    return replace(
+        plan,
+        reasoning=reasoning,
+        text=text,
+        search=search,
+        calls=tuple(calls),
+        cut_off=plan.cut_off or left < 0,
+    )
 
 
 def usage_of(plan: SimulatedReply, request: Request) -> Usage:
-    tools = [(t.name, t.description, t.parameters) for t in request.tools if isinstance(t, ToolDefinition)]
-    total, seen_before = _estimate(compact(tools) + (request.instructions or "")), 0
+    total, seen_before = _estimate(_seen_at_first(request) + (request.instructions or "")), 0
     was_ours = False
     for item in request.items:
         is_ours = isinstance(item, Call) or (isinstance(item, Message) and item.role == "assistant")
@@ -92,9 +126,30 @@ def usage_of(plan: SimulatedReply, request: Request) -> Usage:
             seen_before = total
         total, was_ours = total + _estimate(_text(item)), is_ours
     cached = seen_before - seen_before % _CACHE_BLOCK if seen_before >= _CACHE_FROM else 0
+    if plan.search and plan.search.found:
+        total += _estimate(compact(_in_full(plan.search.found)))
     reasoning = len(tokens(plan.reasoning))
     visible = len(tokens(plan.text)) + sum(1 + len(tokens(call.arguments)) for call in plan.calls)
-    return Usage(total, cached, reasoning + visible, reasoning)
+    return Usage(total, cached, reasoning + visible + _search_tokens(plan), reasoning)
+
+
+def _search_tokens(plan: SimulatedReply) -> int:
+    return 1 + len(tokens(compact(plan.search.arguments))) if plan.search else 0
+
+
+def _seen_at_first(request: Request) -> str:
+    """Of a deferred tool, a model sees its name and description, or only those of its namespace."""
+    tools = [tool for tool in request.tools if isinstance(tool, ToolDefinition)]
+    headings = dict.fromkeys(
+        (tool.namespace, tool.namespace_description) if tool.namespace else (tool.name, tool.description)
+        for tool in tools
+        if tool.called_in
+    )
+    return compact([*_in_full(tool for tool in tools if not tool.deferred), *headings])
+
+
+def _in_full(tools: Iterable[ToolDefinition]) -> list[object]:
+    return [(tool.name, tool.description, tool.parameters) for tool in tools]
 
 
 def _estimate(text: str) -> int:
@@ -104,4 +159,6 @@ def _estimate(text: str) -> int:
 def _text(item: Item) -> str:
     if isinstance(item, Call):
         return item.name + item.arguments
+    if isinstance(item, Opaque) and (loaded := _in_full(loaded_tools([item]))):
+        return compact(loaded)
     return item.text

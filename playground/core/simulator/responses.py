@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from hashlib import sha512
 from uuid import uuid4
 
-from playground.core.jsontext import Json, as_list, as_object, without
+from playground.core.jsontext import Json, as_list, as_object, present, without
 from playground.core.simulator.pacing import Frame, event
-from playground.core.simulator.reply import PlannedCall, SimulatedReply, tokens, usage_of
+from playground.core.simulator.reply import PlannedCall, PlannedSearch, SimulatedReply, tokens, usage_of
 from playground.core.wire.conversation import Origin, Request, Transfer
-from playground.core.wire.responses.write import CALL_TYPES, write_choice, write_output, write_tool
+from playground.core.wire.responses.write import CALL_TYPES, write_choice, write_output, write_tools
 
 Event = tuple[str, Json]
 
@@ -23,6 +23,8 @@ class ResponsesReply:
         self.output = [_reasoning(plan.reasoning)] if plan.reasoning else []
         if plan.text:
             self.output.append(_message(plan))
+        if plan.search:
+            self.output += _search(plan.search)
         self.output += map(_call, plan.calls)
         if plan.cut_off and self.output and "status" in self.output[-1]:
             self.output[-1]["status"] = "incomplete"
@@ -49,7 +51,7 @@ class ResponsesReply:
             yield event(data, name=data["type"], is_delta="delta" in fields)
 
     def _shown(self, item: Json) -> Json:
-        return without(item, "id", "call_id") if self._dialect == "no-ids" and "call_id" in item else item
+        return without(item, "id", "call_id") if self._dialect == "no-ids" and "name" in item else item
 
     def _events(self) -> Iterator[Event]:
         yield "created", {"response": self._opening}
@@ -91,7 +93,7 @@ def _opening(response_id: str, request: Request) -> Json:
         "temperature": 1.0 if request.temperature is None else request.temperature,
         "text": {"format": output, "verbosity": request.verbosity or "medium"},
         "tool_choice": write_choice(request.tool_choice, transfer) or "auto",
-        "tools": [write_tool(tool, transfer) for tool in request.tools],
+        "tools": write_tools(request.tools, transfer),
         "top_p": extra.get("top_p", 1.0),
         "usage": None,
         "metadata": as_object(extra.get("metadata")),
@@ -128,17 +130,30 @@ def _call(call: PlannedCall) -> Json:
         "status": "completed",
         "call_id": call.call_id,
         "name": call.name,
+        **present(namespace=call.namespace or None),
         key: call.arguments,
     }
 
 
+def _search(search: PlannedSearch) -> list[Json]:
+    execution = "client" if search.by_client else "server"
+    shared = {"status": "completed", "call_id": search.call_id, "execution": execution}
+    call = {"id": _new_id("tsc"), "type": "tool_search_call", **shared, "arguments": search.arguments}
+    if search.by_client:
+        return [call]
+    found = write_tools(search.found, Transfer(Origin("responses")))
+    return [call, {"id": _new_id("tso"), "type": "tool_search_output", **shared, "tools": found}]
+
+
 def _unfinished(item: Json) -> Json:
-    start = {"status": "in_progress", "summary": [], "content": [], "arguments": "", "input": ""}
+    start: Json = {"status": "in_progress", "summary": [], "content": [], "arguments": "", "input": ""}
+    if item["type"] == "tool_search_call":
+        start["arguments"] = {}
     return {key: start.get(key, value) for key, value in without(item, "encrypted_content").items()}
 
 
 def _growth(item: Json) -> Iterator[Event]:
-    if "arguments" in item:
+    if item["type"] == "function_call":
         yield from _text_events("function_call_arguments", "arguments", item, {})
     if "input" in item:
         yield from _text_events("custom_tool_call_input", "input", item, {})

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from uuid import uuid4
 
 from playground.core import limits
@@ -14,10 +15,19 @@ from playground.core.simulator import pacing
 from playground.core.simulator.chat import ChatReply
 from playground.core.simulator.faults import FAULT_HEADER, FAULTS, PACE_HEADER, PACES, PLAY_HEADER
 from playground.core.simulator.faulty_replies import plan_with_fault
-from playground.core.simulator.reply import PlannedCall, SimulatedReply, capped, usage_of, with_call_ids
+from playground.core.simulator.reply import (
+    PlannedCall,
+    SimulatedReply,
+    addressed,
+    capped,
+    usage_of,
+    with_call_ids,
+)
 from playground.core.simulator.responses import ResponsesReply
+from playground.core.simulator.searching import plan_with_search, with_server_search
 from playground.core.simulator.state import MemoryStore, Store, recall, remember
 from playground.core.wire.conversation import ENDPOINT_PATHS, Endpoint, Origin, Request, ToolDefinition
+from playground.core.wire.namespaces import every_tool
 from playground.core.wire.requests import read_request
 
 __all__ = ["MODEL", "Answer", "MemoryStore", "Simulator", "Store"]
@@ -80,13 +90,15 @@ class Simulator:
         earlier = await self._earlier(body) if endpoint == "responses" else None
         request = _read(body, endpoint, earlier)
         echoed = _made_strict(request) if endpoint == "responses" else request
-        plan = (
-            _played(played, request) if played else plan_with_fault(_with_own_schemas(echoed, request), fault)
-        )
+        own = _with_own_schemas(echoed, request)
+        if played:
+            plan = with_server_search(_played(played, request), own)
+        else:
+            plan = plan_with_search(own, partial(plan_with_fault, fault=fault))
         if request.effort in (None, "none"):
             plan = replace(plan, reasoning="")
         old_cap = body.get("max_tokens") if type(body.get("max_tokens")) is int else None
-        plan = with_call_ids(capped(plan, request.max_tokens or old_cap), request)
+        plan = with_call_ids(capped(addressed(plan, request), request.max_tokens or old_cap), request)
         reply = (ChatReply if endpoint == "chat" else ResponsesReply)(plan, echoed, fault)
         dropped = fault == "dropped-stream"
         if isinstance(reply, ResponsesReply) and request.store is not False and not dropped:
@@ -122,7 +134,7 @@ def _choice(headers: Mapping[str, str], header: str, choices: Mapping[str, objec
 
 def _played(header: str, request: Request) -> SimulatedReply:
     script = as_object(parse(header))
-    kinds = {tool.name: tool.kind for tool in request.tools if isinstance(tool, ToolDefinition)}
+    kinds = {name: tool.kind for name, tool in every_tool(request).items()}
     pairs = [list(map(as_string, as_list(call))) for call in as_list(script.get("calls"))]
     if any(len(pair) != 2 for pair in pairs):
         raise _RefusedError(ApiRefusal(f"In the header {PLAY_HEADER}, each call must be [name, arguments]."))

@@ -9,7 +9,8 @@ from playground.core.schemas.samples import Sampler
 from playground.core.simulator import dates
 from playground.core.simulator.facts import AnsweredCall
 from playground.core.simulator.mentions import Utterance
-from playground.core.wire.conversation import Call, Item, Message, Request, Result, ToolDefinition
+from playground.core.wire.conversation import Call, Item, Message, Opaque, Request, Result
+from playground.core.wire.namespaces import every_tool
 
 # How many calls of earlier turns a follow-up can draw on.
 REMEMBERED_CALLS = 32
@@ -20,7 +21,7 @@ _TODAY = re.compile(r"(?:today|current date|今日|本日)\D{0,20}(2\d{3}[-/年]
 class Situation:
     def __init__(self, request: Request) -> None:
         items = request.items
-        self.tools = {tool.name: tool for tool in request.tools if isinstance(tool, ToolDefinition)}
+        self.tools = every_tool(request)
         asked = [
             index for index, item in enumerate(items) if isinstance(item, Message) and item.role == "user"
         ]
@@ -28,6 +29,9 @@ class Situation:
         message = items[start] if items else None
         self.said = Utterance(message.text if isinstance(message, Message) else "", _today(request))
         self.outcomes = _outcomes(items[start:])
+        self.searched = any(
+            isinstance(item, Opaque) and item.label == "tool_search_call" for item in items[start:]
+        )
         self.earlier = _outcomes(items[:start], REMEMBERED_CALLS)
         # The calls made for the last message that had any.
         last = max((index for index in range(start) if isinstance(items[index], Call)), default=0)
@@ -37,7 +41,7 @@ class Situation:
 
     def _is_botched(self, outcome: AnsweredCall) -> bool:
         """The call was at fault, not the tool."""
-        if (tool := self.tools.get(outcome.call.name)) is None:
+        if (tool := self.tools.get(outcome.call.full_name)) is None:
             return True
         if tool.kind == "custom":
             return False

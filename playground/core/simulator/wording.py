@@ -85,7 +85,7 @@ class Voice:
     def introduction(self, profiles: list[Profile], forbidden: bool) -> str:
         if forbidden or not profiles:
             return f"{self.say('intro')}\n\n{self.say('forbidden' if forbidden else 'no tools')}"
-        lines = [f"- `{each.tool.name}`: {self._trigger_words(each)}" for each in profiles[:MOST_LISTED]]
+        lines = [f"- `{each.tool.full_name}`: {self._trigger_words(each)}" for each in profiles[:MOST_LISTED]]
         if len(profiles) > MOST_LISTED:
             lines.append(f"- {self.say('more', len(profiles) - MOST_LISTED)}")
         return f"{self.say('intro')}\n\n{self.say('no fit')}\n\n" + "\n".join(lines)
@@ -93,7 +93,9 @@ class Voice:
     def why(self, picks: list[Pick], calls: list[PlannedCall], forced: bool) -> str:
         reasons = []
         for name in dict.fromkeys(call.name for call in calls):
-            words = [word.text for pick in picks if pick.profile.tool.name == name for word in pick.words]
+            words = [
+                word.text for pick in picks if pick.profile.tool.full_name == name for word in pick.words
+            ]
             quoted = self.say("comma").join(f"“{text}”" for text in list(dict.fromkeys(words))[:4])
             reasons.append(
                 self.say("why words" if words else "why forced" if forced else "why context", name, quoted)
@@ -122,7 +124,7 @@ class Voice:
         arguments = as_object(outcome.edited_arguments or outcome.arguments).values()
         given = [str(value) for value in arguments if type(value) in (str, int, float)]
         given = [text for text in given if 0 < len(text) <= 60][:4]
-        name, result = outcome.call.name, outcome.result
+        name, result = outcome.call.full_name, outcome.result
         label = f"{name} ({', '.join(given)})" if given else name
         if outcome.failed:
             cause = as_object(result).get("error") or result

@@ -22,6 +22,11 @@ def other_endpoint(endpoint: Endpoint) -> Endpoint:
     return "responses" if endpoint == "chat" else "chat"
 
 
+def full_name(namespace: str, name: str) -> str:
+    """Responses calls a deferred tool that has no namespace in one of the tool's own name."""
+    return name if namespace in ("", name) else f"{namespace}.{name}"
+
+
 @dataclass(frozen=True)
 class Origin:
     endpoint: Endpoint
@@ -62,6 +67,11 @@ class Call(Carried):
     arguments: str
     kind: ToolKind = "function"
     type: Literal["call"] = "call"
+    namespace: str = ""
+
+    @property
+    def full_name(self) -> str:
+        return full_name(self.namespace, self.name)
 
 
 @dataclass(frozen=True)
@@ -101,6 +111,19 @@ class ToolDefinition(Carried):
     kind: ToolKind = "function"
     # A custom tool's format, in the flat shape that Responses uses.
     format: Json | None = None
+    namespace: str = ""
+    namespace_description: str | None = None
+    # The model sees it only after a tool search has loaded it.
+    deferred: bool = False
+
+    @property
+    def full_name(self) -> str:
+        return full_name(self.namespace, self.name)
+
+    @property
+    def called_in(self) -> str:
+        """The namespace that its calls carry."""
+        return self.namespace or (self.name if self.deferred else "")
 
 
 @dataclass(frozen=True)
@@ -108,6 +131,7 @@ class ToolChoice:
     """`named` forces its one tool. `auto` and `required` with tools are the allowed_tools forms."""
 
     mode: Literal["auto", "required", "none", "named"]
+    # Each with its full name.
     tools: tuple[tuple[ToolKind, str], ...] = ()
     # The hosted tools among them, as tool_choice names them.
     hosted: tuple[Json, ...] = ()

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from playground.core.jsontext import Json, as_object, as_string, as_text, well_formed
 from playground.core.phrases import Phrase
-from playground.core.wire.conversation import Call, Item, Message, Opaque
+from playground.core.wire.conversation import Call, Item, Message, Opaque, full_name
 
 Outcome = Literal["complete", "truncated", "refused", "error"]
 PartKind = Literal["text", "reasoning", "refusal", "call"]
@@ -106,6 +106,7 @@ class Part:
     pieces: list[str] = field(default_factory=list)
     # Counts changes other than appending, after which a viewer starts over.
     revision: int = 0
+    namespace: str = ""
     _half: str = ""
 
     def add(self, piece: str) -> None:
@@ -127,11 +128,19 @@ class Part:
             self.pieces = [text]
             self.revision += 1
 
-    def identify(self, name: str, call_id: str) -> None:
-        identity = well_formed(name) or self.name, well_formed(call_id) or self.call_id
-        if identity != (self.name, self.call_id):
-            self.name, self.call_id = identity
+    def identify(self, name: str, call_id: str, namespace: str = "") -> None:
+        identity = (
+            well_formed(name) or self.name,
+            well_formed(call_id) or self.call_id,
+            well_formed(namespace),
+        )
+        if identity != (self.name, self.call_id, self.namespace):
+            self.name, self.call_id, self.namespace = identity
             self.revision += 1
+
+    @property
+    def full_name(self) -> str:
+        return full_name(self.namespace, self.name)
 
     @property
     def text(self) -> str:

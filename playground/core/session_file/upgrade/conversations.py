@@ -1,4 +1,5 @@
 """Upgrade the items of version 1, whose parts had their format's own shape and whose refusal stood apart.
+A call's namespace was among its other keys.
 
 What is not shaped like an item passes unchanged, for validation to refuse.
 """
@@ -6,7 +7,7 @@ What is not shaped like an item passes unchanged, for validation to refuse.
 from typing import Any
 
 from playground.core import records
-from playground.core.jsontext import as_object, as_string, without
+from playground.core.jsontext import as_list, as_object, as_string, without
 from playground.core.wire.content import Content, with_refusal
 from playground.core.wire.content_json import read_content
 from playground.core.wire.conversation import Endpoint
@@ -17,11 +18,19 @@ def items(value: Any) -> Any:
 
 
 def round_(value: Any) -> Any:
+    if calls := as_list(as_object(value).get("calls")):
+        upgraded = [
+            each | {"call": _item(each["call"])} if "call" in as_object(each) else each for each in calls
+        ]
+        value = value | {"calls": upgraded}
     reply = as_object(as_object(value).get("reply"))
     return value | {"reply": reply | {"items": items(reply["items"])}} if "items" in reply else value
 
 
 def _item(item: Any) -> Any:
+    extra = as_object(as_object(item).get("extra"))
+    if "arguments" in as_object(item) and isinstance(extra.get("namespace"), str):
+        return item | {"namespace": extra["namespace"], "extra": without(extra, "namespace")}
     key = "content" if "role" in as_object(item) else "output"
     old = as_object(item).get(key)
     if not isinstance(old, str | list) or not isinstance(item.get("refusal", ""), str):

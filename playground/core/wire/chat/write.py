@@ -21,9 +21,11 @@ from playground.core.wire.conversation import (
     Transfer,
 )
 from playground.core.wire.fields import with_extra, write_definition
+from playground.core.wire.namespaces import flattened
 
 
 def write_request(request: Request, transfer: Transfer) -> Json:
+    request = flattened(request, transfer)
     messages = write_items(request.items, transfer)
     if request.instructions:
         messages.insert(0, {"role": "system", "content": request.instructions})

@@ -4,6 +4,7 @@ An item may be told three times: in deltas, in `output_item.done` and in the fin
 them may be missing, and a later one corrects an earlier one, except that `.done` is what is sent back.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,7 +21,7 @@ from playground.core.wire.assembler import (
 )
 from playground.core.wire.content import with_refusal
 from playground.core.wire.content_json import read_content
-from playground.core.wire.conversation import Call, Item, Message, Opaque, Origin, text_of
+from playground.core.wire.conversation import Call, Item, Message, Opaque, Origin, full_name, text_of
 from playground.core.wire.reply import Outcome, Part, PartKind, read_error, read_usage
 
 # Event name without .delta or .done: the item it belongs to, the part it grows, and .done's key.
@@ -157,7 +158,8 @@ class ResponsesAssembler(Assembler):
         self._name(slot, item.get("id"), item.get("call_id"))
         if key := _ARGUMENT_KEYS.get(slot.type):
             part = self._part(slot, "call")
-            part.identify(as_string(item.get("name")), as_text(item.get("call_id") or ""))
+            namespace = as_string(slot.raw.get("namespace"))
+            part.identify(as_string(item.get("name")), as_text(item.get("call_id") or ""), namespace)
             # Arguments on `.added` may be a placeholder that deltas then replace.
             if done and item.get(key):
                 part.settle(as_text(item[key]))
@@ -170,7 +172,7 @@ class ResponsesAssembler(Assembler):
         self.response_id = as_string(response.get("id")) or self.response_id
         self.model = as_string(response.get("model")) or self.model
         self.stored = response.get("store", self.stored) is True
-        tools = map(as_object, as_list(response.get("tools")))
+        tools = _with_members(as_list(response.get("tools")))
         self.echoed_tools = [tool for tool in tools if tool.get("type") == "function"] or self.echoed_tools
 
     def _take_ending(self, response: Json, announced: str) -> None:
@@ -216,7 +218,7 @@ class ResponsesAssembler(Assembler):
             part = self._part(slot, "call")
             if not part.pieces and raw.get(key):
                 part.settle(as_text(raw[key]))
-            extra = without(raw, "type", "name", "call_id", key)
+            extra = without(raw, "type", "name", "namespace", "call_id", key)
             if extra.get("status") == "in_progress":
                 del extra["status"]
             custom = slot.type == "custom_tool_call"
@@ -225,6 +227,7 @@ class ResponsesAssembler(Assembler):
                 part.name,
                 part.text,
                 "custom" if custom else "function",
+                namespace=well_formed(as_string(raw.get("namespace"))),
                 extra=extra,
                 origin=self.origin,
             )
@@ -262,6 +265,14 @@ class ResponsesAssembler(Assembler):
         ):
             return "truncated", _("An item of the reply is marked as incomplete.")
         return None
+
+
+def _with_members(tools: list[Any]) -> Iterator[Json]:
+    """The tools of a namespace come under their full names."""
+    for tool in map(as_object, tools):
+        yield tool
+        for member in map(as_object, as_list(tool.get("tools"))):
+            yield member | {"name": full_name(as_string(tool.get("name")), as_string(member.get("name")))}
 
 
 def _index_of(event: Json) -> int | None:

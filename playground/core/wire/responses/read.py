@@ -1,8 +1,10 @@
 """Read a Responses request."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from playground.core.jsontext import as_object
+from playground.core.jsontext import Json, as_list, as_object, as_string
 from playground.core.phrases import InputError, _
 from playground.core.wire.content_json import read_content
 from playground.core.wire.conversation import (
@@ -17,6 +19,7 @@ from playground.core.wire.conversation import (
     ToolChoice,
     ToolDefinition,
     ToolKind,
+    full_name,
 )
 from playground.core.wire.fields import Fields, carried, read_definition, subset_choice
 from playground.core.wire.hosted_tools import FORCEABLE
@@ -34,7 +37,7 @@ def read_request(body: Any, origin: Origin) -> Request:
         model=fields.take("model", str),
         instructions=fields.take("instructions", str),
         items=tuple(read_item(item, origin) for item in fields.each("input")),
-        tools=tuple(read_tool(tool, origin) for tool in fields.each("tools")),
+        tools=read_tools(fields.each("tools"), origin),
         tool_choice=_read_choice(fields, origin),
         parallel=fields.take("parallel_tool_calls", bool),
         output=output,
@@ -49,10 +52,36 @@ def read_request(body: Any, origin: Origin) -> Request:
     )
 
 
-def read_tool(fields: Fields, origin: Origin) -> ToolDefinition | Opaque:
-    if fields.rest.get("type") not in ("function", "custom"):
-        return Opaque(str(fields.rest.get("type")), **carried(fields, origin))
-    return ToolDefinition(**read_definition(fields.take("type", str), fields), **carried(fields, origin))
+def read_tools(entries: Iterable[Fields], origin: Origin) -> tuple[ToolDefinition | Opaque, ...]:
+    """A namespace gives its tools, each of which knows it."""
+    tools: list[ToolDefinition | Opaque] = []
+    for fields in entries:
+        if _is_reference(fields.rest):
+            tools.append(_read_tool(fields, origin))
+        elif is_plain_namespace(fields.rest):
+            name, description = fields.need("name", str), fields.take("description", str)
+            members = (_read_tool(member, origin) for member in fields.each("tools"))
+            tools += (replace(tool, namespace=name, namespace_description=description) for tool in members)
+        else:
+            tools.append(Opaque(str(fields.rest.get("type")), **carried(fields, origin)))
+    return tuple(tools)
+
+
+def is_plain_namespace(tool: Json) -> bool:
+    """Its tools can stand for it, and nothing is lost."""
+    members = as_list(tool.get("tools"))
+    return (
+        tool.get("type") == "namespace"
+        and tool.keys() <= {"type", "name", "description", "tools"}
+        and bool(as_string(tool.get("name")) and members)
+        and all(map(_is_reference, members))
+    )
+
+
+def _read_tool(fields: Fields, origin: Origin) -> ToolDefinition:
+    definition = read_definition(fields.take("type", str), fields)
+    deferred = fields.rest.get("defer_loading") is True and fields.take("defer_loading", bool)
+    return ToolDefinition(**definition, deferred=deferred, **carried(fields, origin))
 
 
 def _read_choice(request: Fields, origin: Origin) -> ToolChoice | Opaque | None:
@@ -77,7 +106,7 @@ def _is_reference(value: Any) -> bool:
 
 
 def _read_reference(fields: Fields) -> tuple[ToolKind, str]:
-    return fields.need("type", str), fields.need("name", str)
+    return fields.need("type", str), full_name(fields.take("namespace", str) or "", fields.need("name", str))
 
 
 def _read_output(text: Fields) -> OutputFormat | None:
@@ -97,7 +126,8 @@ def read_item(fields: Fields, origin: Origin) -> Item:
         del fields.rest["type"]
         call_id, name = fields.need("call_id", str), fields.need("name", str)
         arguments = fields.need("input" if kind == "custom" else "arguments", str)
-        return Call(call_id, name, arguments, kind, **carried(fields, origin))
+        namespace = fields.take("namespace", str) or ""
+        return Call(call_id, name, arguments, kind, namespace=namespace, **carried(fields, origin))
     if item_type in ("function_call_output", "custom_tool_call_output"):
         del fields.rest["type"]
         output = read_content(fields.need("output", str, list), "responses", "tool")

@@ -21,19 +21,22 @@ from playground.core.wire.conversation import (
 )
 from playground.core.wire.fields import with_extra, write_definition
 from playground.core.wire.hosted_tools import FORCEABLE
+from playground.core.wire.namespaces import with_namespaces
 
 JOINED = _("Changed: the parts of an assistant message are joined, with a blank line between them.")
 CALL_TYPES = {"function": "function_call", "custom": "custom_tool_call"}
 
 
 def write_request(request: Request, transfer: Transfer) -> Json:
+    if request.origin is None:
+        request = with_namespaces(request)
     text = present(format=request.output and write_output(request.output), verbosity=request.verbosity)
     body = present(
         model=request.model,
         instructions=request.instructions or None,
         previous_response_id=request.previous_response_id,
         input=write_items(request.items, transfer),
-        tools=[written for tool in request.tools if (written := write_tool(tool, transfer))] or None,
+        tools=write_tools(request.tools, transfer) or None,
         tool_choice=write_choice(request.tool_choice, transfer),
         parallel_tool_calls=request.parallel,
         text=text or None,
@@ -46,10 +49,29 @@ def write_request(request: Request, transfer: Transfer) -> Json:
     return with_extra(body, request, transfer)
 
 
+def write_tools(tools: Iterable[ToolDefinition | Opaque], transfer: Transfer) -> list[Json]:
+    """A namespace stands where its first tool does."""
+    entries: list[Json] = []
+    members: dict[str, list[Json]] = {}
+    for tool in tools:
+        if not (written := write_tool(tool, transfer)):
+            continue
+        if isinstance(tool, Opaque) or not tool.namespace:
+            entries.append(written)
+        elif tool.namespace in members:
+            members[tool.namespace].append(written)
+        else:
+            members[tool.namespace] = [written]
+            heading = present(type="namespace", name=tool.namespace, description=tool.namespace_description)
+            entries.append(heading | {"tools": members[tool.namespace]})
+    return entries
+
+
 def write_tool(tool: ToolDefinition | Opaque, transfer: Transfer) -> Json | None:
     if isinstance(tool, Opaque):
         return tool.extra if transfer.takes(tool, _("the %(type)s tool", type=tool.label)) else None
-    return {"type": tool.kind, **write_definition(tool), **transfer.extra_of(tool, tool.name)}
+    deferred = present(defer_loading=tool.deferred or None)
+    return {"type": tool.kind, **write_definition(tool), **transfer.extra_of(tool, tool.name), **deferred}
 
 
 def write_choice(choice: ToolChoice | Opaque | None, transfer: Transfer) -> Json | str | None:
@@ -94,6 +116,7 @@ def write_item(item: Item, transfer: Transfer) -> Json | None:
                 "type": CALL_TYPES[item.kind],
                 "call_id": item.call_id,
                 "name": item.name,
+                **present(namespace=item.namespace or None),
                 "input" if item.kind == "custom" else "arguments": item.arguments,
                 **transfer.extra_of(item, item.call_id),
             }
