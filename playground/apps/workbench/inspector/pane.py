@@ -76,13 +76,18 @@ class Pane(ABC):
 
     @cached_property
     def request_twin(self) -> Twin | None:
+        return self.twin_in(self.request_data)
+
+    def twin_in(self, request: bytes) -> Twin | None:
         """None if the request is not a JSON object, as one from a file may not be."""
         try:
-            body, translation = json.loads(self.request_data, parse_float=jsontext.exact_number), None
+            body = json.loads(request, parse_float=jsontext.exact_number)
         except (ValueError, RecursionError):
             return None
-        if not isinstance(body, dict):
-            return None
+        return self.twin_of(body) if isinstance(body, dict) else None
+
+    def twin_of(self, body: Json) -> Twin:
+        translation = None
         with suppress(InputError):
             translation = translate_body(body, self.endpoint, self.provider)
         return twin_request(body, self.endpoint, translation)
@@ -163,9 +168,9 @@ class RoundPane(Pane):
         self.setup = stored.run.setup
         # A reader is told of no provider, but the round itself shows whether it went to OpenAI.
         if self.round.origin == origin_of(OPENAI_URL, self.endpoint):
-            self._base_url, self.provider = OPENAI_URL, OPENAI
+            self.base_url, self.provider = OPENAI_URL, OPENAI
         else:
-            self._base_url, self.provider = (used.base_url, used.facts) if used else ("", UNLISTED)
+            self.base_url, self.provider = (used.base_url, used.facts) if used else ("", UNLISTED)
         self.place = f"{stored.run_id}.{stored.position}"
 
     @cached_property
@@ -199,14 +204,14 @@ class RoundPane(Pane):
             self._redact.chunks(timed_chunks(*timed_reply(self.stored.run_id, self.stored.position)))
         )
 
-    @property
+    @cached_property
     def waterfall(self) -> list[Lane]:
         return waterfall(self.state.turn.rounds)
 
     @cached_property
     def code(self) -> dict[str, Any]:
         turns = [state.turn for state in self.tree.load(self.tree.leading_to(self.stored.run_id))]
-        return code_view(self.setup, self._redact(turns), self._base_url, self.provider, self.query)
+        return code_view(self.setup, self._redact(turns), self.base_url, self.provider, self.query)
 
 
 def stored_round(session: Session, query: QueryDict) -> StoredRound | None:

@@ -1,5 +1,6 @@
 """The rows of the twin view. There can be thousands of lines, which is too many for a template's loop."""
 
+from functools import lru_cache
 from html import escape
 
 from django import template
@@ -64,6 +65,11 @@ def _side(lines: list[Line]) -> str:
 def _line(line: Line) -> str:
     text = line.text.lstrip(" ")
     depth = min((len(line.text) - len(text)) // 2, _DEEPEST_INDENT)
-    shown = highlighted(text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}…")
-    tag = "mark" if line.differs else "span"
-    return f'<{tag} class="in{depth}">{shown}</{tag}>'
+    return _tagged(text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}…", depth, line.differs)
+
+
+@lru_cache(maxsize=2 * MOST_LINES)
+def _tagged(text: str, depth: int, differs: bool) -> str:
+    """Most lines are on both sides, and in the next round too."""
+    tag = "mark" if differs else "span"
+    return f'<{tag} class="in{depth}">{highlighted(text)}</{tag}>'
