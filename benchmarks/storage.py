@@ -1,4 +1,4 @@
-"""The room that a long conversation with 60 tools takes: stored, exported, shared and forked."""
+"""The room that a long conversation with 60 tools takes: stored, exported, shared, forked and offline."""
 
 import json
 import random
@@ -16,8 +16,8 @@ def _prose(seed: int, length: int) -> str:
     return " ".join(random.Random(seed).choices(_WORDS, k=length // 6))[:length]
 
 
-def agent_session(owner: Person, endpoint: str, rounds: int, result_length: int) -> str:
-    """Each round calls another tool, whose result is new. A run is 200 rounds."""
+def agent_session(owner: Person, endpoint: str, rounds: int, result_length: int, a_run: int = 200) -> str:
+    """Each round calls another tool, whose result is new. A run is at most 200 rounds."""
     field = {"type": "string", "description": _prose(-1, 150)}
     parameters = {
         "type": "object",
@@ -39,10 +39,11 @@ def agent_session(owner: Person, endpoint: str, rounds: int, result_length: int)
         }
         for number in range(60)
     ]
-    setup = {"model": "agent-60-0", "endpoint": endpoint, "tools": tools, "round_cap": "200"}
+    a_run = min(a_run, rounds)
+    setup = {"model": "agent-60-0", "endpoint": endpoint, "tools": tools, "round_cap": str(a_run)}
     session = owner.import_file({"format": "fc-playground-session", "version": 2, "setup": setup})
     last = ""
-    for _ in range(rounds // 200):
+    for _ in range(rounds // a_run):
         last = owner.start(session, "Go on.", after=last)
         eventually(lambda: _count(owner, "runs_run WHERE status = 'running'") == 0, 1800)
     eventually(lambda: _count(owner, "runs_storedround WHERE record_key IS NULL") == 0)
@@ -88,9 +89,15 @@ def _export(owner: Person, session: str) -> tuple[bytes, str]:
     )
 
 
+def _offline(owner: Person, session: str) -> str:
+    preview, began = owner.preview(session), time.perf_counter()
+    content = owner.get(f"{preview}offline/").content
+    return f"offline file {len(content) / 1e6:.1f} MB in {time.perf_counter() - began:.1f} s"
+
+
 def measure() -> Figures:
     figures = []
-    for rounds, result_length in ((200, 20_000), (200, 1000), (2000, 1000)):
+    for rounds, result_length in ((100, 20_000), (200, 20_000), (200, 1000), (2000, 1000)):
         for endpoint in ("chat", "responses"):
             with owner_of_a_server() as owner:
                 owner.http.timeout = 600
@@ -103,6 +110,7 @@ def measure() -> Figures:
                 before = _in_use(owner)
                 owner.post(f"{link}fork/")
                 found.append(f"fork {_in_use(owner) - before:.2f} MB")
+                found.append(_offline(owner, session))
                 owner.import_file(content)
                 figures.append(
                     (f"{rounds:,} rounds, {result_length // 1000} KB results, {endpoint}", "; ".join(found))

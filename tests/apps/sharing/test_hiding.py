@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from tests.offline import offline_text
 from tests.person import frames_until, stranger, words
 from tests.server import command
 from tests.standin import Answer, calls, says
@@ -69,7 +70,7 @@ def test_a_typed_key_is_listed_and_reaches_nobody_though_the_model_spells_it_out
         shown += reader.get(f"{link}?file").text
         assert "You said [secret] and token=[secret] there." in page
     preview = owner.preview(session)
-    shown += owner.get(f"{preview}offline/").text
+    shown += offline_text(owner, preview)
     assert re.findall(r".{20}(?:sk-proj|TYPED|swordfish|=ab12).{20}", joined(shown)) == []
     for path in (preview, f"{preview}live/?run={run_id}", f"{session}export/?review"):
         listed = owner.reads(path)

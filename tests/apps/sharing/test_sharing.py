@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from tests.offline import offline_text
 from tests.person import Person, frames_until
 from tests.standin import HOLD, Answer, calls, fails, says
 
@@ -107,7 +108,7 @@ def test_no_planted_secret_is_in_any_share_export_page_frame_log_or_the_database
     snapshot, _id = owner.share(session)
     member = owner.bring_in()
     fork = member.post(f"{snapshot}fork/").url.path
-    shared += owner.get(f"{session}export/").text + owner.get(f"{owner.preview(session)}offline/").text
+    shared += owner.get(f"{session}export/").text + offline_text(owner, owner.preview(session))
     shared += (
         member.get(fork).text
         + member.get(f"{fork}tools/get-weather/").text

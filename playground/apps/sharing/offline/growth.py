@@ -4,6 +4,7 @@ The end of the conversation is drawn by itself, without and with what was added.
 two is then made to the whole view.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -13,8 +14,8 @@ from playground.core.phrases import Phrase
 P = TypeVar("P")
 T = TypeVar("T")
 
-# The last line of an item is only a bracket, so it takes a few to tell where a change belongs.
-_LINES_OF_CONTEXT = 3
+# A bracket alone does not tell where a change belongs, so it stays with the line before it.
+_LINE = re.compile(r".*\n(?: *[\]}],?\n)?|.+")
 
 
 def in_steps(
@@ -38,50 +39,53 @@ def in_steps(
         start = end
 
 
-def grown(whole: Sequence[T], before: Sequence[T], after: Sequence[T], context: int = 0) -> list[T] | None:
+def grown(whole: Sequence[T], before: Sequence[T], after: Sequence[T]) -> list[T] | None:
     """None if `whole` has no place for the change."""
-    old, new = _change(before, after, context)
-    if not old:
-        return None if whole and new else [*whole, *new]
-    for start in range(len(whole) - len(old), -1, -1):
-        if whole[start] == old[0] and list(whole[start : start + len(old)]) == old:
+    old, new = _change(before, after)
+    for start in range(len(whole) - len(old), -1, -1) if old else ():
+        if list(whole[start : start + len(old)]) == old:
             return [*whole[:start], *new, *whole[start + len(old) :]]
+    return None
+
+
+def grown_text(pieces: list[str], before: str, after: str) -> list[str] | None:
+    """For a text that is already cut. Only its end is cut again."""
+    old, new = map("".join, _change(_LINE.findall(before), _LINE.findall(after)))
+    count = 1
+    while old:
+        head, found, tail = "".join(pieces[-count:]).rpartition(old)
+        if found:
+            return [*pieces[:-count], *cut(head + new + tail)]
+        if count >= len(pieces):
+            break
+        count *= 4
     return None
 
 
 def grown_remarks(
     whole: Sequence[Phrase], before: Sequence[Phrase], after: Sequence[Phrase]
 ) -> list[Phrase] | None:
-    """A remark is made once, however many items it is true of."""
+    """A remark is made only once, and new ones follow the last of their kind."""
     added = [remark for remark in after if remark not in before and remark not in whole]
     if not added:
         return list(whole)
-    return grown(whole, before, [remark for remark in after if remark in before or remark in added], 1)
+    kinds = set(map(_kind_of, added))
+    end = next((end for end in range(len(whole), 0, -1) if _kind_of(whole[end - 1]) in kinds), None)
+    return None if end is None else [*whole[:end], *added, *whole[end:]]
 
 
-def grown_text(pieces: list[str], before: str, after: str) -> list[str] | None:
-    """For a text that is already cut. Only its end is cut again."""
-    lines = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    old, new = map("".join, _change(*lines, _LINES_OF_CONTEXT))
-    if not old:
-        return None if new else pieces
-    count = 1
-    while True:
-        head, found, tail = "".join(pieces[-count:]).rpartition(old)
-        if found:
-            return [*pieces[:-count], *cut(head + new + tail)]
-        if count >= len(pieces):
-            return None
-        count *= 4
+def _kind_of(remark: Phrase) -> tuple[object, ...]:
+    return remark.template, *(
+        _kind_of(value) for value in remark.values.values() if isinstance(value, Phrase)
+    )
 
 
-def _change(before: Sequence[T], after: Sequence[T], context: int) -> tuple[list[T], list[T]]:
-    """What is replaced and what takes its place, both led by `context` members that stay."""
-    if before == after:
-        return [], []
-    same_start = _in_common(before, after)
-    same_end = _in_common(before[same_start:][::-1], after[same_start:][::-1])
-    start = max(0, same_start - context)
+def _change(before: Sequence[T], after: Sequence[T]) -> tuple[list[T], list[T]]:
+    """What is replaced, and what takes its place. What is only added is led by the member that it follows."""
+    start = _in_common(before, after)
+    same_end = _in_common(before[start:][::-1], after[start:][::-1])
+    if start and start + same_end == len(before):
+        start -= 1
     return list(before[start : len(before) - same_end]), list(after[start : len(after) - same_end])
 
 

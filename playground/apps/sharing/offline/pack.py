@@ -6,8 +6,15 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-# After an object in a list, a row, a tool or a paragraph of code. A stream's small events stay together.
-_CUT = re.compile(r"(\},(?:</span>)?\n|\},(?=\{)|</pre></div>|</details>|\n\n(?!data:|event:))")
+_CUT = re.compile(
+    r"""(
+        \},(?:</span>)?\n | \},(?=\ ?\{)    # After an object in a list.
+        | </pre></div> | </details>         # After a row of the twin, or a tool of the setup.
+        | \n\n(?!data:|event:)              # After a paragraph of code. Small events stay together.
+        | "(?:instructions|tools)\\?"       # A Responses stream repeats these, after an id that is new.
+    )""",
+    re.VERBOSE,
+)
 _USUAL_PARTS = 16
 _MOST_PARTS = 64
 

@@ -104,7 +104,11 @@ class Views:
                 plain = list(map(escaped, program.pieces)) if is_plain else []
                 pieces = _filled(self._drawn(pane, "code", code=code), 'id="wire-code">', plain)
                 self._pack.put(f"{pane.stored.run_id} code {language} {endpoint} {stream}", pieces)
-                if (language, endpoint, stream) == ("python", pane.setup.endpoint, str(int(pane.setup.stream))):
+                if (language, endpoint, stream) == (
+                    "python",
+                    pane.setup.endpoint,
+                    str(int(pane.setup.stream)),
+                ):
                     self._pack.put(f"{pane.stored.run_id} code", pieces)
                 yield
 
