@@ -32,20 +32,22 @@ def next_request(plan: Plan, turns: Sequence[Turn], origin: Origin) -> Request:
                     # In a chain, each round may have used the same ids. Now they meet in one request.
                     calls = ids.claim(calls)
                     items += _said(round_.reply, calls)
-                items += map(_result, round_.calls, calls)
-        # What an earlier turn said before it broke off is context for "go on". Its calls never ran.
-        last = turn.rounds[-1] if turn.rounds and turn is not turns[-1] else None
-        if (
-            last
-            and last.reply
-            and not last.complete
-            and (said := (last.reply.text + last.reply.refusal).rstrip())
-        ):
-            items.append(Message("assistant", said))
+                items += map(result_of, round_.calls, calls)
+        if turn is not turns[-1] and (said := broken_off(turn)):
+            items.append(said)
     choice = plan.request.tool_choice
     if isinstance(choice, ToolChoice) and is_relaxed(plan, turns[-1]):
         choice = choice.relaxed
     return replace(plan.request, items=tuple(items), tool_choice=choice, previous_response_id=previous_id)
+
+
+def broken_off(turn: Turn) -> Message | None:
+    """What a turn said before it broke off is context for "go on". Its calls never ran."""
+    last = turn.rounds[-1] if turn.rounds else None
+    said = (
+        (last.reply.text + last.reply.refusal).rstrip() if last and last.reply and not last.complete else ""
+    )
+    return Message("assistant", said) if said else None
 
 
 def is_relaxed(plan: Plan, turn: Turn) -> bool:
@@ -66,7 +68,7 @@ def _sendable(call: Call) -> Call:
     return call if name == call.name else replace(call, name=name)
 
 
-def _result(record: CallRecord, call: Call) -> Result:
+def result_of(record: CallRecord, call: Call) -> Result:
     output = record.result
     if record.state == "running" or (record.maybe_ran and record.state != "done"):
         output = error_result("The run was stopped while this call was running. It may have had its effect.")

@@ -1,0 +1,62 @@
+"""The part of a block that a person can type. All else in it, such as an image, is kept as it is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from playground.core.loop.blocks import Block
+from playground.core.wire.content import Content, RefusalPart, TextPart
+from playground.core.wire.conversation import Call, Message
+
+ROLES = ("user", "assistant", "developer", "system")
+
+
+@dataclass(frozen=True)
+class CallWording:
+    # Its id does not count. None for a result whose call is not in the conversation.
+    call: Call | None
+    # None if the tool has yet to answer.
+    result: tuple[str, ...] | None
+    # Which of the block's pairs it was. None for a new call.
+    slot: int | None = None
+
+
+@dataclass(frozen=True)
+class Wording:
+    role: str
+    # Text may stand on both sides of an image, so there is one for each place.
+    texts: tuple[str, ...] = ("",)
+    calls: tuple[CallWording, ...] = ()
+
+
+def wording_of(block: Block) -> Wording:
+    texts = [text for item in block.said if isinstance(item, Message) for text in texts_in(item.content)]
+    calls = []
+    for slot, (call, result) in enumerate(block.pairs):
+        is_open = block.round is not None and block.round.calls[slot].state != "done"
+        calls.append(CallWording(call, texts_in(result.output) if result and not is_open else None, slot))
+    return Wording(block.role, tuple(texts) or ("",), tuple(calls))
+
+
+def texts_in(content: Content) -> tuple[str, ...]:
+    if isinstance(content, str):
+        return (content,)
+    return tuple(part.text for part in content if isinstance(part, TextPart | RefusalPart)) or ("",)
+
+
+def with_texts(content: Content, typed: Iterator[str]) -> Content:
+    """Takes as many of `typed` as `texts_in` gives."""
+    before = texts_in(content)
+    texts = (*islice(typed, len(before)), *[""] * len(before))[: len(before)]
+    if texts == before:
+        return content
+    if isinstance(content, str):
+        return texts[0]
+    if not any(isinstance(part, TextPart | RefusalPart) for part in content):
+        return (TextPart(texts[0]), *content)
+    remaining = iter(texts)
+    parts = (
+        replace(part, text=next(remaining)) if isinstance(part, TextPart | RefusalPart) else part
+        for part in content
+    )
+    return tuple(part for part in parts if not isinstance(part, TextPart | RefusalPart) or part.text) or ""
