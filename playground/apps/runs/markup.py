@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 
 from playground.core import jsontext
 from playground.core.jsontext import JsonError
+from playground.core.wire.media import without_base64
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -31,6 +32,7 @@ def _markdown() -> "MarkdownIt":
 
 
 def markdown(text: str) -> SafeString:
+    text = without_base64(text)
     if len(text) > LONGEST_FORMATTED:
         return SafeString(f'<p class="plain">{escape(text)}</p>')
     return SafeString(_markdown().render(text))
@@ -49,7 +51,8 @@ def _token(found: re.Match[str]) -> str:
 
 
 def code(text: str) -> SafeString:
-    """Long JSON is indented. Anything else is shown as it is."""
+    """Long JSON is indented. Anything else is shown as it is, but for the base64 of a file."""
+    text = without_base64(text)
     try:
         value = jsontext.parse_exact(text)
     except JsonError:

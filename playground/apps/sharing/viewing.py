@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.template.loader import render_to_string
 
 from playground.apps.providers.known_secrets import redactor_of
+from playground.apps.runs import media
 from playground.apps.runs.models import Session, StoredRound
 from playground.apps.runs.session_files import to_file
 from playground.apps.runs.state import RunState, Tree
@@ -97,7 +98,11 @@ class Viewing:
         return self.redact.text(render_to_string(template, context, request))
 
     def respond(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
-        """The page, its wire pane, or that pane's bytes: all have one address."""
+        """The page, its wire pane, that pane's bytes, or an image: all have one address."""
+        if "media" in request.GET:
+            return media.response_with(
+                media.find(self.session, request.GET, self.redact if self.live else None)
+            )
         pane = self.pane(request.GET)
         if pane and "raw" in request.GET:
             return HttpResponse(pane.download, content_type="text/plain; charset=utf-8")

@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn
+from playground.apps.runs import media
 from playground.apps.runs.models import Session
 from playground.apps.runs.state import Tree
 from playground.apps.web import typed
@@ -18,7 +19,11 @@ from playground.apps.workbench.wire import pane_for
 
 @require_GET
 def page(request: SignedIn, session_id: int) -> HttpResponse:
-    return render(request, "workbench/page.html", page_context(request, session_of(request, session_id)))
+    """As with a link, the page's images and files have its address."""
+    session = session_of(request, session_id)
+    if "media" in request.GET:
+        return media.response_with(media.find(session, request.GET))
+    return render(request, "workbench/page.html", page_context(request, session))
 
 
 def page_context(request: SignedIn, session: Session) -> dict[str, object]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import is_dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from playground.core import records
@@ -18,6 +18,7 @@ from playground.core.secrets.hosted import in_tools_json
 from playground.core.secrets.redactor import Redactor
 from playground.core.session_file.format import TIMINGS, FiledRound, SessionFile, once_each, timings_piece
 from playground.core.wire.conversation import Message
+from playground.core.wire.media import change_text_files, embedded
 
 SETUP, CONVERSATION, WIRE = _("Setup"), _("Conversation"), _("Wire")
 # A live link reads its conversation again for every page. Longer texts are too large to keep.
@@ -70,6 +71,11 @@ class SessionRedactor(Redactor):
         else:
             self._learn(record, "received", _("a call or its result"))
 
+    def text(self, text: str, where: Phrase | None = None) -> str:
+        """An attached text file is read too."""
+        hide = partial(super().text, where=where)
+        return hide(change_text_files(text, hide) if self._secrets else text)
+
     def setup(self, setup: Setup) -> Setup:
         provider = SIMULATOR if setup.provider == SIMULATOR else ""
         hidden = self(replace(setup, provider=provider, tools=[]), SETUP)
@@ -115,8 +121,10 @@ _remembered = lru_cache(maxsize=2000)(_found)
 
 def _texts(record: Any) -> Iterator[str]:
     if isinstance(record, str):
-        # Nothing shorter holds a name and a value, and an image holds no text.
-        if len(record) > 5 and not re.match(r"data:[\w/.+-]+;base64,", record):
+        if record.startswith("data:") and (file := embedded(record)):
+            yield from _texts(file.text)
+        # Nothing shorter holds a name and a value.
+        elif len(record) > 5:
             yield record
     elif isinstance(record, list | tuple):
         for inner in record:

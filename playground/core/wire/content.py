@@ -4,11 +4,11 @@ A part keeps the keys that it has no field for in `extra`, which travels as its 
 These records are stored, so a new field needs a default.
 """
 
-import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from playground.core.jsontext import Json, as_object, as_string
+from playground.core.wire.media import Embedded, embedded, size_text, without_base64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,27 +88,49 @@ def with_refusal(content: Content, refusal: str) -> Content:
     return (*parts_of(content), RefusalPart(refusal)) if refusal else content
 
 
+def with_files(text: str, files: tuple[ContentPart, ...]) -> Content:
+    return (*parts_of(text), *files) if files else text
+
+
+def files_of(content: Content) -> tuple[ContentPart, ...]:
+    """Every part that is not text."""
+    return tuple(part for part in parts_of(content) if not isinstance(part, TextPart | RefusalPart))
+
+
+def file_in(part: ContentPart) -> Embedded | None:
+    """The bytes that the part itself holds."""
+    match part:
+        case ImagePart():
+            return embedded(part.url)
+        case FilePart():
+            return embedded(part.data) or embedded(part.url)
+        case AudioPart():
+            return embedded(part.data)
+    return None
+
+
+def reference_in(part: ContentPart) -> str:
+    """The web address or the id of what is kept elsewhere."""
+    if isinstance(part, ImagePart | FilePart) and not file_in(part):
+        return part.url or part.file_id or ""
+    return ""
+
+
 def as_plain_text(content: Content) -> str:
     """For a person to read: a line for each part, where one that is not text is only named."""
-    return content if isinstance(content, str) else "\n".join(map(_line, content))
+    return without_base64(content if isinstance(content, str) else "\n".join(map(_line, content)))
 
 
 def _line(part: ContentPart) -> str:
-    match part:
-        case TextPart() | RefusalPart():
-            return part.text
-        case OpaquePart():
-            return f"[{part.label}]"
-        case ImagePart():
-            name = _address(part.url) or part.file_id
-        case FilePart():
-            name = part.filename or _address(part.url or part.data) or part.file_id
-        case AudioPart():
-            name = part.format
-    return f"[{part.kind}: {name[:200]}]" if name else f"[{part.kind}]"
+    return part.text if isinstance(part, TextPart | RefusalPart) else f"[{description_of(part)}]"
 
 
-def _address(url: str | None) -> str | None:
-    """Of a data URL, only the media type."""
-    found = re.match(r"data:([^;,]*)|(https?://.*)", (url or "")[:200])
-    return (found[1] or found[2]) if found else None
+def description_of(part: ContentPart) -> str:
+    """Such as `image: image/png, 12 KB`."""
+    if isinstance(part, OpaquePart):
+        return part.label
+    name = getattr(part, "filename", None) or getattr(part, "format", None)
+    if file := file_in(part):
+        return f"{part.kind}: {(name or file.media_type)[:200]}, {size_text(file.size)}"
+    name = name or reference_in(part)
+    return f"{part.kind}: {name[:200]}" if name else part.kind

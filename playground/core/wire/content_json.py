@@ -3,7 +3,7 @@
 from typing import Any
 
 from playground.core.jsontext import Json, as_object, as_string, merged, present
-from playground.core.phrases import _
+from playground.core.phrases import Phrase, _
 from playground.core.wire.content import (
     AudioPart,
     Content,
@@ -13,8 +13,18 @@ from playground.core.wire.content import (
     OpaquePart,
     RefusalPart,
     TextPart,
+    description_of,
+    file_in,
 )
-from playground.core.wire.conversation import Carried, Endpoint, Origin, Transfer, other_endpoint
+from playground.core.wire.conversation import (
+    ENDPOINT_NAMES,
+    Carried,
+    Endpoint,
+    Origin,
+    Transfer,
+    other_endpoint,
+)
+from playground.core.wire.media import PDF
 
 TEXT_TYPES = ("text", "input_text", "output_text")
 # Keys that a part takes in both formats.
@@ -103,7 +113,45 @@ def write_content(content: Content, owner: Carried, role: str, transfer: Transfe
     if transfer.is_source_of(owner):
         spelled = [(_spelled(part, endpoint, role), part.extra) for part in content]
         return [merged(value, extra) if extra else value for value, extra in spelled]
-    return [written for part in content if (written := _moved(part, owner, role, transfer))] or ""
+    fitted = [_or_words(part, role, transfer) for part in content]
+    written = [value for part in fitted if (value := _moved(part, owner, role, transfer))]
+    if (
+        role == "tool"
+        and fitted != list(content)
+        and all(set(value) == {"type", "text"} for value in written)
+    ):
+        # Many compatible servers take only a string from a tool.
+        return "\n".join(value["text"] for value in written)
+    return written or ""
+
+
+def _or_words(part: ContentPart, role: str, transfer: Transfer) -> ContentPart:
+    """A model that is not told of a missing image answers as if there had been none."""
+    endpoint = transfer.destination.endpoint
+    if not isinstance(part, ImagePart | FilePart | AudioPart) or _fits(part, endpoint, role):
+        return part
+    what, file = description_of(part), file_in(part)
+    if endpoint == "chat" and file and (text := file.text):
+        transfer.change(
+            _("Changed: [%(what)s] is sent as text, which is how Chat Completions takes it.", what=what)
+        )
+        return TextPart(f"[{what}]\n{text}")
+    reason = _why_not(part, endpoint, role)
+    transfer.leave(_("[%(what)s], because %(reason)s. The model is told so", what=what, reason=reason))
+    return TextPart(f"[{what}] was left out, because {reason.english}.")
+
+
+def _why_not(part: ContentPart, endpoint: Endpoint, role: str) -> Phrase:
+    name = ENDPOINT_NAMES[endpoint]
+    if isinstance(part, AudioPart) and endpoint == "responses":
+        return _("Responses takes no audio")
+    if role == "tool":
+        return _("%(endpoint)s takes only text from a tool", endpoint=name)
+    if role != "user":
+        return _("%(endpoint)s takes only text in the role %(role)s", endpoint=name, role=role)
+    if isinstance(part, ImagePart):
+        return _("Chat Completions takes no image by its file id")
+    return _("Chat Completions takes only PDF files, and none by its URL")
 
 
 def _moved(part: ContentPart, owner: Carried, role: str, transfer: Transfer) -> Json | None:
@@ -141,7 +189,9 @@ def _fits(part: ContentPart, endpoint: Endpoint, role: str) -> bool:
         case ImagePart():
             return takes_media and bool(part.url or endpoint == "responses")
         case FilePart():
-            return takes_media and (not part.url or endpoint == "responses")
+            file = file_in(part)
+            is_pdf = not file or PDF in (file.real_type, file.claimed_type)
+            return takes_media and (endpoint == "responses" or (is_pdf and not part.url))
         case AudioPart():
             return takes_media and endpoint == "chat"
     return False

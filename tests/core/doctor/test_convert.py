@@ -76,6 +76,10 @@ def test_all_real_traffic_converts_to_valid_requests_that_mean_the_same():
         assert before.pop("tools").items() <= after.pop("tools").items(), line
         if "carried as a user message" in left_out(written):
             assert all(any(text in said for _role, said in after["said"]) for _id, text in before["results"])
+        elif "The model is told so" in left_out(written):
+            for (_id, text), (_same, told) in zip(before.pop("results"), after.pop("results"), strict=True):
+                assert told == text or (text in told and "was left out, because" in told), line
+            assert before == after, line
         else:
             assert before == after, line
 

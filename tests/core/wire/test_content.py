@@ -70,16 +70,17 @@ def test_a_tools_image_reaches_responses_and_is_reported_on_chat():
     request = Request(items=(Call("a", "plot", "{}"), Result("a", (TextPart("Done"), ImagePart(PNG)))))
     assert write_request(request, RESPONSES).body["input"][1]["output"][1]["image_url"] == PNG
     chat = write_request(request, CHAT)
-    assert chat.body["messages"][1]["content"] == [{"type": "text", "text": "Done"}]
-    assert list(map(str, chat.left_out)) == ["a part of type image_url (role tool)"]
+    image, why = "[image: image/png, 8 B]", "because Chat Completions takes only text from a tool"
+    assert chat.body["messages"][1]["content"] == f"Done\n{image} was left out, {why}."
+    assert list(map(str, chat.left_out)) == [f"{image}, {why}. The model is told so"]
 
 
 @pytest.mark.parametrize(
     ("part", "shown"),
     [
-        (ImagePart(PNG), "[image: image/png]"),
-        (ImagePart("iVBORw0KGgo="), "[image]"),
-        (FilePart("a.pdf", "data:application/pdf;base64,AA=="), "[file: a.pdf]"),
+        (ImagePart(PNG), "[image: image/png, 8 B]"),
+        (ImagePart("iVBORw0KGgo="), "[image: image/png, 8 B]"),
+        (FilePart("a.pdf", "data:application/pdf;base64,AA=="), "[file: a.pdf, 1 B]"),
         (OpaquePart({"type": "video", "data": "AA=="}), "[video]"),
         (RefusalPart("No."), "No."),
     ],
