@@ -10,9 +10,7 @@ from playground.apps.providers import vault
 from playground.apps.providers.models import ToolSecret
 from playground.core.loop.addresses import site_of
 from playground.core.loop.setup import Tool
-from playground.core.loop.source_setups import (
-    RemoteSetup,
-)
+from playground.core.loop.source_setups import McpSetup, RemoteSetup
 from playground.core.loop.sources.base import SourceError
 from playground.core.loop.sources.build import Access
 from playground.core.phrases import _
@@ -63,6 +61,29 @@ def save_headers(user: User, source: RemoteSetup, text: str, url_finished: bool 
     elif row.pk:
         row.delete()
     source.secret = str(row.pk or "")
+
+
+def save_for_server(
+    user: User, source: RemoteSetup, tools: list[Tool], text: str, url_finished: bool
+) -> None:
+    """The tools of an MCP server that came from someone else get its headers together."""
+
+    def headers_of(one: RemoteSetup) -> tuple[dict[str, str], list[str]]:
+        return saved_headers(user, one), one.missing_headers
+
+    before = headers_of(source)
+    save_headers(user, source, text, url_finished)
+    if not isinstance(source, McpSetup) or headers_of(source) == before:
+        return
+    for tool in tools:
+        other = tool.source
+        if not isinstance(other, McpSetup) or other is source or other.url.strip() != source.url.strip():
+            continue
+        # Until it is allowed, a tool also follows a correction.
+        if (other.missing_headers or tool.unreviewed) and headers_of(other) == before:
+            if row := _row(user, other):
+                row.delete()
+            other.secret, other.missing_headers = copy_secret(user, source), list(source.missing_headers)
 
 
 def bind_headers(user: User, source: RemoteSetup) -> None:

@@ -14,7 +14,7 @@ from playground.apps.providers.tool_secrets import forget_secrets
 from playground.apps.runs.models import Session
 from playground.apps.tools.describing import describe
 from playground.apps.tools.library import add_tools
-from playground.apps.tools.models import LibraryTool
+from playground.apps.tools.models import LibraryTool, hidden_from_others
 from playground.apps.web import cleaned, go_to, reload_page
 from playground.apps.workbench.editing import changing, session_of
 from playground.apps.workbench.forms import Count, Flag, Text, one_of
@@ -147,6 +147,9 @@ def offer(request: SignedIn, tool_id: int) -> HttpResponse:
     entry = get_object_or_404(entries, pk=tool_id)
     if request.user.is_learner and not entry.on_shelf:
         raise InputError(_("The team shelf is for members. Ask an admin if you need it."))
+    is_review = "review" in request.POST and not entry.on_shelf
+    if is_review and (hidden := hidden_from_others(entry.owner, entry.tool)):
+        return render(request, "tools/shelf_review.html", {"entry": entry, "hidden": hidden})
     entry.on_shelf = not entry.on_shelf
     entry.save(update_fields=["on_shelf"])
     return reload_page()

@@ -94,7 +94,7 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
             outcome = _fill_tool(tool, post)
             if "make_strict" in form["actions"].split():
                 _make_strict(tool, outcome, profile_for(request.user, session.setup))
-            headers_refused = fill_headers(request.user, tool, post)
+            headers_refused = fill_headers(request.user, tool, session.setup.tools, post)
         if form["duplicate"]:
             copy = add_tools(request.user, session, [deepcopy(tool)])[0]
             redirect = reverse("tool", args=[session.pk, copy.key])

@@ -1,17 +1,18 @@
 """Copy tools into a session and into the library."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from playground.apps.accounts.models import User
 from playground.apps.providers.tool_secrets import forget_secrets, with_own_secrets
 from playground.apps.runs.models import Session
 from playground.apps.runs.storage.limit import check_storage
-from playground.apps.tools.models import LibraryTool
+from playground.apps.tools.models import LibraryTool, hidden_from_others
 from playground.core import limits, records
 from playground.core.loop.setup import Tool, new_key
 from playground.core.loop.sources.python import keep_function
 from playground.core.phrases import InputError, _
 from playground.core.schemas.tree import unused_name
+from playground.core.secrets.redactor import Hidden
 
 
 def add_tools(user: User, session: Session, tools: list[Tool]) -> list[Tool]:
@@ -31,6 +32,8 @@ class Shelved:
     entry: LibraryTool
     # Nothing was saved: the entry is another tool that has the name.
     in_the_way: bool = False
+    # What others would not see of the tool, if it took that one's place on the team shelf.
+    hidden: list[Hidden] = field(default_factory=list)
 
 
 def shelve(user: User, tool: Tool, if_taken: str = "") -> Shelved:
@@ -41,7 +44,8 @@ def shelve(user: User, tool: Tool, if_taken: str = "") -> Shelved:
     tool = replace(tool, enabled=True)
     taken = user.library.filter(name=name).first()
     if taken and not if_taken:
-        return Shelved(taken, in_the_way=replace(taken.tool, key=tool.key) != tool)
+        hidden = hidden_from_others(user, tool) if taken.on_shelf else []
+        return Shelved(taken, replace(taken.tool, key=tool.key) != tool, hidden)
     if taken and if_taken == "keep":
         name, taken = unused_name(name[:190], set(user.library.values_list("name", flat=True))), None
         tool = replace(tool, name=name)

@@ -8,8 +8,14 @@ from playground.apps.providers.known_secrets import redactor_of
 from playground.core import records
 from playground.core.loop.setup import Tool
 from playground.core.secrets.finding import find
-from playground.core.secrets.redactor import Redactor
+from playground.core.secrets.redactor import Hidden, Redactor
 from playground.core.session_file.redaction import received_tool
+
+
+def hidden_from_others(owner: User, tool: Tool) -> list[Hidden]:
+    redact = redactor_of(owner)
+    redact.tool(tool)
+    return redact.hidden
 
 
 class LibraryTool(models.Model):

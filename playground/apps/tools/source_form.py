@@ -8,7 +8,7 @@ from django import forms
 from django.http import QueryDict
 
 from playground.apps.accounts.models import User
-from playground.apps.providers.tool_secrets import bind_headers, save_headers
+from playground.apps.providers.tool_secrets import bind_headers, save_for_server
 from playground.apps.web import cleaned
 from playground.apps.workbench.forms import Flag, Text, fill, one_of
 from playground.core import limits
@@ -56,14 +56,14 @@ def fill_source(tool: Tool, post: QueryDict) -> None:
     tool.unreviewed = tool.unreviewed and not form["allow"]
 
 
-def fill_headers(user: User, tool: Tool, post: QueryDict) -> Phrase | None:
+def fill_headers(user: User, tool: Tool, tools: list[Tool], post: QueryDict) -> Phrase | None:
     """Returns why they were refused. The card then stays on their source, as it alone holds their text."""
     form = cleaned(_SourceForm(post))
     chosen, url_finished = type(tool.source), form["focused"] != "http_url"
     if isinstance(source := tool.use(SOURCE_KINDS[form["shown"] or tool.source.kind]), RemoteSetup):
         try:
             if "headers" in post:
-                save_headers(user, source, form["headers"], url_finished)
+                save_for_server(user, source, tools, form["headers"], url_finished)
         except InputError as error:
             return error.message
         if url_finished:

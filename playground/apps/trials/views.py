@@ -153,11 +153,12 @@ def share(request: SignedIn, trial_id: int) -> HttpResponse:
     if trial.status == Stage.DRAFT:
         raise InputError(_("A draft has no results to share."))
     report, hidden = _public_report(trial)
+    if hidden and "review" in request.POST:
+        context = {**_links(request, trial), "trial": trial, "hidden": hidden}
+        return render(request, "trials/share_review.html", context)
     frozen = records.dump(report)
     link = trial.links.create(owner=request.user, report_json=frozen, **cleaned(LinkForm(request.POST)))
-    return render(
-        request, "sharing/links.html", {**_links(request, trial), "newest": link, "newly_hidden": hidden}
-    )
+    return render(request, "sharing/links.html", {**_links(request, trial), "newest": link})
 
 
 @login_not_required

@@ -98,6 +98,15 @@ def test_clicks_that_arrive_together_start_one_run(owner):
     assert len(owner.run_ids(session)) == 1
 
 
+def test_a_program_that_sends_no_token_cannot_start_a_run_that_is_going(owner, stand_in):
+    stand_in.will(*[says(HOLD)] * 4)
+    session = owner.new_session(provider=owner.add_provider(stand_in.url), endpoint="chat")
+    with ThreadPoolExecutor(4) as pool:
+        answers = pool.map(lambda _: owner.http.post(f"{session}run/", data={"message": "Hello"}), range(4))
+    assert sorted(answer.status_code for answer in answers) == [200, 422, 422, 422]
+    assert len(owner.run_ids(session)) == 1
+
+
 def test_past_the_limit_of_runs_the_next_is_refused(start_server, stand_in):
     stand_in.will(*[says(HOLD)] * limits.MOST_ACTIVE_RUNS)
     owner = Person(start_server())
