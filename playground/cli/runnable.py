@@ -19,7 +19,8 @@ from playground.core.session_file.redaction import received
 from playground.core.simulator.server import MODEL, Simulator
 from playground.core.simulator.state import MemoryStore
 from playground.core.wire.conversation import Origin, ToolDefinition
-from playground.core.wire.requests import endpoint_of, read_request
+from playground.core.wire.requests import endpoint_of, read_request, write_request
+from playground.core.wire.spelling import spelling_of
 
 Runnable = tuple[Plan, Origin, list[Turn]]
 
@@ -39,7 +40,8 @@ def load_job(
     request = read_request(body, origin)
     if not request.items and not message:
         raise InputError(_("It is neither a session file nor a request body with messages or input."))
-    request = replace(request, model=request.model or _default_model(connection))
+    spelling = spelling_of(body, write_request(request, origin).body, origin.endpoint)
+    request = replace(request, model=request.model or _default_model(connection), spelling=spelling)
     handlers = {
         tool.name: Handler(Suggestion()) for tool in request.tools if isinstance(tool, ToolDefinition)
     }

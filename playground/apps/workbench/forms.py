@@ -1,5 +1,6 @@
 """Forms for what the workbench and the tool editor post."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
@@ -61,11 +62,21 @@ def fill(record: Any, post: QueryDict, prefix: str = "", only: tuple[str, ...] =
     for setting, field in _fields_of(kind, only).items():
         if (name := prefix + setting.posted) in post:
             try:
-                setattr(record, setting.name, field.clean(field.widget.value_from_datadict(post, {}, name)))
+                value = field.clean(field.widget.value_from_datadict(post, {}, name))
             except forms.ValidationError as error:
                 raise InputError(
                     _("%(name)s: %(cause)s", name=setting.label, cause=error.messages[0])
                 ) from None
+            if not is_unchanged(getattr(record, setting.name), value):
+                setattr(record, setting.name, value)
+
+
+def is_unchanged(held: Any, posted: Any) -> bool:
+    """A browser sends back neither the line endings of a text nor the order of ticked boxes."""
+    if isinstance(held, str) and held != posted and ("\r" in held or "\0" in held):
+        # A page has U+FFFD in place of NUL.
+        return bool(re.sub(r"\r\n?", "\n", held).replace("\0", "\ufffd") == posted)
+    return bool(sorted(held) == sorted(posted) if isinstance(held, list) else held == posted)
 
 
 # Fields, not a form: a form copies its fields each time, and a save fills a hundred tools.

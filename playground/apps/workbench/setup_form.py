@@ -52,7 +52,8 @@ class SetupForm:
             if setting.applies(setup):
                 api_name = setting.api.get(setup.endpoint, "")
                 if name == "max_tokens" and provider:
-                    api_name = provider.token_cap_key(setup.endpoint, setup.model.strip())
+                    chosen = setup.token_cap_key if setup.endpoint == "chat" else ""
+                    api_name = chosen or provider.token_cap_key(setup.endpoint, setup.model.strip())
                 control = Control(setting, getattr(setup, name), api_name)
                 self.controls[name] = control
                 self.sections[setting.section].append(control)

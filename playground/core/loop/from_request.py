@@ -1,16 +1,22 @@
 """Turn what was read from a request or a paste into the fields of a setup."""
 
-from typing import Any
+from typing import Any, Literal
 
 from playground.core import jsontext
-from playground.core.jsontext import Json, as_object, as_string, merged, without
-from playground.core.loop.settings import settings_of
+from playground.core.jsontext import Json, as_object, as_string, merged, present, without
+from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import Setup, Strictness, Tool
 from playground.core.wire.conversation import Endpoint, Opaque, Origin, Request, ToolChoice, ToolDefinition
 from playground.core.wire.hosted_tools import hosted_name, reference_to
 from playground.core.wire.requests import write_request
 
 _STRICTNESS: dict[bool | None, Strictness] = {True: "on", False: "off", None: "omit"}
+_TOKEN_CAP = settings_of(Setup)["max_tokens"]
+_STATES: dict[bool | None, Literal["chain", "replay", "omit"]] = {
+    True: "chain",
+    False: "replay",
+    None: "omit",
+}
 
 
 def hosted_tool(written: Json) -> Tool:
@@ -38,7 +44,6 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
     # What a Chat Completions server takes besides functions is its own, and goes into the extra body.
     own = [tool for tool in request.tools if isinstance(tool, ToolDefinition) or endpoint == "responses"]
     tools = [tool_from(tool) for tool in own]
-    chained = endpoint == "responses" and bool(request.previous_response_id or request.store)
     setup = Setup(
         model=request.model or "",
         endpoint=endpoint,
@@ -46,7 +51,7 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
         tools=tools,
         parallel="" if request.parallel is None else "on" if request.parallel else "off",
         stream=bool(request.stream),
-        state="chain" if chained else "replay",
+        state=_STATES[request.store] if endpoint == "responses" else "replay",
     )
     rest = Request(
         tools=tuple(tool for tool in request.tools if isinstance(tool, Opaque) and endpoint == "chat"),
@@ -57,7 +62,8 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
         origin=request.origin,
     )
     extra = without(write_request(rest, request.origin or Origin(endpoint)).body, "messages", "input")
-    extra = _take_direct(setup, request, extra)
+    # In the extra body, null would not be sent but would take a key out.
+    extra = _take_token_cap(setup, _take_direct(setup, request, present(**extra)))
     if request.output and request.output.type != "text":
         details = request.output.details
         setup.output, setup.output_strict = request.output.type, bool(details.get("strict", not details))
@@ -73,7 +79,7 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
                 if endpoint == "chat"
                 else {"text": {"format": more}},
             )
-    if extra.get("stream_options") == {"include_usage": True}:
+    if setup.stream and endpoint == "chat" and extra.get("stream_options") == {"include_usage": True}:
         del extra["stream_options"]
     setup.extra_body = jsontext.pretty(extra) if extra else ""
     return setup
@@ -91,6 +97,9 @@ def _take_choice(
         for tool, reference in zip(setup.tools, references, strict=True)
         if (tool.kind, tool.full_name) in choice.tools or reference in choice.hosted
     ]
+    order = {name: position for position, (_kind, name) in enumerate(choice.tools)}
+    names = {tool.key: tool.full_name for tool in setup.tools}
+    keys.sort(key=lambda key: order.get(names[key], len(order)))
     if choice.mode == "named":
         setup.choice, setup.forced = "named", next(iter(keys), "")
     elif choice.tools or choice.hosted:
@@ -111,7 +120,30 @@ def _take_direct(setup: Setup, request: Request, extra: Json) -> Json:
             # A value of another type would not be sent as it came.
             if jsontext.json_type(found) in ((int, float) if setting.range else (str,)) and found != "":
                 value, extra = found, rest
+        if value is not None and not _holds(setting, value):
+            value, extra = None, merged(extra, setting.at(setup.endpoint, value))
         setattr(setup, name, "" if value is None else str(value))
+    return extra
+
+
+def _holds(setting: Setting, value: Any) -> bool:
+    if setting.range:
+        least, most = setting.range
+        return bool(least <= value <= most) and (isinstance(least, float) or isinstance(value, int))
+    return bool(value) and (not setting.choices or value in setting.choices)
+
+
+def _take_token_cap(setup: Setup, extra: Json) -> Json:
+    """Chat Completions has two names for it, and the one that was used is kept."""
+    if setup.endpoint != "chat":
+        return extra
+    older = extra.get("max_tokens")
+    if setup.max_tokens and older is not None:
+        extra, setup.max_tokens = extra | {"max_completion_tokens": int(setup.max_tokens)}, ""
+    elif setup.max_tokens:
+        setup.token_cap_key = "max_completion_tokens"
+    elif type(older) is int and "max_completion_tokens" not in extra and _holds(_TOKEN_CAP, older):
+        extra, setup.max_tokens, setup.token_cap_key = without(extra, "max_tokens"), str(older), "max_tokens"
     return extra
 
 

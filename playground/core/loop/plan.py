@@ -126,7 +126,9 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
         parallel={"": None, "on": True, "off": False}[setup.parallel],
         output=checker.attempt("output_schema", lambda: _output(setup)),
         stream=setup.stream or None,
-        store=setup.state == "chain" if responses else None,
+        store={"chain": True, "replay": False}.get(setup.state) if responses else None,
+        token_cap_key=setup.token_cap_key,
+        spelling=setup.spelling,
         previous_response_id=jsontext.as_string(extra.get("previous_response_id")) or None,
         extra=jsontext.without(extra, "tools", "previous_response_id"),
     )
@@ -246,8 +248,9 @@ def _tool_choice(setup: Setup, enabled: list[Tool]) -> ToolChoice | None:
             return None
         case "auto" | "required" | "none":
             return ToolChoice(setup.choice)
-    keys = {setup.forced} if setup.choice == "named" else set(setup.allowed)
-    chosen = [tool for tool in enabled if tool.key in keys]
+    keys = dict.fromkeys([setup.forced] if setup.choice == "named" else setup.allowed)
+    by_key = {tool.key: tool for tool in enabled}
+    chosen = [by_key[key] for key in keys if key in by_key]
     if not chosen:
         raise InputError(_("Choose a tool that is switched on."))
     tools = tuple((tool.kind, tool.full_name) for tool in chosen if tool.kind != "hosted")

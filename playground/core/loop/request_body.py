@@ -8,16 +8,23 @@ from playground.core.doctor.provider_facts import ENCRYPTED_REASONING, ProviderF
 from playground.core.jsontext import Json, as_list, as_string, without
 from playground.core.wire.conversation import Endpoint, Origin, Request, Written, other_endpoint
 from playground.core.wire.requests import write_request
+from playground.core.wire.spelling import respelled
 
 
 def write_body(request: Request, origin: Origin, provider: ProviderFacts) -> Written:
     """A request that was read from someone's own body is sent as they wrote it."""
-    if request.origin is not None:
-        return write_request(request, origin)
+    written = write_request(request, origin) if request.origin else _write_own(request, origin, provider)
+    if request.spelling is None:
+        return written
+    return replace(written, body=respelled(written.body, request.spelling, origin.endpoint))
+
+
+def _write_own(request: Request, origin: Origin, provider: ProviderFacts) -> Written:
     if request.store and not provider.may_store:
         request = replace(request, store=False)
     written = write_request(replace(request, extra={}), origin)
-    return replace(written, body=_with_extra(_fitted(written.body, origin.endpoint, provider), request.extra))
+    fitted = _fitted(written.body, origin.endpoint, provider, request.token_cap_key)
+    return replace(written, body=_with_extra(fitted, request.extra))
 
 
 def translate_body(body: Json, source: Endpoint, provider: ProviderFacts) -> Written:
@@ -28,10 +35,10 @@ def translate_body(body: Json, source: Endpoint, provider: ProviderFacts) -> Wri
     return replace(written, body=_fitted(written.body | own, to, provider))
 
 
-def _fitted(body: Json, endpoint: Endpoint, provider: ProviderFacts) -> Json:
+def _fitted(body: Json, endpoint: Endpoint, provider: ProviderFacts, token_cap_key: str = "") -> Json:
     model = as_string(body.get("model"))
     if endpoint == "chat" and "max_completion_tokens" in body:
-        key = provider.token_cap_key(endpoint, model)
+        key = token_cap_key or provider.token_cap_key(endpoint, model)
         return body if key in body else renamed(body, "max_completion_tokens", key)
     if endpoint == "responses" and body.get("store") is False and provider.must_ask_for_reasoning(model):
         return body | {"include": [ENCRYPTED_REASONING]}

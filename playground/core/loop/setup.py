@@ -19,6 +19,7 @@ from playground.core.loop.source_setups import (
 from playground.core.phrases import _
 from playground.core.simulator.faults import FAULTS, PACES
 from playground.core.wire.conversation import ENDPOINT_NAMES, Endpoint, full_name
+from playground.core.wire.spelling import Spelling
 
 S = TypeVar("S", bound=AnySource)
 
@@ -253,14 +254,19 @@ class Setup:
 
     stream: Annotated[bool, Setting(_("Stream the reply"), api=on_both("stream"))] = True
     state: Annotated[
-        Literal["replay", "chain"],
+        Literal["replay", "chain", "omit"],
         Setting(
             _("State"),
             api={"responses": "store"},
-            choices={"replay": _("Replay (store: false)"), "chain": "previous_response_id"},
+            choices={
+                "replay": _("Replay (store: false)"),
+                "chain": "previous_response_id",
+                "omit": _("Replay (store not sent)"),
+            },
             help={
                 "replay": _("Every request carries the whole conversation, and the provider stores nothing."),
                 "chain": _("The provider stores each response, and only new items are sent."),
+                "omit": _("Every request carries the whole conversation. OpenAI then stores each response."),
             },
             section="advanced",
         ),
@@ -281,6 +287,18 @@ class Setup:
             api={"chat": "max_completion_tokens", "responses": "max_output_tokens"},
             range=(1, 10_000_000),
             direct=True,
+            section="advanced",
+        ),
+    ] = ""
+    token_cap_key: Annotated[
+        Literal["", "max_tokens", "max_completion_tokens"],
+        Setting(
+            _("Name of the token cap"),
+            choices={
+                **as_they_are("", "max_tokens", "max_completion_tokens"),
+                "": _("As the provider wants it"),
+            },
+            when=lambda setup: setup.endpoint == "chat" and setup.max_tokens.strip(),
             section="advanced",
         ),
     ] = ""
@@ -349,6 +367,9 @@ class Setup:
     ] = "natural"
     # A person writes each reply.
     play: Annotated[bool, Setting(_("Play the model"), section="simulator")] = False
+
+    # Of the request that it was imported from.
+    spelling: Spelling | None = None
 
     @property
     def tool_groups(self) -> list[list[Tool]]:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from playground.core.jsontext import Json, as_object, as_string, without
 from playground.core.phrases import Phrase, _
 from playground.core.wire.content import Content, RefusalPart, as_plain_text, parts_of, text_in
+from playground.core.wire.spelling import Spelling
 
 Endpoint = Literal["chat", "responses"]
 ToolKind = Literal["function", "custom"]
@@ -176,6 +177,9 @@ class Request(Carried):
     temperature: float | None = None
     store: bool | None = None
     previous_response_id: str | None = None
+    # Of an imported request: its name for `max_tokens` on Chat Completions, and how it spelled the rest.
+    token_cap_key: str = ""
+    spelling: Spelling | None = None
 
 
 class Transfer:

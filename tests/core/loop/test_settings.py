@@ -35,7 +35,8 @@ def test_a_setting_is_sent_at_its_path_and_read_back(name, endpoint):
     assert not setting.is_in(body_of(setup))
     setup = replace(setup, **{name: example(name)})
     assert body_of(setup).items() >= setting.at(endpoint, setting.read(example(name))).items()
-    assert setup_from(read_request(body_of(setup), Origin(endpoint)), endpoint) == setup
+    read_back = setup_from(read_request(body_of(setup), Origin(endpoint)), endpoint)
+    assert replace(read_back, token_cap_key="") == setup
 
 
 @direct
