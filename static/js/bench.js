@@ -1,6 +1,7 @@
 // The workbench page: the message box, one-click repairs, editing the past, and other tabs' edits.
 
 import { keepAddress } from "./address.js";
+import { followTool, reloadSetup, showSetup } from "./beside.js";
 import { keepDrafts } from "./drafts.js";
 import "./models.js";
 import { isSaved, saveWith, tab } from "./saving.js";
@@ -8,9 +9,7 @@ import "./unsaved.js";
 import { refreshWire, toEnd } from "./watching.js";
 
 const byId = (id) => document.getElementById(id);
-const [message, setup] = ["message", "setup"].map(byId);
-
-const reloadSetup = () => htmx.ajax("GET", setup.dataset.url, { source: setup, values: { after: byId("after").value } });
+const message = byId("message");
 
 const typedHere = message.form.elements.message_typed;
 
@@ -59,15 +58,22 @@ document.addEventListener("click", ({ target }) => {
     editable.querySelector("[data-edit]").focus();
   }
   if (reveal) {
-    byId(reveal)?.closest("details")?.setAttribute("open", "");
-    setTimeout(() => byId(reveal)?.focus());
+    showSetup(() => {
+      byId(reveal)?.closest("details")?.setAttribute("open", "");
+      setTimeout(() => byId(reveal)?.focus());
+    });
   }
 });
 
 document.addEventListener("htmx:ws:after:message:incoming", ({ detail: { message: frame } }) => {
   if (frame.data.includes('hx-target="#controls"')) keepAddress();
   const notice = frame.data.startsWith("{") && JSON.parse(frame.data);
-  if (notice && notice.tab !== tab && notice.setup !== byId("base").value && isSaved()) reloadSetup();
+  if (!notice) return;
+  followTool(notice.tab);
+  if (notice.tab === tab || notice.setup === byId("base").value) return;
+  // The socket may tell of the tool editor's save before that save has been answered.
+  setupIsStale ||= isSaved() || Boolean(byId("tool-editor"));
+  reloadStaleSetup();
 });
 
 // "Go on from this side" chooses its endpoint first, and the link is then followed once that is saved.

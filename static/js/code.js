@@ -68,6 +68,7 @@ export class CodeView {
     this.view.focus();
   }
 
+  destroy = () => this.view.destroy();
   undo = () => cm.undo(this.view);
   redo = () => cm.redo(this.view);
 }

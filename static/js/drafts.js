@@ -1,6 +1,6 @@
 // What is typed but is no part of the session, such as a result that is not sent yet, outlasts a reload of its tab.
 
-const keyOf = (field) => `draft ${location.pathname} ${field.form.id} ${field.name}`;
+const keyOf = (field) => `draft ${field.form.dataset.url ?? location.pathname} ${field.form.id} ${field.name}`;
 
 // Returns a function that puts the drafts into the fields that are there now, and says whether it changed any.
 export function keepDrafts(selector) {

@@ -5,16 +5,21 @@
 
 import { keepDrafts } from "./drafts.js";
 import { insertCase, insertRow } from "./rows.js";
-import { afterSaving, edited, isSaved } from "./saving.js";
+import { afterSaving, toolSaver } from "./saving.js";
 
 const byId = (id) => document.getElementById(id);
-const editor = byId("editor");
-const actions = byId("actions");
+const edited = (now) => toolSaver.edited(now);
 const views = new Map();
+const restoreSample = keepDrafts("#sample");
+let editor;
+let actions;
 let changes = 0;
 
+// Beside the conversation, one tool's form is replaced by another's. Capturing comes before the save.
+const listen = (type, handle) => document.addEventListener(type, (event) => editor?.contains(event.target) && handle(event), true);
+
 async function mountCode() {
-  for (const [name, view] of views) if (!view.textarea.isConnected) views.delete(name);
+  for (const [name, view] of views) if (!view.textarea.isConnected && views.delete(name)) view.destroy();
   if (!editor.querySelector(".code")) return;
   const { CodeView } = await import("./code.js");
   for (const box of editor.querySelectorAll(".code")) {
@@ -73,18 +78,18 @@ function takeAnswer({ vals, text }) {
   byId("tried").replaceChildren(...reply.getElementById("tried").childNodes);
 }
 
-editor.addEventListener("input", ({ target }) => target.name && changed());
+listen("input", ({ target }) => target.name && changed());
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => (ctx.changes = changes));
 
 document.addEventListener("htmx:before:swap", (event) => {
   const { ctx } = event.detail;
-  if (!ctx.saves || ctx.response?.status !== 200) return;
+  if (!ctx.savesTool || ctx.response?.status !== 200) return;
   takeAnswer(ctx);
   if (ctx.changes !== changes) event.preventDefault();
   else ctx.restoreFocus = holdFocus(ctx.request.body);
 });
 
-document.addEventListener("saved", ({ detail: ctx }) => {
+document.addEventListener("tool-saved", ({ detail: ctx }) => {
   actions.value = actions.value.slice(ctx.request.body.get("actions").length);
   for (const [name, view] of views) view.catchUp(ctx.request.body.get(name));
   mountCode();
@@ -94,10 +99,10 @@ document.addEventListener("saved", ({ detail: ctx }) => {
 
 // A row's saved text may differ from what was typed, and would be sent again over a later edit of the JSON.
 function settle(field) {
-  if (isSaved() && field.matches("#fields :is(input, textarea):not([type=checkbox], [data-sticky])")) field.value = field.defaultValue;
+  if (toolSaver.isSaved && field.matches("#fields :is(input, textarea):not([type=checkbox], [data-sticky])")) field.value = field.defaultValue;
 }
 
-editor.addEventListener("focusout", ({ target }) => target !== document.activeElement && settle(target));
+listen("focusout", ({ target }) => target !== document.activeElement && settle(target));
 
 // An edit to a field joins the JSON view's history when its reply comes, so each step waits for that.
 const steps = [];
@@ -109,7 +114,7 @@ function travel(direction) {
   });
 }
 
-editor.addEventListener("click", ({ target }) => {
+listen("click", ({ target }) => {
   if (target.dataset.action) actOnRow(target);
   else if (target.id === "save-headers") edited(true);
   else if (target.id === "apply-repair") act("make_strict");
@@ -125,7 +130,7 @@ editor.addEventListener("click", ({ target }) => {
 });
 
 // Headers that were typed first are bound to the URL once that is finished.
-editor.addEventListener("focusout", ({ target }) => target.id === "http_url" && byId("http_headers")?.value && edited());
+listen("focusout", ({ target }) => target.id === "http_url" && byId("http_headers")?.value && edited());
 
 function goBack() {
   document.activeElement.blur();
@@ -134,21 +139,30 @@ function goBack() {
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
-  if (event.isComposing || event.defaultPrevented) return;
+  const isElsewhere = !editor?.isConnected || (byId("pane-setup") && !editor.contains(target));
+  if (isElsewhere || event.isComposing || event.defaultPrevented) return;
   const row = target.closest(".field-rows > li");
   const command = event.ctrlKey || event.metaKey;
   let action;
   if (row && event.altKey && (key === "ArrowUp" || key === "ArrowDown")) action = () => byId(`${row.id}-${key.slice(5).toLowerCase()}`)?.click();
   else if (command && key.toLowerCase() === "z" && (target.closest("#fields") || target.matches("body, #schema button"))) action = () => travel(event.shiftKey ? "redo" : "undo");
-  else if (command && key === "Enter") action = target.id === "sample" ? () => byId("try").click() : goBack;
+  else if (command && key === "Enter") action = target.id === "sample" ? () => byId("try").click() : !byId("composer") && goBack;
   if (!action) return;
   event.preventDefault();
   action();
 });
 
-mountCode();
-if (keepDrafts("#sample")()) addEventListener("load", () => edited(true));
-if (location.search === "?new") {
-  focus(byId("name"));
-  history.replaceState(null, "", location.pathname);
+export function startEditor() {
+  [editor, actions] = ["editor", "actions"].map(byId);
+  mountCode();
+  if (restoreSample()) edited(true);
+}
+
+if (byId("editor")) {
+  htmx.process(byId("tool-editor"));
+  startEditor();
+  if (location.search === "?new") {
+    focus(byId("name"));
+    history.replaceState(null, "", location.pathname);
+  }
 }

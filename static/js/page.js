@@ -38,6 +38,8 @@ document.addEventListener("htmx:error", (event) => {
 document.addEventListener("keydown", (event) => {
   // Safari ends a composition before its Enter arrives, and marks that key with code 229.
   if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+  // In the tool editor, Ctrl+Enter on the sample tries the tool.
+  if (event.target.id === "sample") return;
   const anywhere = event.ctrlKey || event.metaKey;
   let form = event.target.closest("form[data-enter-submits]");
   if (!anywhere && event.target.id !== "message") return;

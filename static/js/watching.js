@@ -1,5 +1,7 @@
 // What the workbench and a shared page have in common: the wire pane, and a transcript that follows the stream.
 
+import { reveal } from "./panes.js";
+
 const byId = (id) => document.getElementById(id);
 const [transcript, wire] = ["transcript", "wire"].map(byId);
 let wireQuery = wire.dataset.later ?? (byId("after") ? wire.querySelector("[data-query]").dataset.query : location.search);
@@ -52,7 +54,7 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-wire]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  if (!wire.checkVisibility()) location.hash = "pane-wire";
+  reveal("wire");
   // A viewer who follows the latest round goes on following it in another view.
   showWire(link.dataset.view && !asked("round") ? `view=${link.dataset.view}` : link.search);
 });

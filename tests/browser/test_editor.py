@@ -207,6 +207,7 @@ def test_cases_are_removed_added_and_typed_in_at_speed(editor):
     editor.page.keyboard.type("Oslo in winter", delay=60)
     editor.saved()
     editor.page.reload()
+    expect(editor.field("Equals")).to_have_count(2)
     assert [box.input_value() for box in editor.field("Equals").all()] == ["東京", "Oslo in winter"]
 
 

@@ -40,7 +40,6 @@ def test_a_header_typed_before_the_url_is_bound_to_it_once_it_is_finished(http, 
 
 @pytest.mark.parametrize("leave", ["Control+Enter", "reload"])
 def test_a_header_that_is_still_being_typed_is_saved_on_leaving(http, stand_in, leave):
-    editor = http.page.url
     http.field("URL").fill(stand_in.root)
     http.saved()
     http.field("Secret headers").fill(HEADER)
@@ -48,8 +47,8 @@ def test_a_header_that_is_still_being_typed_is_saved_on_leaving(http, stand_in, 
         http.page.reload()
     else:
         http.page.keyboard.press(leave)
-        http.page.wait_for_url(re.compile(r"/sessions/\d+/$"))
-        http.page.goto(editor)
+        http.page.wait_for_url(re.compile("run="))
+        http.page.reload()
     expect(http.field("Secret headers")).to_have_value("X-Key: (saved)")
     assert header_sent(http, stand_in) == "planted-header-1"
     assert "planted" not in http.page.evaluate("JSON.stringify(sessionStorage)")

@@ -6,6 +6,7 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
 from playground.apps.runs import labels
 from playground.core.loop.settings import settings_of
@@ -77,4 +78,34 @@ def nav_link(context: template.Context, name: str, label: str) -> SafeString:
     current = path == url if name == "sessions" else path.startswith(url)
     return format_html(
         '<a href="{}"{}>{}</a>', url, SafeString(' aria-current="page"' if current else ""), label
+    )
+
+
+# Paths on a grid of 16 by 16. They are drawn in place, so that the offline file has them too.
+_ICONS = {
+    "close": "M4 4l8 8M12 4l-8 8",
+    "fold": "M2.5 3h11v10h-11zM6 3v10",
+    "help": "M8 14A6 6 0 108 2a6 6 0 000 12zM6.3 6.5A1.7 1.7 0 118 8.2V9M8 11v.1",
+    "widen": "M9.5 2.5h4v4M6.5 13.5h-4v-4M13.5 2.5l-4 4M2.5 13.5l4-4",
+}
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="glyph" viewBox="0 0 16 16" aria-hidden="true"><path d="{}"/></svg>', _ICONS[name]
+    )
+
+
+@register.simple_block_tag(name="help")
+def help_on_demand(content: SafeString, name: str) -> SafeString:
+    """A small button that shows the content. `name` must be unique on the page."""
+    return format_html(
+        '<button type="button" class="icon help" popovertarget="help-{name}" aria-label="{label}"'
+        ' aria-describedby="help-{name}">{icon}</button>'
+        '<span id="help-{name}" class="tip" popover>{content}</span>',
+        name=name,
+        label=gettext("Help"),
+        icon=icon("help"),
+        content=content,
     )
