@@ -86,7 +86,7 @@ def _public_report(trial: Trial) -> tuple[Report, list[Hidden]]:
     report.cases = [case.after(case.earlier and (Message("user", ""),)) for case in report.cases]
     redact = redactor_of(trial.owner)
     redact.learn_setup(trial.setup)
-    redact.learn([report.cases, report])
+    redact.learn([[case.opening for case in report.cases], report.cases, report])
     return redact(report), redact.hidden
 
 

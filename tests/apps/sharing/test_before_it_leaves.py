@@ -32,7 +32,7 @@ def test_a_trial_lists_what_is_hidden_before_it_makes_a_link(owner, server):
 def test_a_trials_export_is_reviewed_first(owner, kind):
     trial = finished_trial(owner, f"Use {KEY}")
     review = owner.get(f"{trial}?export={kind}&review")
-    assert "A key, from" in words(review.text)
+    assert "A key, from a message" in words(review.text)
     assert "content-disposition" not in review.headers
     file = owner.get(re.search(r'href="([^"]*)"\s+download', review.text)[1])
     assert f".trial.{kind}" in file.headers["content-disposition"]
