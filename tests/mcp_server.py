@@ -10,6 +10,8 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from tests.pictures import PDF, WAV, b64, png
+
 TOKEN = "planted-mcp-token"
 _FORECAST = {
     "type": "object",
@@ -86,7 +88,18 @@ class McpStandIn:
             case "hang":
                 await anyio.sleep_forever()
             case "picture":
-                return types.CallToolResult(content=[types.ImageContent(data="AAAA", mime_type="image/png")])
+                blobs = [
+                    types.BlobResourceContents(uri="file:///a", blob=b64(data))
+                    for data in (PDF, TOKEN.encode())
+                ]
+                blocks = [
+                    types.TextContent(text="Here."),
+                    types.ImageContent(data=b64(png()), mime_type="image/jpeg"),
+                    types.AudioContent(data=b64(WAV), mime_type="audio/x-wav"),
+                    *(types.EmbeddedResource(resource=blob) for blob in blobs),
+                    types.ImageContent(data="AAAA", mime_type="image/png"),
+                ]
+                return types.CallToolResult(content=blocks)
             case "figures":
                 given = params.arguments or {}
                 texts = [types.TextContent(text=text) for text in given.get("texts", [])]

@@ -16,8 +16,10 @@ from playground.core.loop.sources.base import ToolFailure
 from playground.core.loop.sources.build import Access
 from playground.core.loop.sources.mcp import McpServer
 from playground.core.phrases import InputError
+from playground.core.wire.content import AudioPart, FilePart, ImagePart, TextPart
 from tests.core.loop.driving import Conversation, simulator, weather
 from tests.mcp_server import TOKEN, TOOLS, McpStandIn
+from tests.pictures import PDF, WAV, b64, png, url_of
 
 HEADERS = {"Authorization": f"Bearer {TOKEN}"}
 TRUSTED = Access(Network("private"), lambda _tool: HEADERS)
@@ -65,11 +67,21 @@ async def test_a_list_that_goes_on_too_long_is_refused(mcp, monkeypatch):
     [
         ("whoami", "You are Bearer [secret]"),
         ("figures", '{"n":1}'),
-        ("picture", "[image left out: a result is text]"),
     ],
 )
 async def test_a_result_becomes_text(mcp, name, result):
     assert await call(mcp.url, name) == result
+
+
+async def test_images_sounds_and_resources_become_parts_by_their_bytes(mcp):
+    assert await call(mcp.url, "picture") == (
+        TextPart("Here."),
+        ImagePart(url_of(png())),
+        AudioPart(b64(WAV), "wav"),
+        FilePart("result.pdf", url_of(PDF, "application/pdf")),
+        TextPart("[secret]"),
+        TextPart("Left out: 3 B of binary data (image/png), which a model cannot read."),
+    )
 
 
 async def test_a_null_that_only_strict_mode_asked_for_is_left_out(mcp):
@@ -84,7 +96,7 @@ async def test_a_null_that_only_strict_mode_asked_for_is_left_out(mcp):
     [
         ("/mcp", "fail", TRUSTED, r"You are Bearer \[secret\]"),
         ("/mcp", "absent", TRUSTED, r"No such tool for \[secret\]"),
-        ("/mcp", "flood", TRUSTED, "larger than 1,000,000"),
+        ("/mcp", "flood", TRUSTED, "longer than 1,000,000"),
         ("/mcp", "whoami", Access(Network("private")), "HTTP 401"),
         ("/mcp", "whoami", replace(TRUSTED, network=Network("public")), "private network"),
         ("/moved", "whoami", TRUSTED, "redirects are not followed"),

@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import json
 from dataclasses import replace
 
@@ -14,8 +15,10 @@ from playground.core.loop.sources.base import ToolFailure
 from playground.core.loop.sources.build import Access
 from playground.core.phrases import InputError
 from playground.core.schemas.importers import read_paste
+from playground.core.wire.content import FilePart, ImagePart
 from tests.core.code_export.running import results_in
 from tests.core.loop.driving import Conversation, simulator, weather
+from tests.pictures import PDF, SVG, png, url_of
 from tests.standin import HOLD, Answer
 
 NASTY = 'a"b\\c\n{{n}} &x=1/../#東'
@@ -136,7 +139,7 @@ async def test_http_encodes_arguments_and_masks_its_secret_headers(stand_in):
     [
         (Answer(["gone"], 404), "a", PRIVATE, "HTTP 404: gone"),
         (Answer([], 302, {"location": "/b"}), "a", PRIVATE, "not followed"),
-        (Answer(["x" * 1_100_000]), "a", PRIVATE, "larger than"),
+        (Answer(["x" * 1_100_000]), "a", PRIVATE, "longer than"),
         (None, "..", PRIVATE, "another path"),
         (None, "a", Access(Network("public")), "private network"),
     ],
@@ -147,6 +150,41 @@ async def test_an_http_failure_is_an_error_result(stand_in, reply, argument, acc
     with pytest.raises(ToolFailure, match=said):
         await answer({"a": argument}, access, source=HttpSetup(stand_in.root + "/items/{{a}}"))
     assert len(stand_in.seen) == bool(reply)
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "result"),
+    [
+        (png(), "image/png", (ImagePart(url_of(png())),)),
+        (png(700, 700), "text/plain", (ImagePart(url_of(png(700, 700))),)),
+        (PDF, "application/octet-stream", (FilePart("result.pdf", url_of(PDF, "application/pdf")),)),
+        (SVG, "image/svg+xml", SVG.decode()),
+        (b"Not found", "image/png", "Not found"),
+        ("東京".encode("shift_jis"), "text/plain; charset=Shift_JIS", "東京"),
+        ("東京".encode("utf-16"), "text/csv; charset=utf-16", "東京"),
+        (b"caf\xe9", "text/html", "caf\ufffd"),
+    ],
+    ids=range(8),
+)
+async def test_an_http_body_is_read_by_its_bytes(stand_in, body, content_type, result):
+    stand_in.will(Answer([body], headers={"content-type": content_type}))
+    assert await answer({}, source=HttpSetup(stand_in.root)) == result
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "status"),
+    [
+        (gzip.compress(b"text"), "text/plain", 200),
+        (b"PK\x03\x04\0\0", "application/zip", 200),
+        (b"\xfe\xed\xfa", "", 200),
+        (png(), "image/png", 404),
+    ],
+    ids=range(4),
+)
+async def test_other_binary_data_is_a_failure_and_is_not_decoded(stand_in, body, content_type, status):
+    stand_in.will(Answer([body], status, {"content-type": content_type}))
+    with pytest.raises(ToolFailure, match=rf"^HTTP {status}: \d+ K?B of binary data [ -~]+$"):
+        await answer({}, source=HttpSetup(stand_in.root))
 
 
 def posting_to(stand_in, **fields):

@@ -2,8 +2,9 @@
 
 from typing import Any, Protocol
 
-from playground.core import jsontext
+from playground.core import jsontext, limits
 from playground.core.phrases import InputError, Phrase
+from playground.core.wire.content import Content, text_in
 
 
 class ToolFailure(Exception):
@@ -23,8 +24,13 @@ class Source(Protocol):
     # Running it twice may do something twice.
     has_effects: bool
 
-    async def answer(self, arguments: Any) -> str:
+    async def answer(self, arguments: Any) -> Content:
         """`arguments` is an object; a custom tool's text is under "input". Raises ToolFailure."""
+
+
+def check_length(result: Content) -> None:
+    if len(text_in(result)) > limits.RESULT_CHARACTERS:
+        raise ToolFailure(f"The result is longer than {limits.RESULT_CHARACTERS:,} characters.")
 
 
 def suggest(arguments: Any) -> str:

@@ -14,6 +14,7 @@ from playground.core.loop.source_setups import (
 from playground.core.loop.sources.base import SourceError, ToolFailure
 from playground.core.phrases import InputError
 from playground.core.secrets.masking import credentials_of
+from playground.core.wire.content import Content
 
 
 class McpServer:
@@ -31,7 +32,7 @@ class McpServer:
 
         return await list_tools(self)
 
-    async def call(self, name: str, arguments: Json) -> str:
+    async def call(self, name: str, arguments: Json) -> Content:
         await _load_client()
         from playground.core.loop.sources.mcp_client import call_tool
 
@@ -55,7 +56,7 @@ class McpSource:
         except InputError as error:
             raise SourceError("http_url", error.message) from None
 
-    async def answer(self, arguments: Any) -> str:
+    async def answer(self, arguments: Any) -> Content:
         refuse_hidden(arguments)
         try:
             return await self.server.call(self.name, arguments)

@@ -12,12 +12,15 @@ from mcp.client.streamable_http import streamable_http_client
 
 from playground.core import jsontext, limits
 from playground.core.jsontext import Json, as_list, as_object
+from playground.core.loop.files import FILE_BYTES, check_together, known_part, size_of, unusable
 from playground.core.loop.outbound import NetworkFault, client_for, client_over
-from playground.core.loop.sources.base import ToolFailure
+from playground.core.loop.sources.base import ToolFailure, check_length
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.schemas.nullable import is_nullable
 from playground.core.schemas.tree import local_pointer, required_of, value_at
 from playground.core.secrets.masking import mask_text
+from playground.core.wire.content import Content, ContentPart, TextPart, as_plain_text, files_of
+from playground.core.wire.media import Embedded, as_text
 
 if TYPE_CHECKING:
     from playground.core.loop.sources.mcp import McpServer
@@ -143,25 +146,34 @@ async def list_tools(server: "McpServer") -> list[Json]:
     return as_list(jsontext.parse(mask_text(jsontext.compact(found), server.secrets)))
 
 
-async def call_tool(server: "McpServer", name: str, arguments: Json) -> str:
+async def call_tool(server: "McpServer", name: str, arguments: Json) -> Content:
     async with _connected(server) as (client, relay):
         if "null" in jsontext.compact(arguments):
             schema = next((tool.input_schema for tool in await _listed(client) if tool.name == name), {})
             arguments = _without_unwanted_nulls(arguments, [schema], schema)
-        relay.most_bytes = limits.HTTP_RESULT_BYTES
+        # Room for one file of the largest size, in base64.
+        relay.most_bytes = FILE_BYTES * 3 // 2
         result = await client.call_tool(name, arguments)
-    text = mask_text(_text_of(result), server.secrets)
+    check_length(given := tuple(_parts_of(result)))
+    parts = [
+        TextPart(mask_text(part.text, server.secrets)) if isinstance(part, TextPart) else part
+        for part in given
+    ]
     if result.is_error:
-        raise ToolFailure(text[:_LONGEST_COMPLAINT] or "The tool failed.")
-    return text
+        raise ToolFailure(as_plain_text(tuple(parts))[:_LONGEST_COMPLAINT] or "The tool failed.")
+    if files := files_of(tuple(parts)):
+        check_together(len(files), size_of(files))
+        return tuple(parts)
+    return "\n".join(part.text for part in parts if isinstance(part, TextPart))
 
 
-def _text_of(result: types.CallToolResult) -> str:
-    texts = list(map(_text_of_block, result.content))
+def _parts_of(result: types.CallToolResult) -> list[ContentPart]:
+    parts = list(map(_part_of, result.content))
+    texts = [part.text for part in parts if isinstance(part, TextPart)]
     structured = result.structured_content
     if structured is not None and not (texts and _is_repeated(structured, texts)):
-        texts.append(jsontext.compact(structured))
-    return "\n".join(texts)
+        parts.append(TextPart(jsontext.compact(structured)))
+    return parts
 
 
 def _is_repeated(structured: Any, texts: list[str]) -> bool:
@@ -178,16 +190,27 @@ def _value_of(text: str) -> Any:
         return text
 
 
-def _text_of_block(block: types.ContentBlock) -> str:
+def _part_of(block: types.ContentBlock) -> ContentPart:
     match block:
         case (
             types.TextContent(text=text)
             | types.EmbeddedResource(resource=types.TextResourceContents(text=text))
         ):
-            return text
+            return TextPart(text)
         case types.ResourceLink():
-            return f"[{block.name}]({block.uri})"
-    return f"[{block.type} left out: a result is text]"
+            return TextPart(f"[{block.name}]({block.uri})")
+        case types.EmbeddedResource(resource=types.BlobResourceContents() as resource):
+            return _part_of_bytes(resource.blob, resource.mime_type or "")
+        case types.ImageContent() | types.AudioContent():
+            return _part_of_bytes(block.data, block.mime_type)
+    return TextPart(f"[{block.type}] was left out.")
+
+
+def _part_of_bytes(encoded: str, claimed_type: str) -> ContentPart:
+    if not (data := Embedded(encoded, 0, claimed_type).data):
+        return TextPart(f"Left out: a block ({claimed_type[:100]}) that is empty or is not base64.")
+    text = as_text(data)
+    return known_part(data, claimed_type) or TextPart(text or f"Left out: {unusable(data, claimed_type)}.")
 
 
 def _without_unwanted_nulls(value: Any, schemas: list[Any], root: Json) -> Any:

@@ -10,7 +10,7 @@ from playground.core import jsontext
 from playground.core.jsontext import Json, as_text
 from playground.core.phrases import InputError, _
 
-_PLACEHOLDER = re.compile(r"\{\{ *([^\s{}\"][^{}\"\n]{0,200}?) *\}\}")
+PLACEHOLDER = re.compile(r"\{\{ *([^\s{}\"][^{}\"\n]{0,200}?) *\}\}")
 # A mark in a URL or a form that is not inside a placeholder.
 _OUTSIDE = r"(?![^{}]{0,201}\}\})"
 _QUOTE_OR_ESCAPE = re.compile(r'\\.|"', re.DOTALL)
@@ -34,9 +34,9 @@ def rewrite_paths(text: str, change: Callable[[str], str]) -> str:
 
     def rewritten(found: re.Match[str]) -> str:
         placeholder = found[0].replace(found[1], change(found[1]), 1)
-        return placeholder if _PLACEHOLDER.fullmatch(placeholder) else found[0]
+        return placeholder if PLACEHOLDER.fullmatch(placeholder) else found[0]
 
-    return _PLACEHOLDER.sub(rewritten, text)
+    return PLACEHOLDER.sub(rewritten, text)
 
 
 def check_argument(path: str, schema: Json | None) -> None:
@@ -59,7 +59,7 @@ def plain(value: Any) -> str:
 
 class Template:
     def __init__(self, text: str, schema: Json | None, encode: Callable[[str], str] = str) -> None:
-        split = _PLACEHOLDER.split(text)
+        split = PLACEHOLDER.split(text)
         self.literals, self.paths = split[::2], split[1::2]
         self._encode = encode
         for path in self.paths:
@@ -98,7 +98,7 @@ class ParametersTemplate(Template):
 
 def _name_and_argument(parameter: str) -> tuple[str, str]:
     name, _equals, value = parameter.partition("=")
-    found = None if "{{" in name else _PLACEHOLDER.fullmatch(value)
+    found = None if "{{" in name else PLACEHOLDER.fullmatch(value)
     return (name, found[1]) if found else ("", "")
 
 
@@ -128,7 +128,7 @@ class JsonTemplate(Template):
             inside ^= _QUOTE_OR_ESCAPE.findall(literal).count('"') % 2 == 1
             self.quoted.append(inside)
         # Stand-ins as long as the placeholders keep an error's column right.
-        stand_ins = zip(_PLACEHOLDER.finditer(text), self.quoted, strict=True)
+        stand_ins = zip(PLACEHOLDER.finditer(text), self.quoted, strict=True)
         jsontext.parse(
             self._join(
                 [
