@@ -1,8 +1,8 @@
 """What the installed SDK says of tools and items."""
 
-from typing import Annotated, Union, get_args, get_origin
+from typing import Annotated, Literal, Union, get_args, get_origin
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 
 def members(union):
@@ -26,3 +26,20 @@ def assert_fits(value, union):
     """Strictly, and with no key that its model lacks."""
     model = by_type(union)[value["type"]]
     TypeAdapter(model).validate_python(value, strict=True, extra="forbid")
+
+
+def example_of(annotation, name="", depth=0, choice=0):
+    """A value with every key filled in. `choice` picks among the members of each union."""
+    options = members(annotation)
+    kind = options[choice % len(options)]
+    if get_origin(kind) is Literal:
+        return get_args(kind)[0]
+    if get_origin(kind) is list:
+        return [example_of(get_args(kind)[0], name, depth, choice)]
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return {
+            field.alias or key: example_of(field.annotation, key, depth + 1, choice)
+            for key, field in kind.model_fields.items()
+            if depth < 3 or field.is_required()
+        }
+    return {str: f"<b>{name}", int: 1, float: 0.5, bool: True}.get(kind, {"any": "thing"})

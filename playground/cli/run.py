@@ -7,7 +7,7 @@ from dataclasses import asdict
 from playground.cli.assemble import summary, why
 from playground.cli.files import for_each, print_json, say
 from playground.cli.runnable import default_connection, load_job
-from playground.core.jsontext import Json
+from playground.core.jsontext import Json, present
 from playground.core.loop.connection import Connection
 from playground.core.loop.events import Ended, Received, RoundChanged, RoundStarted
 from playground.core.loop.outbound import close_clients
@@ -17,7 +17,8 @@ from playground.core.loop.transcript import Ending, Round, Turn, split_message
 from playground.core.phrases import InputError, _
 from playground.core.secrets.signs import MASK
 from playground.core.session_file.reading import is_session_file
-from playground.core.wire.conversation import ENDPOINT_NAMES, Origin
+from playground.core.wire.conversation import ENDPOINT_NAMES, Opaque, Origin
+from playground.core.wire.item_types import asked_in
 from playground.core.wire.reply import Part
 
 
@@ -43,6 +44,9 @@ def main(options: Namespace) -> int:
         if ending != "complete":
             last = turn.rounds[-1]
             cause = " ".join(last.output_faults or []) or (last.reply and why(last.reply))
+            if ending == "waiting":
+                asked = ", ".join(record.call.full_name for record in last.calls if record.state != "done")
+                cause = f"A person must answer {asked}. Only the workbench can ask you."
             say(
                 f"fc-playground: {ending}. {cause or f'Still calling tools after {last.number} rounds.'}",
                 error=True,
@@ -75,9 +79,11 @@ class _Printer:
         if self._open_line:
             say("")
             self._open_line = False
-        if all(record.state == "done" for record in round_.calls) and self._parts:
+        if round_.reply and all(record.state == "done" for record in round_.tool_calls) and self._parts:
             self._parts = []
-            for record in round_.calls:
+            for item in _other_items(round_):
+                say(f"  {item['type']} {asked_in(item)[:2000]}".rstrip())
+            for record in round_.tool_calls:
                 label = (
                     "suggested value, not a real result"
                     if record.answered_by == "suggested"
@@ -106,6 +112,11 @@ async def _drive(
     return ending
 
 
+def _other_items(round_: Round) -> list[Json]:
+    items = round_.reply.items if round_.reply else ()
+    return [item.extra for item in items if isinstance(item, Opaque) and item.label != "reasoning"]
+
+
 def _round_summary(round_: Round) -> Json:
     assert round_.reply is not None
     described = summary(round_.reply)
@@ -117,4 +128,5 @@ def _round_summary(round_: Round) -> Json:
         "cause": why(round_.reply) or None,
         "usage": usage and asdict(usage),
         "cost": round_.cost,
+        **present(waiting_for=[record.item for record in round_.calls if record.item] or None),
     }

@@ -8,6 +8,7 @@ from playground.apps.runs.session_files import filed_rounds
 from playground.core import limits
 from playground.core.phrases import InputError, _
 from playground.core.session_file.format import FiledRound
+from playground.core.wire.awaited import read_answer
 from playground.core.wire.conversation import Message
 
 
@@ -24,12 +25,16 @@ def edited_rounds(run: Run, position: int, slot: int | None, text: str) -> list[
         )
     if slot is not None and last.calls:
         record = last.calls[slot]
+        if record.item:
+            read_answer(record.item, text)
         record.rejection, record.faults, record.ms = None, [], None
         record.finish(text, "edited")
     else:
         # Reasoning belongs to what the model really said, and the provider's stored copy no longer matches.
         calls = [replace(call, extra={}) for call in last.reply.calls]
-        last.reply = replace(last.reply, items=(Message("assistant", text), *calls))
+        awaited = [record.item for record in last.calls if record.item]
+        asking = [item for item in last.reply.items if item.extra in awaited]
+        last.reply = replace(last.reply, items=(Message("assistant", text), *calls, *asking), annotations=())
         for record in last.calls:
             record.call = replace(record.call, extra={})
         last.edited, last.stored, last.output_faults = True, False, None

@@ -154,7 +154,10 @@ def answer(request: SignedIn, run_id: int, position: int) -> HttpResponse:
     slots = [name.removeprefix("slot-") for name in post if re.fullmatch(r"slot-[0-9]{1,4}", name)]
     decisions = {
         int(slot): Decision(
-            typed(post, f"slot-{slot}"), post.get(f"verdict-{slot}") == "deny", post.get(f"source-{slot}", "")
+            typed(post, f"slot-{slot}"),
+            post.get(f"verdict-{slot}") == "deny",
+            post.get(f"source-{slot}", ""),
+            {name.partition(".")[2]: typed(post, name) for name in post if name.startswith(f"slot-{slot}.")},
         )
         for slot in slots
     }

@@ -9,7 +9,7 @@ from playground.core.code_export.node import write_node
 from playground.core.code_export.python import write_python
 from playground.core.code_export.spec import ProgramSpec, Snippet
 from playground.core.doctor.provider_facts import ProviderFacts
-from playground.core.jsontext import without
+from playground.core.jsontext import compact, without
 from playground.core.loop.history import next_request
 from playground.core.loop.plan import make_plan
 from playground.core.loop.request_body import translate_body, write_body
@@ -17,6 +17,7 @@ from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import Round, Turn
 from playground.core.phrases import _
 from playground.core.secrets.finding import Secret, split_url
+from playground.core.secrets.signs import MASK
 from playground.core.wire.conversation import Endpoint, Origin
 from playground.core.wire.requests import read_request
 
@@ -65,6 +66,8 @@ def export(
         remarks.append(
             _("The program goes on from round %(number)s, to keep what was edited.", number=kept[-1].number)
         )
+    if MASK in compact(body.get("tools")):
+        remarks.append(_("A credential in a hosted tool is left out. Write it in place of [secret]."))
     snippet = _WRITERS[language](ProgramSpec(setup, plan, request, origin, base_url, body))
     return replace(snippet, remarks=tuple(remarks))
 

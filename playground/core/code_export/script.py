@@ -19,6 +19,7 @@ from playground.core.loop.sources.mock import Mock
 from playground.core.loop.sources.python import PythonSource
 from playground.core.loop.sources.template import JsonTemplate, ParametersTemplate, Template
 from playground.core.secrets.finding import Secret, split_url
+from playground.core.wire.awaited import AWAITED
 from playground.core.wire.chat.assembler import EARLY_ENDS
 from playground.core.wire.conversation import ToolChoice
 
@@ -79,6 +80,7 @@ class Script(ABC):
             "and_allowed": ", allowed" if "restricted" in self.features else "",
             "relaxed_choice": value(spec.relaxed_choice, 2),
             "early_ends": value(list(EARLY_ENDS) if "compatible" in self.features else _OPENAIEARLY_ENDS),
+            "awaited": value(list(AWAITED)),
             "round_cap": str(spec.plan.round_cap),
             "base_url": value(spec.base_url),
             "timeout": str(int(spec.plan.silence_seconds)),

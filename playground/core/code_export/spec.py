@@ -9,7 +9,7 @@ from playground.core.loop.plan import Plan
 from playground.core.loop.setup import Setup, Tool
 from playground.core.phrases import Phrase
 from playground.core.schemas.tree import References
-from playground.core.wire.conversation import Origin, Request, ToolChoice, ToolDefinition
+from playground.core.wire.conversation import Opaque, Origin, Request, ToolChoice, ToolDefinition
 from playground.core.wire.requests import write_request
 
 _OPENAI_MODEL = re.compile(r"gpt-\d|o\d")
@@ -87,6 +87,8 @@ class ProgramSpec:
             # Another provider's model may send reasoning and signatures that it wants back.
             "compatible": self.base_url != OPENAI_URL or not _OPENAI_MODEL.match(self.request.model or ""),
             "custom": any(tool.kind == "custom" for tool in self.tools),
+            "hosted": self.origin.endpoint == "responses"
+            and (self.body.get("prompt") or any(isinstance(tool, Opaque) for tool in self.request.tools)),
             "json_output": output and output.type != "text",
             "schemas": any(checked),
             "functions": any(checked[:-1]),

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from playground.core.loop.history import broken_off, result_of
 from playground.core.loop.transcript import Round, Turn
+from playground.core.wire.awaited import answered_id, awaiting, id_of
 from playground.core.wire.conversation import Call, Item, Message, Opaque, Result
 
 # Either is missing only in a history from elsewhere.
@@ -57,23 +58,30 @@ class Block:
     @property
     def awaits_reply(self) -> bool:
         """It would be the model's turn next."""
-        return self.role != "assistant" or bool(self.pairs)
+        if self.role != "assistant" or self.pairs:
+            return True
+        if self.round:
+            return bool(self.round.calls)
+        return any(isinstance(item, Opaque) and answered_id(item.extra) for item in self.items[-1:])
 
 
 def blocks_of(items: Sequence[Item], turn: int = 0) -> list[Block]:
-    """A result joins its call, wherever it stands."""
+    """A result joins its call, and an answer the item that awaits it, wherever it stands."""
     groups: list[list[Item]] = []
     unanswered: dict[str, list[list[Item]]] = defaultdict(list)
     previous: Item | None = None
     for item in items:
-        if isinstance(item, Result) and unanswered[item.call_id]:
-            unanswered[item.call_id].pop().append(item)
+        answered = item.call_id if isinstance(item, Result) else answered_id(item.extra) or None
+        if answered is not None and unanswered[answered]:
+            unanswered[answered].pop().append(item)
         elif previous and _goes_with(previous, item):
             groups[-1].append(item)
         else:
             groups.append([item])
         if isinstance(item, Call):
             unanswered[item.call_id].append(groups[-1])
+        elif isinstance(item, Opaque) and awaiting([item.extra]):
+            unanswered[id_of(item.extra)].append(groups[-1])
         previous = item
     return [Block(tuple(group), Place(turn, number)) for number, group in enumerate(groups)]
 
@@ -103,7 +111,7 @@ def _blocks_in(turn: Turn, number: int) -> Iterator[Block]:
 
 
 def received(round_: Round, place: Place) -> Block:
-    calls = (record.call for record in round_.calls)
+    calls = (record.call for record in round_.tool_calls)
     replied = round_.reply.items if round_.reply else ()
     said = [next(calls, item) if isinstance(item, Call) else item for item in replied]
-    return Block((*said, *(result_of(record, record.call) for record in round_.calls)), place, round_)
+    return Block((*said, *(result_of(record, record.call) for record in round_.tool_calls)), place, round_)

@@ -233,6 +233,7 @@ def _edited_round(old: Block, new: Block, wording: Wording, offered: Request) ->
         records.append(record := judge_call(call, offered))
         if result and each.result is not None:
             record.finish(result.output, "edited")
+    records += (record for record in round_.calls if record.item)
     if _replied(new) == _replied(old):
         return replace(round_, calls=records)
     reply = replace(round_.reply, items=tuple(_replied(new)))

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator
-from dataclasses import dataclass, replace
+from collections.abc import AsyncGenerator, Mapping
+from dataclasses import dataclass, field, replace
 
 from playground.core import jsontext, limits
+from playground.core.loop.client_items import decided
 from playground.core.loop.events import RoundChanged
 from playground.core.loop.history import error_result
 from playground.core.loop.plan import Handler, Plan
@@ -80,12 +81,16 @@ class Decision:
     denied: bool = False
     # The version of the result source that the person saw, if known.
     shown_source: str = ""
+    # For an item that awaits the client: its verdict and its blanks.
+    typed: Mapping[str, str] = field(default_factory=dict)
 
 
 def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
     """Apply decisions by the position of their calls. Raises InputError, having changed nothing."""
     waiting = [
-        (round_.calls[index], decisions[index]) for index in waiting_positions(round_) if index in decisions
+        (round_.calls[index], _as_result(round_.calls[index], decisions[index]))
+        for index in waiting_positions(round_)
+        if index in decisions
     ]
     for record, decision in waiting:
         if len(decision.text) > limits.RESULT_CHARACTERS:
@@ -107,7 +112,9 @@ def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
                     )
                 )
     for record, decision in waiting:
-        if record.state == "asking":
+        if record.item and decision.denied:
+            record.finish(decision.text, "denied", failed=True)
+        elif record.state == "asking":
             record.finish(decision.text, "person")
         elif decision.denied:
             earlier = (
@@ -123,6 +130,13 @@ def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
                 jsontext.compact(arguments_of(record.call, text)) for text in (decision.text, None)
             )
             record.state, record.edited_arguments = "ready", decision.text if edited != given else None
+
+
+def _as_result(record: CallRecord, decision: Decision) -> Decision:
+    if record.item is None:
+        return decision
+    answer, denied = decided(record.item, decision.typed)
+    return Decision(jsontext.compact(answer), denied)
 
 
 def waiting_positions(round_: Round) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from playground.core import jsontext
+from playground.core.loop.client_items import answers_in
 from playground.core.loop.plan import Plan
 from playground.core.loop.transcript import CallRecord, Turn
 from playground.core.wire.assembler import json_state
@@ -25,14 +26,15 @@ def next_request(plan: Plan, turns: Sequence[Turn], origin: Origin) -> Request:
         ids.note(turn.opening)
         for round_ in turn.rounds:
             if round_.reply and round_.complete:
-                calls = [record.call for record in round_.calls]
+                calls = [record.call for record in round_.tool_calls]
                 if plan.chained and round_.stored and round_.origin == origin and round_.reply.response_id:
                     items, previous_id, ids = [], round_.reply.response_id, CallIds(calls)
                 else:
                     # In a chain, each round may have used the same ids. Now they meet in one request.
                     calls = ids.claim(calls)
                     items += _said(round_.reply, calls)
-                items += map(result_of, round_.calls, calls)
+                items += map(result_of, round_.tool_calls, calls)
+                items += answers_in(round_)
         if turn is not turns[-1] and (said := broken_off(turn)):
             items.append(said)
     choice = plan.request.tool_choice

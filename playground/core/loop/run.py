@@ -10,6 +10,7 @@ from playground.core import jsontext
 from playground.core.doctor.provider_facts import TOKEN_CAP_KEYS
 from playground.core.doctor.reply import check_reply
 from playground.core.jsontext import Json
+from playground.core.loop.client_items import records_for
 from playground.core.loop.connection import Connection
 from playground.core.loop.events import Ended, Event, RoundChanged, RoundStarted
 from playground.core.loop.exchange import STOPPED, exchange
@@ -140,7 +141,8 @@ def _judge(round_: Round, request: Request, plan: Plan, earlier: Sequence[Item])
     round_.calls = [judge_call(call, known) for call in calls]
     for record in round_.calls:
         assign(record, plan)
-    if not calls:
+    round_.calls += records_for(round_.reply)
+    if not round_.calls:
         round_.output_faults = judge_output(round_.reply.text, request.output)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from playground.core.jsontext import Json
 from playground.core.phrases import Phrase
 from playground.core.wire.content import Content, as_plain_text
 from playground.core.wire.conversation import Call, Item, Message, Origin
@@ -36,6 +37,8 @@ class CallRecord:
     edited_arguments: str | None = None
     # It was started and never finished, so it may have had its effect.
     maybe_ran: bool = False
+    # Not a call of a tool, but this item that awaits the client. Its result is the answering item's JSON.
+    item: Json | None = None
 
     @property
     def shown_result(self) -> str:
@@ -77,11 +80,17 @@ class Round:
     first_token_ms: float | None = None
     ms: float | None = None
     cost: float | None = None
+    # Those of the reply in their order, and then the items that await the client.
     calls: list[CallRecord] = field(default_factory=list)
     # JSON output: None if there was nothing to check.
     output_faults: list[str] | None = None
     # Rules of the request that the reply broke.
     ignored: list[Phrase] = field(default_factory=list)
+
+    @property
+    def tool_calls(self) -> list[CallRecord]:
+        """Those of functions and custom tools."""
+        return [record for record in self.calls if record.item is None]
 
     @property
     def complete(self) -> bool:

@@ -110,7 +110,7 @@ def case_like(opening: tuple[Item, ...], rounds: list[Round]) -> Case:
     calls = [
         ExpectedCall(record.call.name, arguments_of(record.call) or None)
         for record in records
-        if not record.rejection
+        if not record.rejection and not record.item
     ]
     _check_count(len(calls))
     answered = bool(rounds) and rounds[-1].complete and not records

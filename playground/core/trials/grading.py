@@ -53,7 +53,7 @@ def trouble_in(round_: Round) -> Phrase | None:
 def grade(case: Case, rounds: list[Round], ending: Ending) -> Grade:
     last = rounds[-1]
     assert last.reply is not None
-    made = [record for round_ in rounds for record in round_.calls]
+    made = [record for round_ in rounds for record in round_.tool_calls]
     unmet = _unmet(case, made)
     wrong = _wrong_tools(case, made) or _wrong_arguments(case, made, unmet)
     if (error := last.reply.error) and error.code in _MODEL_ERRORS:
@@ -64,6 +64,9 @@ def grade(case: Case, rounds: list[Round], ending: Ending) -> Grade:
         return Grade("failed", last.reply.cause or _("The model refused."))
     if wrong:
         return wrong
+    if asked := next((record for record in last.calls if record.item and record.state != "done"), None):
+        reason = _("It stopped at %(name)s, which only a person can answer.", name=asked.call.name)
+        return Grade("undecided", reason)
     if ending == "waiting" and (unmet or case.answer):
         name = next(record.call.name for record in last.calls if record.state != "done")
         return Grade("undecided", _("It stopped at %(name)s, which has no mock to answer it.", name=name))

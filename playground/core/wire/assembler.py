@@ -41,6 +41,7 @@ class Assembler(ABC):
         self.error: ProviderError | None = None
         self.echoed_tools: list[Json] = []
         self.stored = False
+        self.annotations: list[Json] = []
         self._quirks: dict[str, Phrase] = {}
 
     @abstractmethod
@@ -91,6 +92,7 @@ class Assembler(ABC):
             tuple(self._quirks.values()),
             tuple(self.echoed_tools),
             self.stored,
+            tuple(self.annotations),
         )
 
     def _verdict(self, calls: list[Call]) -> tuple[Outcome, Phrase | None]:

@@ -8,7 +8,7 @@ from playground.core.phrases import Phrase
 from playground.core.wire.conversation import Call, Item, Message, Opaque, full_name
 
 Outcome = Literal["complete", "truncated", "refused", "error"]
-PartKind = Literal["text", "reasoning", "refusal", "call"]
+PartKind = Literal["text", "reasoning", "refusal", "call", "item"]
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ class Reply:
     echoed_tools: tuple[Json, ...] = ()
     # It says that the provider has kept it.
     stored: bool = False
+    # The citations of a Chat Completions reply, which it does not take back. Responses has them in its items.
+    annotations: tuple[Json, ...] = ()
 
     @property
     def calls(self) -> list[Call]:
@@ -101,6 +103,7 @@ class Part:
     """Text that is still arriving. A viewer remembers how many pieces it has seen, and reads on."""
 
     kind: PartKind
+    # A call's tool, or an item's type.
     name: str = ""
     call_id: str = ""
     pieces: list[str] = field(default_factory=list)

@@ -43,7 +43,7 @@ def offline_page(viewing: Viewing) -> str:
         None,
         panes=SafeString(panes),
         pack=pack.encoded(),
-        style=_joined("css/base.css", "css/bench.css", "css/wire.css"),
+        style=_joined("css/base.css", "css/bench.css", "css/wire.css", "css/items.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playground.core.doctor.edits import Path, changing, removing, setting
+from playground.core.doctor.rules.awaited import check_awaited
 from playground.core.doctor.rules.faults import Findings, error, quoted, warning
 from playground.core.doctor.rules.results import MisshapenResult, misshapen_results, reshaping
 from playground.core.doctor.shapes import (
@@ -48,6 +49,8 @@ class _Result:
 
 def check_pairing(body: Json, endpoint: Endpoint, earlier: Sequence[Json] | None) -> Findings:
     key, entries = history_of(body, endpoint)
+    if endpoint == "responses":
+        yield from check_awaited(body, earlier)
     calls = [
         _Call(as_string(item.get("call_id")), (), item, -1)
         for item in earlier or ()

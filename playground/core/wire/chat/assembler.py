@@ -92,6 +92,7 @@ class ChatAssembler(Assembler):
                 self._add("reasoning", as_string(detail.get("text") or detail.get("summary")))
         self._take_content(content)
         self._add("refusal", as_string(message.get("refusal")))
+        self.annotations += filter(None, map(as_object, as_list(message.get("annotations"))))
         for entry in as_list(message.get("tool_calls")):
             if entry := as_object(entry):
                 self._calls.take(entry, whole)

@@ -19,9 +19,11 @@ from playground.core.wire.assembler import (
     Assembler,
     TooManyParts,
 )
+from playground.core.wire.awaited import awaiting
 from playground.core.wire.content import with_refusal
 from playground.core.wire.content_json import read_content
 from playground.core.wire.conversation import Call, Item, Message, Opaque, Origin, full_name, text_of
+from playground.core.wire.item_types import asked_in
 from playground.core.wire.reply import Outcome, Part, PartKind, read_error, read_usage
 
 # Event name without .delta or .done: the item it belongs to, the part it grows, and .done's key.
@@ -33,6 +35,8 @@ _TEXT_EVENTS: dict[str, tuple[str, PartKind, str]] = {
     "response.reasoning": ("reasoning", "reasoning", "text"),
     "response.function_call_arguments": ("function_call", "call", "arguments"),
     "response.custom_tool_call_input": ("custom_tool_call", "call", "input"),
+    "response.code_interpreter_call_code": ("code_interpreter_call", "item", "code"),
+    "response.mcp_call_arguments": ("mcp_call", "item", "arguments"),
 }
 _DELTAS = {f"{name}.delta": meaning for name, meaning in _TEXT_EVENTS.items()}
 _DONES = {f"{name}.done": meaning for name, meaning in _TEXT_EVENTS.items()}
@@ -87,9 +91,9 @@ class ResponsesAssembler(Assembler):
         if not piece:
             return
         part = slot.parts.get(kind) or self._part(slot, kind)
-        if kind == "call":
+        if kind in ("call", "item"):
             if only_if_new:
-                if not part.pieces:
+                if kind == "call" and not part.pieces:
                     self.note(_("Arguments came whole, with no deltas."))
                 part.settle(as_text(piece))
             else:
@@ -136,6 +140,8 @@ class ResponsesAssembler(Assembler):
     def _part(self, slot: _Slot, kind: PartKind) -> Part:
         if kind not in slot.parts:
             slot.parts[kind] = self.open_part(kind)
+            if kind == "item":
+                slot.parts[kind].identify(slot.type, "")
         return slot.parts[kind]
 
     def _take_item_event(self, item: Json, index: int | None, done: bool) -> None:
@@ -164,6 +170,10 @@ class ResponsesAssembler(Assembler):
             if done and item.get(key):
                 part.settle(as_text(item[key]))
             return
+        if slot.type not in ("message", "reasoning"):
+            part = self._part(slot, "item")
+            if done:
+                part.settle(asked_in(item))
         for kind, text in _texts_of(item).items():
             if text and done:
                 self._part(slot, kind).settle(text)
@@ -232,7 +242,8 @@ class ResponsesAssembler(Assembler):
                 origin=self.origin,
             )
         if slot.type != "message":
-            extra = {"type": slot.type, **raw}
+            # A hosted tool's item must have some keys even when they are null.
+            extra = {"type": slot.type, **(raw if slot.type == "reasoning" else slot.raw)}
             return Opaque(well_formed(slot.type), texts.get("reasoning", ""), extra=extra, origin=self.origin)
         text, refusal = texts.get("text", ""), texts.get("refusal", "")
         content = read_content(as_list(raw.get("content")), "responses", "assistant")
@@ -261,7 +272,7 @@ class ResponsesAssembler(Assembler):
         if any(
             slot.raw.get("status") == "incomplete"
             for slot in self._slots
-            if slot.type in ("message", *_ARGUMENT_KEYS)
+            if slot.type in ("message", *_ARGUMENT_KEYS) or awaiting([slot.raw])
         ):
             return "truncated", _("An item of the reply is marked as incomplete.")
         return None

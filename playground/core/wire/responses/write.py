@@ -130,8 +130,8 @@ def write_item(item: Item, transfer: Transfer) -> Json | None:
         case Opaque():
             if not transfer.takes(item, _("a %(type)s item", type=item.label)):
                 return None
-            # The API refuses the status that it put on a reasoning item itself.
-            return without(item.extra, "status") if item.label == "reasoning" else item.extra
+            # The API does not take back all that it put on an item itself.
+            return without(item.extra, "status" if item.label == "reasoning" else "created_by")
         case Message():
             return _write_message(item, transfer)
 

@@ -1,0 +1,101 @@
+"""Cards for the items that are neither messages nor calls, and lists of citations."""
+
+import re
+from typing import Any
+
+from django import template
+
+from playground.core import jsontext
+from playground.core.jsontext import Json, as_object, as_string, as_text
+from playground.core.loop.client_items import answer_of
+from playground.core.loop.transcript import Round
+from playground.core.phrases import Phrase
+from playground.core.wire.awaited import AWAITED, Blank
+from playground.core.wire.citations import citations_in, once_each, read_citation
+from playground.core.wire.content import ImagePart
+from playground.core.wire.conversation import Item, Opaque
+from playground.core.wire.item_types import ITEM_TYPES, text_at, type_of, values_at
+
+register = template.Library()
+register.filter("answer", answer_of)
+
+# A card shows the beginning of anything longer. The wire pane has it all.
+LONGEST_SHOWN = 20_000
+_LONGEST_STRING = 300
+_WEB = re.compile(r"https?://(?:[^/?#\\\s]*@)?([^/?#\\\s]+)\S*", re.IGNORECASE)
+
+
+class Card:
+    def __init__(self, item: Json) -> None:
+        kind = type_of(item)
+        self.title, self.type, self.status = (
+            kind.title,
+            as_string(item.get("type")),
+            as_string(item.get("status")),
+        )
+        self.is_known = self.type in ITEM_TYPES
+        self.id = as_string(item.get("call_id") or item.get("id"))
+        self.names = _cut(" · ".join(map(as_text, values_at(item, kind.names))), _LONGEST_STRING)
+        # What a person is asked to approve is never cut.
+        self.asked = text_at(item, kind.asked)
+        self.got = _cut(text_at(item, kind.got), LONGEST_SHOWN)
+        self.error = (
+            _cut(as_text(as_object(error).get("message") or error), LONGEST_SHOWN)
+            if (error := item.get("error"))
+            else ""
+        )
+        self.failed = bool(self.error) or self.status == "failed"
+        self.sources = once_each(map(read_citation, values_at(item, kind.sources)))
+        self.images = tuple(ImagePart(as_text(value)) for value in values_at(item, kind.images))
+        self.json = _cut(jsontext.pretty(_abridged(item)), LONGEST_SHOWN)
+
+
+def _cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}…"
+
+
+def _abridged(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _abridged(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_abridged, value))
+    return _cut(value, _LONGEST_STRING) if isinstance(value, str) else value
+
+
+@register.filter
+def card(item: Json | Opaque) -> Card:
+    return Card({"type": item.label, **item.extra} if isinstance(item, Opaque) else item)
+
+
+@register.filter
+def item_title(item_type: str) -> Phrase:
+    return type_of({"type": item_type}).title
+
+
+@register.filter
+def reported(round_: Round) -> list[Opaque]:
+    """The items that only tell what the provider did. Those that await a person are among the calls."""
+    awaited = [record.item for record in round_.calls if record.item]
+    items = round_.reply.items if round_.reply else ()
+    return [
+        item
+        for item in items
+        if isinstance(item, Opaque) and item.label != "reasoning" and item.extra not in awaited
+    ]
+
+
+@register.filter
+def blanks(item: Json) -> list[Blank]:
+    return AWAITED[item["type"]].blanks(item)
+
+
+@register.filter
+def web_host(url: str) -> str:
+    """Empty unless it is an address that a link may go to."""
+    found = _WEB.fullmatch(url)
+    return found[1] if found else ""
+
+
+@register.simple_tag
+def cited(items: tuple[Item, ...], annotations: tuple[Json, ...] = ()) -> Any:
+    return citations_in(items, annotations)
