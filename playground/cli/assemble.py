@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from playground.cli.files import for_each, print_json, say
-from playground.core.jsontext import Json
+from playground.core.jsontext import Json, present
 from playground.core.wire.assemble import assemble
 from playground.core.wire.reply import Reply
 
@@ -22,7 +22,9 @@ def main(options: Namespace) -> int:
 
 def summary(reply: Reply) -> Json:
     calls = [
-        {"id": call.call_id or None, "name": call.name, "arguments": call.arguments} for call in reply.calls
+        {"id": call.call_id or None, "name": call.name, "arguments": call.arguments}
+        | present(namespace=call.namespace or None)
+        for call in reply.calls
     ]
     return {"text": reply.text, "calls": calls, "outcome": reply.outcome}
 
@@ -37,6 +39,6 @@ def _describe(name: str, reply: Reply) -> None:
         if text:
             say(f"  {label}: {text}")
     for call in reply.calls:
-        say(f"  call {call.call_id or '(no id)'}: {call.name}({call.arguments})")
+        say(f"  call {call.call_id or '(no id)'}: {call.full_name}({call.arguments})")
     for quirk in reply.quirks:
         say(f"  note: {quirk}")

@@ -66,7 +66,7 @@ class Side:
             *(f"{label}: {value}" for label, value in facts(setup)),
         ]
         for tool in setup.tools:
-            lines += [f"{tool.name} · {label}: {value}" for label, value in facts(tool) if tool.enabled]
+            lines += [f"{tool.full_name} · {label}: {value}" for label, value in facts(tool) if tool.enabled]
         return "\n".join(lines)
 
     @property
@@ -75,12 +75,15 @@ class Side:
 
     @property
     def exchanged(self) -> list[tuple[str, str, Content]]:
-        return [(record.call.name, record.call.arguments, record.result) for record in self.calls]
+        return [(record.call.full_name, record.call.arguments, record.result) for record in self.calls]
 
     def calls_against(self, other: "Side") -> list[tuple[str, str]]:
         """Each call and its result, marked where they differ from the other side's in the same place."""
         own, theirs = (
-            [(f"{record.call.name}({record.call.arguments})", record.shown_result) for record in side.calls]
+            [
+                (f"{record.call.full_name}({record.call.arguments})", record.shown_result)
+                for record in side.calls
+            ]
             for side in (self, other)
         )
         return [

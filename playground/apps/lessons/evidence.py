@@ -57,7 +57,7 @@ def _parsed(text: str) -> Any:
 
 
 def _asked(call: Call) -> Json:
-    return {"name": call.name, "arguments": _parsed(call.arguments)}
+    return {"name": call.full_name, "arguments": _parsed(call.arguments)}
 
 
 def _results_in(body: Any, origin: Origin) -> list[Json]:

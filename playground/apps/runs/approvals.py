@@ -20,7 +20,7 @@ from playground.core.phrases import InputError, Phrase, _
 
 
 def tool_named(setup: Setup, name: str) -> Tool | None:
-    return next((tool for tool in setup.callable_tools if tool.name.strip() == name), None)
+    return next((tool for tool in setup.callable_tools if tool.full_name == name), None)
 
 
 def source_version(tool: Tool | None) -> str:
@@ -30,14 +30,14 @@ def source_version(tool: Tool | None) -> str:
 def follow_tools(session: Session) -> None:
     """After the session's setup has changed."""
     for run in session.runs.filter(status=Status.WAITING):
-        _follow(session, run, {tool.name.strip() for tool in run.setup.tools if tool.confirm})
+        _follow(session, run, {tool.full_name for tool in run.setup.tools if tool.confirm})
 
 
 def check_approvals(run: Run, decisions: dict[int, Decision]) -> None:
     """Raises InputError if an approved call would go anywhere but where its card said."""
     rounds = Tree(run.session).load([run.pk])[0].turn.rounds if run.status == Status.WAITING else []
     approved = [
-        (record.call.name, decision.shown_source)
+        (record.call.full_name, decision.shown_source)
         for slot, record in enumerate(rounds[-1].calls if rounds else ())
         if record.state == "confirming" and (decision := decisions.get(slot)) and not decision.denied
     ]
@@ -61,7 +61,7 @@ def _follow(session: Session, run: Run, names: Collection[str]) -> dict[str, Phr
     """Give the named tools of a waiting run their present sources. Returns why some cannot be used."""
     faults, tools = {}, []
     for tool in run.setup.tools:
-        present, name = session.setup.tool(tool.key), tool.name.strip()
+        present, name = session.setup.tool(tool.key), tool.full_name
         if name in names and present and present.source != tool.source:
             changed = replace(tool, source=present.source, other_sources=[], unreviewed=present.unreviewed)
             if problems := plan_tool(changed, access_for(session.owner))[2]:

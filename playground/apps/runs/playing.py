@@ -25,5 +25,5 @@ def examples(state: RunState) -> list[tuple[str, str]]:
         with suppress(InputError):
             schema = define(tool).parameters
             arguments = "" if tool.kind == "custom" else jsontext.compact(sample(schema or {}) or {})
-            found.append((tool.name.strip(), arguments))
+            found.append((tool.full_name, arguments))
     return found

@@ -55,7 +55,7 @@ class PublicRun(RunState):
     def _read_part(self, part: Part) -> tuple[Part, int, int, GrowingText]:
         shown, revision, count, text = self._copies.get(part) or (Part(part.kind), -1, 0, None)
         if revision != part.revision or text is None:
-            shown.name, shown.call_id, shown.revision = part.name, part.call_id, part.revision
+            shown.name, shown.call_id, shown.revision = part.full_name, part.call_id, part.revision
             shown.pieces, count, text = [], 0, GrowingText(self._redact)
         if count < len(part.pieces):
             shown.add(text.feed("".join(part.pieces[count:])))

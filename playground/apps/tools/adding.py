@@ -20,12 +20,13 @@ from playground.apps.workbench.editing import changing, session_of
 from playground.apps.workbench.forms import Count, Flag, Text, one_of
 from playground.core import jsontext
 from playground.core.findings import Finding
+from playground.core.loop.deferring import searches
 from playground.core.loop.from_request import hosted_tool, tool_from
 from playground.core.loop.hosted_starters import HOSTED_STARTERS
 from playground.core.loop.setup import Tool
 from playground.core.loop.source_setups import PythonSetup
 from playground.core.phrases import InputError, _
-from playground.core.schemas.importers import ImportedTool, read_paste
+from playground.core.schemas.importers import ImportedTool, Pasted, read_paste
 from playground.core.schemas.repair import Change, make_strict
 from playground.core.schemas.strict import Profile, check_schema
 
@@ -69,6 +70,14 @@ def candidate_for(imported: ImportedTool, strict: bool, profile: Profile) -> Can
     return Candidate(tool, changes, obstacles)
 
 
+def _candidates(pasted: Pasted, strict: bool, profile: Profile) -> list[Candidate]:
+    candidates = [candidate_for(tool, strict, profile) for tool in pasted.tools]
+    if pasted.search:
+        written, position = pasted.search
+        candidates.insert(position, Candidate(hosted_tool(written), [], []))
+    return candidates
+
+
 def _read(request: SignedIn, session: Session, text: str, strict: bool) -> dict[str, object]:
     if not text.strip():
         return {}
@@ -77,7 +86,7 @@ def _read(request: SignedIn, session: Session, text: str, strict: bool) -> dict[
     except InputError as error:
         return {"failure": error.message}
     profile = profile_for(request.user, session.setup)
-    return {"pasted": pasted, "candidates": [candidate_for(tool, strict, profile) for tool in pasted.tools]}
+    return {"pasted": pasted, "candidates": _candidates(pasted, strict, profile)}
 
 
 @require_GET
@@ -121,11 +130,13 @@ def add(request: SignedIn, session_id: int) -> HttpResponse:
         tools = [hosted_tool(HOSTED_STARTERS[form["hosted"]].json)]
     elif "paste" in post:
         profile = profile_for(request.user, session_of(request, session_id).setup)
-        found = read_paste(form["paste"]).tools
-        tools = [candidate_for(tool, form["strict"], profile).tool for tool in found]
+        tools = [each.tool for each in _candidates(read_paste(form["paste"]), form["strict"], profile)]
     else:
         tools = [Tool(name="new_tool")]
     with changing(request, session_id) as session:
+        if "paste" in post and searches(session.setup.tools):
+            # One tool search serves all deferred tools.
+            tools = [tool for tool in tools if not searches([tool])]
         added = add_tools(request.user, session, tools)
     if len(added) != 1 or "library" in post:
         return go_to(session.get_absolute_url())

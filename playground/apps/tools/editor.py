@@ -32,6 +32,7 @@ from playground.apps.web import cleaned, go_to
 from playground.apps.workbench.editing import changing, session_of, unless_changed_elsewhere
 from playground.apps.workbench.forms import Count, Flag, Text, fill, one_of
 from playground.core import jsontext
+from playground.core.loop.deferring import add_search, describe_namespace, join_namespace
 from playground.core.loop.execution import answer
 from playground.core.loop.plan import parse_object
 from playground.core.loop.setup import NO_PARAMETERS, Tool
@@ -53,6 +54,9 @@ class _EditorForm(forms.Form):
     shelve = Flag()
     if_taken = one_of("", "replace", "keep")
     write_sample = Flag()
+    add_search = Flag()
+    # The namespace whose description the form was drawn with.
+    described_namespace = Text()
 
 
 def _tool_of(session: Session, key: str) -> Tool:
@@ -92,6 +96,11 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
         tool = _tool_of(session, key)
         with unless_changed_elsewhere(request, session, tool):
             outcome = _fill_tool(tool, post)
+            # A description that was drawn for one namespace must not replace another's.
+            is_its_own = form["described_namespace"].strip() == tool.namespace.strip()
+            (describe_namespace if is_its_own else join_namespace)(session.setup, tool)
+            if form["add_search"]:
+                add_search(session.setup)
             if "make_strict" in form["actions"].split():
                 _make_strict(tool, outcome, profile_for(request.user, session.setup))
             headers_refused = fill_headers(request.user, tool, session.setup.tools, post)

@@ -8,6 +8,7 @@ from playground.apps.runs.models import Session
 from playground.apps.runs.storage.limit import check_storage
 from playground.apps.tools.models import LibraryTool, hidden_from_others
 from playground.core import limits, records
+from playground.core.loop.deferring import join_namespace
 from playground.core.loop.setup import Tool, new_key
 from playground.core.loop.sources.python import keep_function
 from playground.core.phrases import InputError, _
@@ -22,8 +23,9 @@ def add_tools(user: User, session: Session, tools: list[Tool]) -> list[Tool]:
         raise InputError(_("A session can have at most %(limit)s tools.", limit=limits.MOST_TOOLS))
     for tool in tools:
         keep_function(tool)
-        name = unused_name(tool.name, {other.name for other in existing})
+        name = unused_name(tool.name, {other.name for other in existing if other.namespace == tool.namespace})
         existing.append(replace(with_own_secrets(user, tool), key=new_key(), name=name))
+        join_namespace(session.setup, existing[-1])
     return existing[len(existing) - len(tools) :]
 
 
@@ -38,7 +40,7 @@ class Shelved:
 
 def shelve(user: User, tool: Tool, if_taken: str = "") -> Shelved:
     """Another tool of the name is left alone, unless `if_taken` says to "replace" it or to "keep" both."""
-    if not (name := tool.name.strip()[:200]):
+    if not (name := tool.name.strip() and tool.full_name[:200]):
         raise InputError(_("Give the tool a name."))
     check_storage(user)
     tool = replace(tool, enabled=True)
@@ -48,7 +50,7 @@ def shelve(user: User, tool: Tool, if_taken: str = "") -> Shelved:
         return Shelved(taken, replace(taken.tool, key=tool.key) != tool, hidden)
     if taken and if_taken == "keep":
         name, taken = unused_name(name[:190], set(user.library.values_list("name", flat=True))), None
-        tool = replace(tool, name=name)
+        tool = replace(tool, name=name.removeprefix(f"{tool.namespace.strip()}."))
     stored = records.dump(with_own_secrets(user, tool))
     entry, _created = user.library.update_or_create(name=name, defaults={"tool_json": stored})
     if taken:

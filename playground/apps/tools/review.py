@@ -15,8 +15,10 @@ from playground.core import jsontext
 from playground.core.doctor.request import check_hosted_tool, check_tool_name
 from playground.core.findings import Finding
 from playground.core.jsontext import Json, JsonError
+from playground.core.loop.deferring import searches
 from playground.core.loop.hosted_starters import HOSTED_STARTERS
 from playground.core.loop.plan import parse_object, plan_tool
+from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import NO_PARAMETERS, Setup, Tool
 from playground.core.loop.source_setups import (
     MockSetup,
@@ -38,9 +40,9 @@ from playground.core.wire.conversation import (
     Origin,
     Request,
     ToolDefinition,
-    Transfer,
 )
-from playground.core.wire.requests import WRITERS
+from playground.core.wire.namespaces import flat_names
+from playground.core.wire.requests import write_request
 
 MOST_LISTED = 200
 _LONGEST_PREVIEW = 12_000
@@ -81,12 +83,12 @@ class Review:
         self.errors = {problem.field: problem.message for problem in problems}
         if tool.kind == "hosted":
             return
-        name = tool.name.strip()
+        name = tool.full_name
         if tool.enabled and any(
-            other.name.strip() == name for other in setup.callable_tools if other is not tool
+            other.full_name == name for other in setup.callable_tools if other is not tool
         ):
             self.errors.setdefault("name", _("Another tool is also named %(name)s.", name=name))
-        for finding in check_tool_name(name, setup.endpoint):
+        for finding in check_tool_name(tool.name.strip(), setup.endpoint):
             self.errors.setdefault("name", finding.message)
 
     @cached_property
@@ -167,11 +169,37 @@ class Review:
         return diff(jsontext.pretty(self.schema), jsontext.pretty(self.repaired.schema))
 
     @property
+    def settings(self) -> dict[str, Setting]:
+        return settings_of(Tool)
+
+    @property
+    def namespaces(self) -> list[str]:
+        return sorted({tool.namespace.strip() for tool in self.setup.tools if tool is not self.tool} - {""})
+
+    @property
+    def lacks_search(self) -> bool:
+        return self.tool.deferred and not any(tool.enabled for tool in searches(self.setup.tools))
+
+    @cached_property
+    def flat_name(self) -> str:
+        """What Chat Completions calls it."""
+        named = {
+            tool.full_name: ToolDefinition(tool.name.strip(), namespace=tool.namespace.strip())
+            for tool in (*self.setup.callable_tools, self.tool)
+        }
+        return flat_names(named)[self.tool.full_name]
+
+    @property
     def previews(self) -> list[tuple[str, str, bool]]:
         """The tool as each endpoint receives it."""
+        if (definition := self.definition) is None:
+            return []
         previews = []
-        for endpoint in ENDPOINT_NAMES if self.definition else ():
-            text = _beginning(WRITERS[endpoint].write_tool(self.definition, Transfer(Origin(endpoint))))
+        for endpoint in ENDPOINT_NAMES:
+            sent = (
+                replace(definition, name=self.flat_name, namespace="") if endpoint == "chat" else definition
+            )
+            text = _beginning(write_request(Request(tools=(sent,)), Origin(endpoint)).body["tools"][0])
             previews.append((str(endpoint), text[:_LONGEST_PREVIEW], len(text) > _LONGEST_PREVIEW))
         return previews
 
@@ -193,7 +221,13 @@ class Review:
         """What the loop would make of a call with the sample arguments."""
         if self.definition is None or self.lacks_sample:
             return None
-        call = Call("call_1", self.definition.name, self.sample, self.definition.kind)
+        call = Call(
+            "call_1",
+            self.definition.name,
+            self.sample,
+            self.definition.kind,
+            namespace=self.definition.namespace,
+        )
         return judge_call(call, Request(tools=(self.definition,)))
 
     @property

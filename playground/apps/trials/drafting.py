@@ -109,7 +109,7 @@ def draft_context(request: SignedIn, trial: Trial, page: Any = None) -> dict[str
 
 
 def _tool_names(trial: Trial) -> list[str]:
-    return [tool.name.strip() for tool in trial.setup.callable_tools]
+    return [tool.full_name for tool in trial.setup.callable_tools]
 
 
 def _case_form(case: Case) -> dict[str, Any]:

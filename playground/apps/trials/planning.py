@@ -25,7 +25,7 @@ def prepared_for(user: User, setup: Setup) -> Prepared:
     except SetupError as error:
         problem = error.problems[0]
         if tool := setup.tool(problem.tool):
-            raise InputError(_("%(name)s: %(cause)s", name=tool.name, cause=problem.message)) from None
+            raise InputError(_("%(name)s: %(cause)s", name=tool.full_name, cause=problem.message)) from None
         raise InputError(problem.message) from None
 
 

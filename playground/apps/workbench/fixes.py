@@ -8,6 +8,7 @@ from typing import Any
 from playground.apps.runs.preparation import Preview
 from playground.core.findings import Finding
 from playground.core.jsontext import Json, as_list, present, steps_of, without
+from playground.core.loop.deferring import add_search
 from playground.core.loop.from_request import setup_from
 from playground.core.loop.plan import parse_object
 from playground.core.loop.settings import settings_of
@@ -42,11 +43,14 @@ def checks_of(preview: Preview) -> list[Check]:
 
 def _check(finding: Finding, preview: Preview) -> Check:
     setup = preview.prepared.setup
-    enabled = setup.sent_tools
-    place, index, *_rest = *steps_of(finding.at), "", ""
-    tool = (
-        enabled[int(index)] if place == "tools" and index.isdecimal() and int(index) < len(enabled) else None
-    )
+    tool = _tool_at(setup, finding.at)
+    if finding.rule == "deferred-without-search" and finding.repair:
+        repaired = deepcopy(setup)
+        add_search(repaired)
+        return Check(finding, None, finding.repair.label, repaired)
+    if finding.rule == "search-without-deferred" and tool:
+        tools = [replace(each, enabled=False) if each is tool else each for each in setup.tools]
+        return Check(finding, tool, _("Switch it off"), replace(setup, tools=tools))
     if finding.rule == "json-word-missing":
         return Check(finding, tool, _("Ask for JSON in the message"), sentence=_("Answer in JSON."))
     if finding.rule == "tools-need-responses":
@@ -57,6 +61,22 @@ def _check(finding: Finding, preview: Preview) -> Check:
             if repaired != setup:
                 return Check(finding, tool, finding.repair.label, repaired)
     return Check(finding, tool)
+
+
+def _entries(setup: Setup) -> list[list[Tool]]:
+    """The tools of each entry in the request's list. A namespace is one entry."""
+    return [[tool] for tool in setup.sent_tools] if setup.endpoint == "chat" else setup.tool_groups
+
+
+def _tool_at(setup: Setup, at: str) -> Tool | None:
+    entries = _entries(setup)
+    match steps_of(at):
+        case ["tools", index, *rest] if index.isdecimal() and int(index) < len(entries):
+            tools = entries[int(index)]
+            return (
+                tools[int(rest[1])] if tools[0].namespace and rest[:1] == ["tools"] and rest[1:] else tools[0]
+            )
+    return None
 
 
 def _carried_over(setup: Setup, body: Json, repaired_body: Json) -> Setup:
@@ -78,7 +98,7 @@ def _carried_over(setup: Setup, body: Json, repaired_body: Json) -> Setup:
 
 def _read_back(setup: Setup, body: Json) -> Setup:
     """Tools and a tool_choice that came from the extra body go back there."""
-    own, tools = len(setup.sent_tools), as_list(body.get("tools"))
+    own, tools = len(_entries(setup)), as_list(body.get("tools"))
     kept = present(tools=tools[own:] or None, tool_choice=None if setup.choice else body.get("tool_choice"))
     request = read_request(without(body, *kept) | {"tools": tools[:own]}, Origin(setup.endpoint))
     return setup_from(replace(request, extra=request.extra | kept), setup.endpoint)

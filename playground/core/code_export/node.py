@@ -65,7 +65,7 @@ class _NodeScript(Script):
         return value
 
     def python_handler(self, tool: Tool, source: PythonSource) -> str:
-        note = f"{tool.name.strip()} is written in Python. Until you port it, you are asked for its result."
+        note = f"{tool.full_name} is written in Python. Until you port it, you are asked for its result."
         self.definitions.append(self.syntax.comment(f"{note}\n\n{source.code.strip()}"))
         return self.ask(tool)
 

@@ -51,7 +51,7 @@ class _PythonScript(Script):
     def __init__(self, spec: ProgramSpec) -> None:
         super().__init__(spec, _RESERVED)
         codes = {
-            tool.name: _bindings(tool.source.code)
+            tool.full_name: _bindings(tool.source.code)
             for tool in spec.tools
             if isinstance(tool.source, PythonSetup)
         }
@@ -82,7 +82,7 @@ class _PythonScript(Script):
         self.features.add("python")
         if isinstance(source.function, ast.AsyncFunctionDef):
             self.features.add("async")
-        if tool.name in self._inline:
+        if tool.full_name in self._inline:
             self.definitions.append(code)
         else:
             module = self.new_name("tool_module")

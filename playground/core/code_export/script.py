@@ -80,7 +80,13 @@ class Script(ABC):
             "and_allowed": ", allowed" if "restricted" in self.features else "",
             "relaxed_choice": value(spec.relaxed_choice, 2),
             "early_ends": value(list(EARLY_ENDS) if "compatible" in self.features else _OPENAIEARLY_ENDS),
-            "awaited": value(list(AWAITED)),
+            "awaited": value(
+                [
+                    kind
+                    for kind in AWAITED
+                    if kind != "tool_search_call" or "client_search" not in self.features
+                ]
+            ),
             "round_cap": str(spec.plan.round_cap),
             "base_url": value(spec.base_url),
             "timeout": str(int(spec.plan.silence_seconds)),
@@ -119,10 +125,10 @@ class Script(ABC):
 
     def ask(self, tool: Tool) -> str:
         self.features.add("terminal")
-        return self.helper("ask_for_result", self.syntax.string(tool.name.strip()))
+        return self.helper("ask_for_result", self.syntax.string(tool.full_name))
 
     def _handler(self, tool: Tool) -> str:
-        match self.spec.plan.handlers[tool.name.strip()].source:
+        match self.spec.plan.handlers[tool.full_name].source:
             case Mock() as mock:
                 handler = self._mock(tool, mock)
             case HttpSource() as http:
@@ -131,7 +137,7 @@ class Script(ABC):
                 handler = self.python_handler(tool, python)
             case McpSource():
                 note = (
-                    f"{tool.name.strip()} is answered by an MCP server, and this program has no MCP client.\n"
+                    f"{tool.full_name} is answered by an MCP server, and this program has no MCP client.\n"
                     "Until you add one, you are asked for its result."
                 )
                 self.definitions.append(self.syntax.comment(note))
@@ -141,10 +147,10 @@ class Script(ABC):
         if not tool.confirm or handler.startswith(f"{self.spell('ask_for_result')}("):
             return handler
         self.features.add("terminal")
-        return self.helper("confirmed", self.syntax.string(tool.name.strip()), handler)
+        return self.helper("confirmed", self.syntax.string(tool.full_name), handler)
 
     def _define(self, tool: Tool, cases: list[tuple[str, str]], result: str) -> str:
-        name = self.spell(_identifier(tool.name))
+        name = self.spell(_identifier(tool.full_name))
         name = self.new_name(self.spell(f"{name}_tool") if name in self.taken else name)
         self.definitions.append(self.function(name, cases, result))
         return name
@@ -217,7 +223,7 @@ class Script(ABC):
 
     def _variable(self, tool: Tool, label: str, reader: str, example: str) -> str:
         # With the prefix, no tool can be named so that it is sent OPENAI_API_KEY.
-        name = self.new_name(f"TOOL_{_identifier(f'{tool.name} {label}').upper()}")
+        name = self.new_name(f"TOOL_{_identifier(f'{tool.full_name} {label}').upper()}")
         self.variables[name] = example
         self.features.add("secret")
         self.definitions.append(self.constant(name, self.helper(reader, self.syntax.string(name))))

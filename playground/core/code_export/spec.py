@@ -15,6 +15,12 @@ from playground.core.wire.requests import write_request
 _OPENAI_MODEL = re.compile(r"gpt-\d|o\d")
 
 
+def _is_client_search(tool: ToolDefinition | Opaque) -> bool:
+    return (
+        isinstance(tool, Opaque) and tool.label == "tool_search" and tool.extra.get("execution") == "client"
+    )
+
+
 @dataclass(frozen=True)
 class Snippet:
     code: str
@@ -44,8 +50,8 @@ class ProgramSpec:
 
     @property
     def tools_by_name(self) -> dict[str, Tool]:
-        """By the name that is sent, which translating may have shortened."""
-        return {sent.name: tool for sent, tool in zip(self._definitions, self.tools, strict=False)}
+        """By the name that is sent, which on Chat Completions may not be the tool's own."""
+        return {sent.full_name: tool for sent, tool in zip(self._definitions, self.tools, strict=False)}
 
     @property
     def _definitions(self) -> list[ToolDefinition]:
@@ -89,6 +95,9 @@ class ProgramSpec:
             "custom": any(tool.kind == "custom" for tool in self.tools),
             "hosted": self.origin.endpoint == "responses"
             and (self.body.get("prompt") or any(isinstance(tool, Opaque) for tool in self.request.tools)),
+            "namespaces": any(tool.namespace for tool in self._definitions),
+            "client_search": any(tool.deferred for tool in self._definitions)
+            and any(map(_is_client_search, self.request.tools)),
             "json_output": output and output.type != "text",
             "schemas": any(checked),
             "functions": any(checked[:-1]),

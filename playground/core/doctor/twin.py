@@ -1,6 +1,7 @@
 """A request or a reply in both formats, as rows of corresponding parts."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,21 @@ from playground.core.doctor.alignment import Line, Part, Segment, Subject, align
 from playground.core.doctor.convert import translate
 from playground.core.doctor.reply_bodies import reply_bodies
 from playground.core.doctor.rules.settings import COUNTERPARTS
-from playground.core.doctor.shapes import CALL_TYPES, RESULT_TYPES, inside, kind_of, name_of
-from playground.core.jsontext import Json, as_list, as_object, as_string
+from playground.core.doctor.shapes import CALL_TYPES, RESULT_TYPES, declared_tools, inside, kind_of, name_of
+from playground.core.jsontext import Json, as_list, as_object, as_string, without
 from playground.core.phrases import InputError, Phrase, _
-from playground.core.wire.conversation import Endpoint, Written, omission, other_endpoint, text_of
+from playground.core.wire.conversation import (
+    Endpoint,
+    Origin,
+    Written,
+    full_name,
+    omission,
+    other_endpoint,
+    text_of,
+)
+from playground.core.wire.namespaces import every_tool, flat_names
 from playground.core.wire.reply import Reply
+from playground.core.wire.requests import read_request
 
 __all__ = ["Line", "Row", "Twin", "twin_reply", "twin_request"]
 
@@ -49,16 +60,25 @@ def twin_request(body: Json, sent: Endpoint, translation: Written | None = None)
     sides = {sent: segments_of(_Labeller().request(body))}
     try:
         written = translation or translate(body, sent)
-        sides[other_endpoint(sent)] = segments_of(_Labeller().request(written.body))
-    except InputError as error:
-        return Twin(
-            _rows(sides, set()), [_("The request cannot be translated. %(cause)s", cause=error.message)]
+        sides[other_endpoint(sent)] = segments_of(
+            _Labeller(full_names=_full_names(body, sent)).request(written.body)
         )
-    functions = [tool for tool in map(as_object, as_list(body.get("tools"))) if kind_of(tool) == "function"]
-    strict_omitted = {
-        name_of(tool) for tool in functions if inside(tool, "function")[0].get("strict") is None
-    }
-    return Twin(_rows(sides, strict_omitted), written.remarks)
+    except InputError as error:
+        return Twin(_rows(sides, {}), [_("The request cannot be translated. %(cause)s", cause=error.message)])
+    reasons: dict[str, Phrase] = {}
+    for tool, namespace in declared_tools({"tools": body.get("tools")}, sent):
+        name = full_name(namespace, name_of(tool))
+        if tool.get("defer_loading") and sent == "responses":
+            reasons[name] = twin_words.DEFERRED
+        elif kind_of(tool) == "function" and inside(tool, "function")[0].get("strict") is None:
+            reasons[name] = twin_words.STRICT_DEFAULT
+    return Twin(_rows(sides, reasons), written.remarks)
+
+
+def _full_names(body: Json, sent: Endpoint) -> dict[str, str]:
+    if sent == "chat":
+        return {}
+    return {flat: name for name, flat in flat_names(every_tool(read_request(body, Origin(sent)))).items()}
 
 
 def twin_reply(reply: Reply, sent: Endpoint) -> Twin:
@@ -83,20 +103,22 @@ def twin_reply(reply: Reply, sent: Endpoint) -> Twin:
         )
 
     return Twin(
-        _rows({"chat": segments(chat), "responses": segments(responses)}, set()),
+        _rows({"chat": segments(chat), "responses": segments(responses)}, {}),
         list(map(omission, left_out)),
     )
 
 
-def _rows(sides: dict[Endpoint, list[Segment]], strict_omitted: set[str]) -> list[Row]:
+def _rows(sides: dict[Endpoint, list[Segment]], tool_reasons: Mapping[str, Phrase]) -> list[Row]:
     rows = []
     for subject, chat, responses in aligned(sides.get("chat", []), sides.get("responses", [])):
         differing = [line.text.strip() for line in (*chat, *responses) if line.differs]
         reason = twin_words.reason_for(subject)
-        if subject.kind in ("message", "tool", "call", "result") and not (chat and responses):
+        if subject.name in twin_words.SEARCH_PARTS and subject.kind in ("tool", "item") and not chat:
+            reason = twin_words.SEARCH
+        elif subject.kind in ("message", "tool", "call", "result") and not (chat and responses):
             reason = None
-        elif subject.kind == "tool" and subject.name in strict_omitted:
-            reason = twin_words.STRICT_DEFAULT
+        elif subject.kind == "tool" and subject.name in tool_reasons:
+            reason = tool_reasons[subject.name]
         elif subject.kind == "message" and any(
             text.startswith(('"messages"', '"input"')) for text in differing
         ):
@@ -116,7 +138,9 @@ def _rank(key: str) -> tuple[int, str]:
 class _Labeller:
     """Wraps the parts of one document, of either format, in their subjects."""
 
-    def __init__(self, answer: bool = False) -> None:
+    def __init__(self, answer: bool = False, full_names: Mapping[str, str] | None = None) -> None:
+        # By the name that Chat Completions has for each.
+        self._full_names = full_names or {}
         self._answer = answer
         self._seen: Counter[tuple[str, str, str]] = Counter()
 
@@ -136,15 +160,23 @@ class _Labeller:
         if key in ("messages", "input") and as_list(value):
             return list(map(self.entry, value))
         if key in ("tools", "functions") and as_list(value):
-            return [
-                Part(self._subject("tool", name_of(tool) or kind_of(as_object(tool))), tool) for tool in value
-            ]
+            return list(map(self._tool, value))
         if key in ("text", "reasoning") and as_object(value):
             inner_keys = sorted(
                 value, key=lambda inner: _rank(_CHAT_NAMES.get(f"{key}.{inner}", f"{key}.{inner}"))
             )
             return {inner: self._field(f"{key}.{inner}", value[inner]) for inner in inner_keys}
         return Part(Subject("setting", _CHAT_NAMES.get(key, key)), value)
+
+    def _tool(self, tool: Any, namespace: str = "") -> Any:
+        """A namespace has a row for its heading and one for each tool, beside that tool's flat twin."""
+        kind, name = kind_of(as_object(tool)), name_of(tool)
+        if kind == "namespace" and not namespace and (members := as_list(tool.get("tools"))):
+            heading = self._subject("namespace", name)
+            fields = {key: Part(heading, inner) for key, inner in without(tool, "tools").items()}
+            return fields | {"tools": [self._tool(member, name) for member in members]}
+        name = self._full_names.get(name, name) if kind in as_object(tool) else full_name(namespace, name)
+        return Part(self._subject("tool", name or kind), tool)
 
     def entry(self, value: Any) -> Any:
         entry = as_object(value)

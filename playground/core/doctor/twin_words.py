@@ -8,6 +8,11 @@ STRICT_DEFAULT = _(
     "Nested on Chat Completions, flat on Responses. "
     "Omitted, strict is off on Chat Completions and on for Responses."
 )
+DEFERRED = _(
+    "Responses loads a deferred tool when the model searches for it. Chat Completions always sends it."
+)
+SEARCH = _("Only Responses has tool search. On Chat Completions, every tool is loaded from the start.")
+SEARCH_PARTS = ("tool_search", "tool_search_call", "tool_search_output")
 ONE_SIDE = _("Only one of the two formats has this.")
 _STATE = _("Responses can continue from stored state; Chat Completions needs the whole history each time.")
 
@@ -25,6 +30,9 @@ _REASONS = {
         "call_id on Responses."
     ),
     "tool": _("A tool's fields are nested under its type on Chat Completions, and flat on Responses."),
+    "namespace": _(
+        "Only Responses has namespaces. Chat Completions has one list, in which names must differ."
+    ),
     "reasoning": _("Responses carries reasoning from round to round; Chat Completions does not."),
     "tool_choice": _("A chosen tool or subset is nested on Chat Completions, and flat on Responses."),
     "response_format": _(
@@ -93,6 +101,8 @@ def topic_of(subject: Subject) -> Phrase:
             return _("Result %(id)s", id=subject.name)
         case "tool":
             return _("Tool %(name)s", name=subject.name)
+        case "namespace":
+            return _("Namespace %(name)s", name=subject.name)
         case "item":
             return _("Item: %(type)s", type=subject.name)
     return _TOPICS.get(_key(subject)) or _("Setting: %(name)s", name=subject.name)

@@ -85,22 +85,22 @@ def too_many(count: int) -> Phrase | None:
 def advise_tools(tools: Sequence[ToolDefinition | Opaque]) -> list[Finding]:
     """Of two tools that look alike, the later one gets the remark."""
     findings = []
-    if message := too_many(len(tools)):
+    if message := too_many(sum(isinstance(tool, Opaque) or not tool.deferred for tool in tools)):
         findings.append(Finding("warning", pointer(ADVISED_TOOLS - 1), message, "many-tools"))
     seen: dict[tuple[str, ...], str] = {}
     for index, tool in enumerate(tools):
         if isinstance(tool, Opaque):
             continue
         marks = _marks(tool)
-        twin = next((seen[mark] for mark in marks if seen.get(mark, tool.name) != tool.name), None)
+        twin = next((seen[mark] for mark in marks if seen.get(mark, tool.full_name) != tool.full_name), None)
         if twin is not None:
             message = _(
                 "%(name)s is hard to tell from %(twin)s. Merge them, or say when to use which.",
-                name=tool.name,
+                name=tool.full_name,
                 twin=twin,
             )
             findings.append(Finding("warning", pointer(index), message, "similar-tools"))
-        seen |= {mark: tool.name for mark in marks if mark not in seen}
+        seen |= {mark: tool.full_name for mark in marks if mark not in seen}
     return findings
 
 
@@ -112,7 +112,8 @@ def _words(text: str) -> list[str]:
 def _marks(tool: ToolDefinition) -> list[tuple[str, ...]]:
     """Two tools that share one of these say the same, but for spelling and synonyms."""
     fields = sorted(as_object(as_object(tool.parameters).get("properties")))
-    marks = [("name", *_words(tool.name)), ("name and fields", *sorted(_words(tool.name)), "", *fields)]
+    named = _words(tool.full_name)
+    marks = [("name", *named), ("name and fields", *sorted(named), "", *fields)]
     if "to" in marks[0]:
         # celsius_to_fahrenheit is not fahrenheit_to_celsius.
         marks.pop()

@@ -12,7 +12,8 @@ from playground.core.loop.plan import Plan
 from playground.core.loop.sources.base import Suggestion
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.trials.cases import Case
-from playground.core.wire.conversation import ToolChoice, ToolDefinition
+from playground.core.wire.conversation import ToolChoice
+from playground.core.wire.namespaces import every_tool
 
 
 class NoAnswer(InputError):
@@ -31,11 +32,7 @@ class _Reach:
         self.without_result = self.stopping or [
             name for name in self.allowed if isinstance(plan.handlers[name].source, Suggestion)
         ]
-        self.schemas = {
-            tool.name: tool.parameters or {}
-            for tool in plan.request.tools
-            if isinstance(tool, ToolDefinition)
-        }
+        self.schemas = {name: tool.parameters or {} for name, tool in every_tool(plan.request).items()}
 
     def _rounds_of_calls(self, case: Case) -> int:
         count = len(case.calls or ())
@@ -47,6 +44,12 @@ class _Reach:
 
     def against_calls(self, case: Case) -> Phrase | None:
         for name in case.unknown_tools(self.plan.handlers):
+            if meant := [known for known in self.plan.handlers if known.endswith(f".{name}")]:
+                return _(
+                    "expects %(name)s. Write it with its namespace: %(names)s.",
+                    name=name,
+                    names=", ".join(meant),
+                )
             return _("expects %(name)s, but no tool of that name is on.", name=name)
         for call in case.calls or ():
             schema = self.schemas[call.name]

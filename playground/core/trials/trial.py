@@ -160,7 +160,7 @@ class Runner:
 def _outcome(slot: Slot, case: Case, recording: Recording) -> GradedRun:
     rounds = recording.turn.rounds
     replies = [round_.reply for round_ in rounds if round_.reply]
-    calls = [f"{call.name}({call.arguments})" for reply in replies for call in reply.calls]
+    calls = [f"{call.full_name}({call.arguments})" for reply in replies for call in reply.calls]
     usages = [reply.usage.input + reply.usage.output for reply in replies if reply.usage]
     costs = [round_.cost for round_ in rounds if round_.cost is not None]
     return GradedRun(
@@ -247,7 +247,7 @@ def estimate(runner: Runner) -> Estimate:
         fixed = _setup_tokens(plan.request)
         answered = {name for name, handler in plan.handlers.items() if handler.source}
         results = dict.fromkeys(answered, _TOKENS_UNKNOWN) | {
-            tool.name.strip(): _tokens_in(tool.source.result)
+            tool.full_name: _tokens_in(tool.source.result)
             for tool in target.setup.tools
             if tool.enabled and isinstance(tool.source, MockSetup) and tool.mock
         }

@@ -71,9 +71,9 @@ def _number(key: str, text: str) -> str:
 def wordings(setup: Setup) -> Iterator[tuple[str, str]]:
     """Each description that a variant can change: its key, and its text now."""
     for tool in setup.callable_tools:
-        yield f"{WORDING}{tool.name.strip()}", tool.description
+        yield f"{WORDING}{tool.full_name}", tool.description
         for name, schema in _properties(tool).items():
-            yield f"{WORDING}{tool.name.strip()}.{name}", as_string(schema.get("description"))
+            yield f"{WORDING}{tool.full_name}.{name}", as_string(schema.get("description"))
 
 
 def varied(setup: Setup, variant: Variant) -> Setup:
@@ -87,7 +87,7 @@ def varied(setup: Setup, variant: Variant) -> Setup:
     if (choice := changes.get("tool_choice")) in CHOICES:
         same["choice"] = choice
     elif choice is not None:
-        keys = [tool.key for tool in setup.tools if tool.enabled and tool.name.strip() == choice]
+        keys = [tool.key for tool in setup.tools if tool.enabled and tool.full_name == choice]
         if not keys:
             raise InputError(
                 _(
@@ -113,7 +113,7 @@ def _properties(tool: Tool) -> dict[str, Any]:
 
 
 def _varied_tool(tool: Tool, changes: Mapping[str, Any]) -> Tool:
-    key = f"{WORDING}{tool.name.strip()}"
+    key = f"{WORDING}{tool.full_name}"
     tool = replace(
         tool, strict=changes.get("strict", tool.strict), description=changes.get(key, tool.description)
     )

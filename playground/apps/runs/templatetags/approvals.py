@@ -13,5 +13,5 @@ register = template.Library()
 
 @register.inclusion_tag("runs/destination.html")
 def destination(run: Run, call: Call, slot: int) -> dict[str, Any]:
-    tool = tool_named(run.setup, call.name)
+    tool = tool_named(run.setup, call.full_name)
     return {"call": call, "slot": slot, "source": tool and tool.source, "version": source_version(tool)}

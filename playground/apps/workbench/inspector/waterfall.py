@@ -23,7 +23,7 @@ def waterfall(rounds: list[Round]) -> list[Lane]:
         lanes.append(Lane(str(_("Round %(number)s", number=round_.number)), bars, total))
         now += total
         ran = [
-            (record.call.name, record.started_ms or 0, record.ms)
+            (record.call.full_name, record.started_ms or 0, record.ms)
             for record in round_.calls
             if record.ms is not None
         ]

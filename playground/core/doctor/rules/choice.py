@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground.core.doctor.edits import Path, removing, setting
+from playground.core.doctor.rules.deferred import check_chosen, chosen_name
 from playground.core.doctor.rules.faults import (
     Findings,
     answered_with,
@@ -33,7 +34,7 @@ from playground.core.doctor.vocabulary import HOSTED_TOOLS
 from playground.core.findings import ApiRefusal
 from playground.core.jsontext import Json, as_list, as_object
 from playground.core.phrases import _
-from playground.core.wire.conversation import Endpoint
+from playground.core.wire.conversation import Endpoint, full_name
 
 _MODES = ("auto", "required", "none")
 _PATH = ("tool_choice",)
@@ -46,9 +47,13 @@ def check_choice(body: Json, endpoint: Endpoint) -> Findings:
         return
     if body.get("tools") and not isinstance(body["tools"], list):
         return
-    tools = [tool for tool, _space in declared_tools(body, endpoint)]
     # A hosted tool has no name, and is chosen by its type.
-    kinds = {name_of(tool) or kind_of(tool): kind_of(tool) for tool in tools}
+    kinds = {
+        full_name(space, name_of(tool)) or kind_of(tool): kind_of(tool)
+        for tool, space in declared_tools(body, endpoint)
+    }
+    if endpoint == "responses":
+        yield from check_chosen(body)
     if isinstance(choice, str):
         yield from _check_mode(choice, kinds, endpoint, stored=bool(body.get("prompt")))
     elif isinstance(choice, dict) and "allowed_tools" in (choice.get("type"), *choice):
@@ -110,11 +115,11 @@ def _check_reference(choice: Any, path: Path, kinds: dict[str, str], endpoint: E
     if not isinstance(choice, dict):
         yield wrong_type(path, choice, (dict,))
         return
-    kind, name = kind_of(choice), name_of(choice)
+    kind, name = kind_of(choice), chosen_name(choice)
     if kind not in KINDS:
         if "type" not in choice:
             yield missing(path, "type")
-        elif endpoint == "chat" or kind not in HOSTED_TOOLS:
+        elif endpoint == "chat" or kind not in (*HOSTED_TOOLS, "namespace"):
             found = check_among((*path, "type"), choice["type"], (*KINDS, "allowed_tools"))
             # Chat Completions looks for the function before it looks at the type.
             bare = endpoint == "chat" and path == _PATH and "function" not in choice
@@ -130,7 +135,15 @@ def _check_reference(choice: Any, path: Path, kinds: dict[str, str], endpoint: E
     if not isinstance(fields.get("name"), str):
         return
     refusal = _undeclared(kind, name, path, kinds, endpoint)
-    if name not in kinds:
+    if name not in kinds and (within := [known for known in kinds if known.endswith(f".{name}")]):
+        message = _(
+            "tool_choice names %(name)s without its namespace. Write %(names)s.",
+            name=quoted(name),
+            names=" / ".join(within[:5]),
+        )
+        repair = None if within[1:] else setting((*at, "name"), within[0])
+        yield error("unknown-choice", (*at, "name"), message, refusal, repair)
+    elif name not in kinds:
         meant = closest(name, list(kinds))
         message = _("tool_choice names %(name)s, but no tool has that name.", name=quoted(name))
         repair = setting((*at, "name"), meant) if meant else None

@@ -98,6 +98,10 @@ def _check_namespaces(body: Json, items: list[Json]) -> Findings:
     homes: dict[str, set[str]] = {}
     for tool, namespace in declared_tools(body, "responses"):
         homes.setdefault(name_of(tool), set()).add(namespace)
+    # A deferred tool that a search has loaded is in a namespace of its own name.
+    for tool, namespace in declared_tools({"input": items}, "responses"):
+        if tool.get("defer_loading") and not namespace:
+            homes[name_of(tool)] = homes.get(name_of(tool), set()) - {""} | {name_of(tool)}
     for index, item in enumerate(items):
         spaces = homes.get(name := name_of(item), {""})
         if item.get("type") in CALL_TYPES and not item.get("namespace") and "" not in spaces:

@@ -113,14 +113,18 @@ def _tidied(pasted: Pasted) -> Pasted:
     notes: list[Phrase] = list({repr(note): note for note in pasted.notes}.values())
     tools: dict[str, ImportedTool] = {}
     for tool in pasted.tools:
-        name = tool.definition.name
+        name = tool.definition.full_name
         if tools.get(name) == tool:
             continue
         if name in tools:
-            new = unused_name(name, tools)
+            near = (each.definition for each in tools.values())
+            new = unused_name(
+                tool.definition.name,
+                {each.name for each in near if each.namespace == tool.definition.namespace},
+            )
             notes.append(_("Two tools were named %(name)s, so one is now %(new)s.", name=name, new=new))
-            name, tool = new, replace(tool, definition=replace(tool.definition, name=new))
-        tools[name] = tool
+            tool = replace(tool, definition=replace(tool.definition, name=new))
+        tools[tool.definition.full_name] = tool
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [_("There are %(count)s more notes like these.", count=len(notes) - MOST_NOTES)]
     return replace(pasted, tools=list(tools.values()), notes=notes)

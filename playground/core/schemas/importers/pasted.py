@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from playground.core.jsontext import Json
 from playground.core.phrases import Phrase
 from playground.core.wire.conversation import ToolDefinition
 
@@ -24,3 +25,5 @@ class Pasted:
     notes: list[Phrase] = field(default_factory=list)
     # True if the tool was inferred from an example value.
     inferred: bool = False
+    # The tool search that loads the deferred ones, and how many tools came before it.
+    search: tuple[Json, int] | None = None

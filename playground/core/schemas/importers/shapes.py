@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from playground.core.jsontext import Json, as_list, as_object, as_string, pointer, without
@@ -40,10 +41,16 @@ def read_data(values: list[Any]) -> Pasted:
         raise InputError(depth_finding().message)
     if holds_tools(value):
         notes: list[Phrase] = []
-        tools = [ImportedTool(definition) for definition in _definitions(value, "", notes)]
+        tools: list[ImportedTool] = []
+        search = None
+        for found in _definitions(value, "", notes):
+            if isinstance(found, ToolDefinition):
+                tools.append(ImportedTool(found))
+            else:
+                search = found, len(tools)
         if not tools:
             raise InputError(_("There is no function or custom tool in this list."))
-        return Pasted(_kind(value, len(tools)), tools, notes)
+        return Pasted(_kind(value, len(tools)), tools, notes, search=search)
     if _is_request(value):
         raise InputError(_("This is a request, but it has no tools."))
     schemas = value if isinstance(value, list) else [value]
@@ -118,7 +125,8 @@ def _kind(value: Any, count: int) -> Phrase:
     return _("A tool definition") if count == 1 else _("A list of tools")
 
 
-def _definitions(value: Any, at: str, notes: list[Phrase]) -> Iterator[ToolDefinition]:
+def _definitions(value: Any, at: str, notes: list[Phrase]) -> Iterator[ToolDefinition | Json]:
+    """A tool search comes as its JSON."""
     if isinstance(value, list):
         for index, entry in enumerate(value):
             yield from _definitions(entry, at + pointer(index), notes)
@@ -127,12 +135,14 @@ def _definitions(value: Any, at: str, notes: list[Phrase]) -> Iterator[ToolDefin
     inner = [key for key in _TOOL_LISTS if as_list(entry.get(key)) or holds_tools(entry.get(key), True)]
     inner += [key for key in _ENVELOPES if holds_tools(entry.get(key))]
     if inner:
-        if entry.get("type") == "namespace":
-            notes.append(
-                _("The tools were taken out of the namespace %(name)s.", name=as_string(entry.get("name")))
-            )
         for key in inner:
-            yield from _definitions(entry[key], at + pointer(key), notes)
+            for found in _definitions(entry[key], at + pointer(key), notes):
+                if entry.get("type") == "namespace" and isinstance(found, ToolDefinition):
+                    name, description = as_string(entry.get("name")), as_string(entry.get("description"))
+                    found = replace(found, namespace=name, namespace_description=description)
+                yield found
+    elif entry.get("type") == "tool_search":
+        yield entry
     elif entry.get("type") in (None, "function", "custom") or _is_tool(entry):
         yield _definition(entry, at, notes)
     else:
@@ -155,6 +165,7 @@ def _definition(entry: Json, at: str, notes: list[Phrase]) -> ToolDefinition:
     definition = read_definition(kind, fields)
     if grammar := as_object(as_object(definition.get("format")).get("grammar")):
         definition["format"] = {"type": "grammar", **grammar}
+    definition["deferred"] = fields.rest.pop("defer_loading", None) is True
     if left := [key for key, value in fields.rest.items() if value is not None]:
         notes.append(_("Left out of %(name)s: %(keys)s.", name=definition["name"], keys=", ".join(left)))
     return ToolDefinition(**definition)

@@ -91,6 +91,8 @@ def write_output(output: OutputFormat) -> Json:
 
 
 def write_call(call: Call, transfer: Transfer) -> Json:
+    if call.full_name != call.name:
+        transfer.leave_keys({"namespace": call.namespace}, call.call_id)
     inner = {"name": call.name, "input" if call.kind == "custom" else "arguments": call.arguments}
     return merged(
         {"id": call.call_id, "type": call.kind, call.kind: inner}, transfer.extra_of(call, call.call_id)

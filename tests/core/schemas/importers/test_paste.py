@@ -26,11 +26,7 @@ def definitions(text):
         {"model": "m", "messages": [], "functions": [LEGACY]},
         {"type": "custom", **NAMED, "input_schema": SCHEMA},
         {"jsonrpc": "2.0", "result": {"tools": [{**NAMED, "inputSchema": SCHEMA}]}},
-        {
-            "model": "m",
-            "input": "",
-            "tools": [{"type": "namespace", "name": "n", "tools": [CHAT]}, {"type": "mcp"}],
-        },
+        {"model": "m", "input": "", "tools": [CHAT, {"type": "mcp"}]},
         f"tools = [{CHAT!r}]",
         f"import openai\nS = {SCHEMA!r}\nopenai.chat(tools=[dict(**{NAMED!r}, parameters=S)])",
         f"const reply = await ai.create({{\n  model,\n  tools: [{json.dumps(CHAT)}],\n}});",
