@@ -43,6 +43,12 @@ def reload_page() -> HttpResponse:
 
 
 def download(text: str | bytes, title: str, suffix: str, content_type: str) -> HttpResponse:
+    return HttpResponse(text, headers=download_headers(title, suffix, content_type))
+
+
+def download_headers(title: str, suffix: str, content_type: str) -> dict[str, str]:
     name = f"{slugify(title, allow_unicode=True)[:60] or 'session'}{suffix}"
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return HttpResponse(text, content_type=f"{content_type}; charset=utf-8", headers=headers)
+    return {
+        "Content-Type": f"{content_type}; charset=utf-8",
+        "Content-Disposition": content_disposition_header(True, name) or "",
+    }

@@ -11,6 +11,7 @@ from django.http.request import split_domain_port, validate_host
 from django.urls import re_path
 from servestatic import ServeStaticASGI
 
+from playground.apps.heavy import workers
 from playground.apps.runs.hub import hub
 from playground.apps.sharing.urls import socket_patterns as shared_sockets
 from playground.apps.workbench.urls import socket_patterns as own_sockets
@@ -69,9 +70,11 @@ async def sockets(scope: Message, receive: Receive, send: Send) -> None:
 
 async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
     await receive()
+    workers.allow()
     await hub.open()
     await send({"type": "lifespan.startup.complete"})
     await receive()
+    workers.close()
     await hub.close()
     await send({"type": "lifespan.shutdown.complete"})
 

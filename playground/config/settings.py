@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "playground.apps.accounts",
     "playground.apps.once",
+    "playground.apps.heavy",
     "playground.apps.providers",
     "playground.apps.runs",
     "playground.apps.workbench.inspector",

@@ -7,6 +7,7 @@ from django.urls import include, path
 from django.utils.translation import gettext
 from django.views.defaults import server_error
 
+from playground.apps.heavy.progress import progress
 from playground.config.language import choose_language
 
 
@@ -24,6 +25,7 @@ def handler500(request: HttpRequest) -> HttpResponse:
 
 urlpatterns = [
     path("healthz", health, name="health"),
+    path("progress/", progress, name="progress"),
     path("language/<slug:code>/", choose_language, name="language"),
     path("", include("playground.apps.accounts.urls")),
     path("", include("playground.apps.providers.urls")),

@@ -30,7 +30,7 @@ def under(prefix, names):
 
 # In the order in which they are tried: what destroys something comes after what needs it.
 TABLE = [
-    (ANYONE, ["healthz", "language/<slug:code>/", "sign-in/"]),
+    (ANYONE, ["healthz", "progress/", "language/<slug:code>/", "sign-in/"]),
     (LINK, ["s/<slug:token>/", "t/<slug:token>/", "ws:s/<slug:token>/live/", "join/<slug:token>/"]),
     (NOBODY, ["simulator/v1/<path:path>", "enter/<str:token>/"]),
     (

@@ -129,7 +129,8 @@ def test_everything_moves_from_sqlite_to_postgresql(start_server, postgres, stan
     server = start_server()
     owner = Person(server)
     session, provider = owner.new_session(), owner.add_provider(stand_in.url, key="sk-moved-along-1")
-    owner.run(session, "東京の天気は？", both=1)
+    # Long enough to be searched as a piece.
+    owner.run(session, "東京の天気は？" + " Thanks." * 200, both=1)
     link, _id = owner.share(session)
     before = owner.export(session)
     server.stop()

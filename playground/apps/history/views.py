@@ -1,28 +1,21 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.accounts.signals import access_changed
 from playground.apps.history.search import FILTERS, PAGE_SIZE, find_runs, sessions_of, with_last_runs
 from playground.apps.providers.models import ToolSecret
-from playground.apps.providers.tool_secrets import copy_secret
 from playground.apps.runs import actions
 from playground.apps.runs.models import PARTIAL, Run, Session, Status
-from playground.apps.runs.session_files import from_elsewhere, from_file, to_file, to_public_file
 from playground.apps.runs.storage import disk
 from playground.apps.runs.storage.erasing import erase
 from playground.apps.runs.storage.limit import storage_use
 from playground.apps.runs.storage.runs import distinct_setups
-from playground.apps.web import download, go_to, reload_page, whole_number
+from playground.apps.web import go_to, reload_page, whole_number
 from playground.apps.workbench.editing import session_of
-from playground.core import jsontext
 from playground.core.loop.setup import Setup
-from playground.core.phrases import InputError, _
-from playground.core.session_file.reading import read_file
-from playground.core.session_file.writing import write_file
 from playground.core.starters import STARTERS
 from playground.core.wire.conversation import ENDPOINT_NAMES
 
@@ -69,19 +62,6 @@ def pin(request: SignedIn, session_id: int) -> HttpResponse:
 
 
 @require_POST
-def duplicate(request: SignedIn, session_id: int) -> HttpResponse:
-    session = session_of(request, session_id)
-    file = to_file(session)
-    file.title = (gettext("Copy of %(title)s") % {"title": session})[:200]
-    copies: dict[str, str] = {}
-    for source in (source for setup in file.setups for tool in setup.tools for source in tool.remote_sources):
-        if source.secret not in copies:
-            copies[source.secret] = copy_secret(request.user, source)
-        source.secret = copies[source.secret]
-    return go_to(from_file(request.user, file).get_absolute_url())
-
-
-@require_POST
 def delete(request: SignedIn, session_id: int) -> HttpResponse:
     session = session_of(request, session_id)
     session.deleted_at = timezone.now()
@@ -116,29 +96,10 @@ def destroy(request: SignedIn, session_id: int) -> HttpResponse:
     """With the snapshots that were made of it, and its tools' secret headers."""
     session = _deleted(request, session_id)
     named = _secrets_named([session.setup, *distinct_setups(session.runs.all())])
-    erase(Session.everything.filter(pk=session.pk))
+    erase(Session.everything.filter(pk=session.pk), request)
     if named:
         # A trial's runs name the same secrets as the session that it was made from.
         of_trials = Run.objects.filter(session__owner=request.user, session__kind="trial")
         unused = named - _secrets_named(distinct_setups(of_trials))
         ToolSecret.objects.filter(owner=request.user, pk__in=unused).delete()
     return reload_page()
-
-
-@require_GET
-def export(request: SignedIn, session_id: int) -> HttpResponse:
-    session = session_of(request, session_id)
-    file, hidden = to_public_file(session)
-    if hidden and "review" in request.GET:
-        return render(
-            request, "history/export.html", {"session": session, "title": file.title, "hidden": hidden}
-        )
-    return download(write_file(file), file.title, ".session.json", "application/json")
-
-
-@require_POST
-def import_file(request: SignedIn) -> HttpResponse:
-    if not (upload := request.FILES.get("file")):
-        raise InputError(_("Choose a session file."))
-    session = from_elsewhere(request.user, read_file(jsontext.decode(upload.read())))
-    return go_to(session.get_absolute_url())

@@ -186,7 +186,6 @@ class SearchText(models.Model):
     piece = models.ForeignKey(
         StoredPiece,
         models.DO_NOTHING,
-        to_field="key",
         null=True,
         related_name="+",
         db_index=False,

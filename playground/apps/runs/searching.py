@@ -54,7 +54,8 @@ def index(rows: Sequence[SearchRow]) -> None:
         with short_write(), connection.cursor() as cursor:
             cursor.executemany(
                 "INSERT INTO runs_searchtext (run_id, part, tools, piece_id, text)"
-                " VALUES (%s, %s, %s, %s, %s) ON CONFLICT (run_id, part) DO UPDATE"
+                " VALUES (%s, %s, %s, (SELECT id FROM runs_storedpiece WHERE key = %s), %s)"
+                " ON CONFLICT (run_id, part) DO UPDATE"
                 " SET tools = excluded.tools, piece_id = excluded.piece_id, text = excluded.text",
                 values,
             )

@@ -9,10 +9,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from playground.apps.accounts.models import User
+from playground.apps.heavy.files import Download
 from playground.apps.providers.choices import default_choice
 from playground.apps.providers.known_secrets import redactor_of
 from playground.apps.runs.models import PARTIAL, Session, Status, StoredRound
 from playground.apps.runs.recovery import cut_short
+from playground.apps.runs.storage.batches import among
 from playground.apps.runs.storage.erasing import erase
 from playground.apps.runs.storage.limit import check_storage
 from playground.apps.runs.storage.pieces import keep
@@ -22,20 +24,31 @@ from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import records
 from playground.core.phrases import InputError, _
 from playground.core.pieces.piece import in_pieces
+from playground.core.progress import report_progress
 from playground.core.secrets.redactor import Hidden
 from playground.core.session_file.format import FiledRound, FiledRun, SessionFile
 from playground.core.session_file.redaction import for_others, received
+from playground.core.session_file.writing import file_chunks
 from playground.core.text import storable
+
+_DELETED = _("The session was deleted while it was being copied.")
 
 
 def to_file(session: Session, run_ids: list[int] | None = None) -> SessionFile:
     """With secrets' names and providers' ids in it: for its owner's use inside this installation."""
-    runs = (
-        session.runs.order_by("pk") if run_ids is None else session.runs.filter(pk__in=run_ids).order_by("pk")
-    )
-    # Statuses are read first, so a run that reads as ended has all its rounds.
-    found = with_setups(with_openings(runs))
-    rounds = filed_rounds(StoredRound.objects.filter(run__in=runs.values("pk")))
+    runs = session.runs.order_by("pk")
+    if run_ids is not None:
+        runs = runs.filter(pk__in=among(run_ids))
+    report_progress(_("Reading the session"), 0, 0)
+    try:
+        # Statuses are read first, so a run that reads as ended has all its rounds.
+        found = with_setups(with_openings(runs))
+        rounds = filed_rounds(StoredRound.objects.filter(run__in=runs.values("pk")))
+        setup = session.setup
+    finally:
+        # Erasing begins by saying so, and only then takes rows and pieces away.
+        if not Session.everything.filter(pk=session.pk).exclude(kind=PARTIAL).exists():
+            raise InputError(_DELETED)
     numbers = {run.pk: number for number, run in enumerate(found, 1)}
     filed = [
         FiledRun(
@@ -52,7 +65,7 @@ def to_file(session: Session, run_ids: list[int] | None = None) -> SessionFile:
         )
         for run in found
     ]
-    return SessionFile(title=session.title, setup=session.setup, message=session.message, runs=filed)
+    return SessionFile(title=session.title, setup=setup, message=session.message, runs=filed)
 
 
 def filed_rounds(stored: QuerySet[StoredRound]) -> dict[int, list[FiledRound]]:
@@ -71,6 +84,10 @@ def to_public_file(session: Session, file: SessionFile | None = None) -> tuple[S
     return for_others(file or to_file(session), redact), redact.hidden
 
 
+def download_of(file: SessionFile) -> Download:
+    return Download(file_chunks(file), file.title, ".session.json", "application/json")
+
+
 def from_file(user: User, file: SessionFile, kind: str = "", source: Session | None = None) -> Session:
     """All or nothing, in many short writes: nobody sees the session until it is whole."""
     check_storage(user)
@@ -83,7 +100,7 @@ def from_file(user: User, file: SessionFile, kind: str = "", source: Session | N
         store_runs(_new_runs(session, file), lambda: _go_on(user, row))
         check_storage(user, afresh=True)
         if not row.filter(deleted_at=None).update(kind=kind, setup_key=setup.key):
-            raise InputError(_("The session was deleted while it was being copied."))
+            raise InputError(_DELETED)
     except BaseException:
         # Where the database itself has failed, it is erased later, as a leftover.
         with suppress(DatabaseError):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -13,17 +13,23 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from playground.apps.runs.models import Run, Session, StoredRound
+from playground.apps.runs.storage.batches import among
 from playground.apps.runs.storage.rounds import records_in
 from playground.apps.runs.storage.runs import with_openings
 from playground.core.loop.setup import Setup, Tool
 from playground.core.loop.transcript import Turn
 from playground.core.wire.reply import Part
 
+_MOST_SIBLINGS = 100
+_STEPS = (*range(10), *(first * 10**power for power in range(1, 7) for first in (1, 3)))
+
 
 @dataclass(frozen=True)
 class Sibling:
     summary: str = ""
     branched_from: int | None = None
+    # Its place among them, from 1.
+    number: int = 1
 
 
 @dataclass(eq=False)
@@ -52,12 +58,27 @@ def title_from(message: str) -> str:
     return Truncator(" ".join(message[:200].split())).chars(60)
 
 
-def siblings_among(runs: QuerySet[Run]) -> dict[int, Sibling]:
+def siblings_among(runs: QuerySet[Run], shown: Container[int] = ()) -> dict[int, Sibling]:
     """The second run of a pair is reached through the first, until a conversation goes on from it."""
     is_continued = Exists(Run.objects.filter(parent=OuterRef("pk")))
     listed = runs.filter(Q(beside=None) | is_continued).order_by("pk")
-    rows = listed.values_list("pk", "summary", "branched_from")
-    return {pk: Sibling(summary, origin) for pk, summary, origin in rows}
+    forks = defaultdict(list)
+    for pk, parent_id, summary, origin in listed.values_list("pk", "parent", "summary", "branched_from"):
+        forks[parent_id].append((pk, summary, origin))
+    return {
+        fork[place][0]: Sibling(*fork[place][1:], number=place + 1)
+        for fork in forks.values()
+        for place in _within_reach([row[0] for row in fork], shown)
+    }
+
+
+def _within_reach(fork: list[int], shown: Container[int]) -> Iterable[int]:
+    """Of very many, the places near the run that is shown, and then ever further from it."""
+    if len(fork) <= _MOST_SIBLINGS:
+        return range(len(fork))
+    last = len(fork) - 1
+    here = next((place for place, pk in enumerate(fork) if pk in shown), last)
+    return sorted({min(max(here + step, 0), last) for far in _STEPS for step in (-far, far)})
 
 
 @contextmanager
@@ -107,12 +128,14 @@ class Tree:
             return []
         wanted = [*run_ids, *(self.companions[run_id] for run_id in run_ids if run_id in self.companions)]
         rounds = defaultdict(list)
-        for (run_id, _position), round_ in records_in(StoredRound.objects.filter(run__in=wanted)).items():
+        for (run_id, _position), round_ in records_in(
+            StoredRound.objects.filter(run__in=among(wanted))
+        ).items():
             rounds[run_id].append(round_)
         siblings = self._siblings_of(wanted)
         states = {
             run.pk: RunState(run, Turn(run.opening, rounds[run.pk]), siblings[run.pk])
-            for run in with_openings(Run.objects.filter(pk__in=wanted))
+            for run in with_openings(Run.objects.filter(pk__in=among(wanted)))
         }
         for run_id, state in states.items():
             # These may be drawn on the event loop, where nothing can be fetched.
@@ -125,7 +148,7 @@ class Tree:
         forks = {run_id: self.children[self.parents.get(run_id)] for run_id in run_ids}
         # Most runs have no sibling, and then nothing is asked of the database.
         forked = {pk for fork in forks.values() if len(fork) > 1 for pk in fork}
-        listed = siblings_among(Run.objects.filter(pk__in=forked)) if forked else {}
+        listed = siblings_among(Run.objects.filter(pk__in=among(forked)), set(run_ids)) if forked else {}
         return {
             run_id: {pk: listed.get(pk, Sibling()) for pk in fork if pk in listed or pk == run_id}
             for run_id, fork in forks.items()

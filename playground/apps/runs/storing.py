@@ -77,8 +77,13 @@ class _Store:
                 opening and opening.key,
             )
         keep(texts)
-        with short_write():
-            Run.objects.bulk_create(self.rows[new] for new in batch)
+        rows = [self.rows[new] for new in batch]
+        insert = _insert_of(rows)
+        with short_write(), connection.cursor() as cursor:
+            cursor.execute(*insert)
+            # Ids rise in the order of the rows, whatever order they are returned in.
+            for row, (run_id,) in zip(rows, sorted(cursor.fetchall()), strict=True):
+                row.pk, row._state.adding, row._state.db = run_id, False, connection.alias
             self._link(batch)
         index([opening_row(self.rows[new]) for new in batch])
 
@@ -111,6 +116,19 @@ class _Store:
                     rows,
                 )
             index([round_row(run, position, filed.record) for run, position, filed in rounds])
+
+
+def _insert_of(runs: list[Run]) -> tuple[str, list[Any]]:
+    """Django's bulk_create takes several times as long as the database, and holds it meanwhile."""
+    fields = [field for field in Run._meta.concrete_fields if not field.primary_key]
+    values = [vars(run)[field.attname] for run in runs for field in fields]
+    adapt = connection.ops.adapt_datetimefield_value
+    columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
+    slots = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(runs))
+    return (
+        f"INSERT INTO runs_run ({columns}) VALUES {slots} RETURNING id",
+        [adapt(value) if isinstance(value, datetime) else value for value in values],
+    )
 
 
 def _row(new: NewRun) -> Run:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils import timezone
@@ -12,16 +12,19 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.apps.accounts.links import public_address
 from playground.apps.accounts.models import SignedIn
 from playground.apps.accounts.signals import access_changed
-from playground.apps.runs.models import Session
+from playground.apps.heavy.files import Download
+from playground.apps.heavy.jobs import heavy
+from playground.apps.runs.models import Session, StoredRound
 from playground.apps.runs.session_files import from_file, to_file, to_public_file
 from playground.apps.runs.state import Tree, title_from
 from playground.apps.runs.storage.erasing import erase
 from playground.apps.runs.storage.runs import with_openings
+from playground.apps.runs.storage.sizes import is_small
 from playground.apps.sharing.forms import LinkForm
 from playground.apps.sharing.models import HiddenList, Link, Share
 from playground.apps.sharing.offline import offline_page
 from playground.apps.sharing.viewing import Viewing
-from playground.apps.web import cleaned, download, go_to, whole_number
+from playground.apps.web import cleaned, go_to, whole_number
 from playground.apps.workbench.bench import run_id_in
 from playground.apps.workbench.editing import session_of
 from playground.apps.workbench.views import save_form
@@ -30,25 +33,32 @@ from playground.core.wire.conversation import Message
 
 # A shorter message may be part of a title by chance.
 _SHORTEST_QUOTE = 8
+_FEW_ROUNDS = 20
 
 
 @require_POST
 def prepare(request: SignedIn, session_id: int) -> HttpResponse:
     """Freezes the conversation on the screen now, so that the preview is the very thing that is shared."""
     session = save_form(request, session_id)
+    after = request.POST.get("after")
+    snapshot_id = heavy(request, _freeze, session, after, is_small=is_small(session.pk))
+    return go_to(reverse("share-preview", args=[session.pk, snapshot_id]))
+
+
+def _freeze(session: Session, after: str | None) -> int:
     tree = Tree(session)
-    path = tree.leading_to(run_id_in(tree, request.POST.get("after")))
+    path = tree.leading_to(run_id_in(tree, after))
     run_ids = [*path, *(tree.companions[run_id] for run_id in path if run_id in tree.companions)]
     file = to_file(session, run_ids)
-    file.title, file.message = _title_for(session, run_ids), "" if run_ids else file.message
+    file.title, file.message = _title_for(session, set(run_ids)), "" if run_ids else file.message
     file, hidden = to_public_file(session, file)
     _drop_unused_snapshots(session)
-    snapshot = from_file(request.user, file, kind="snapshot", source=session)
+    snapshot = from_file(session.owner, file, kind="snapshot", source=session)
     HiddenList.keep(snapshot, hidden)
-    return go_to(reverse("share-preview", args=[session.pk, snapshot.pk]))
+    return snapshot.pk
 
 
-def _title_for(session: Session, run_ids: list[int]) -> str:
+def _title_for(session: Session, run_ids: set[int]) -> str:
     """A session is named after its first message, which may belong to a conversation that stays private."""
     shared: list[str] = []
     private: set[str] = set()
@@ -121,6 +131,13 @@ def revoke(request: SignedIn, link_id: int) -> HttpResponse:
 
 
 @require_GET
-def offline(request: SignedIn, session_id: int, snapshot_id: int) -> HttpResponse:
+def offline(request: SignedIn, session_id: int, snapshot_id: int) -> HttpResponseBase:
     snapshot = _snapshot(request, session_id, snapshot_id)
-    return download(offline_page(Viewing(snapshot, QueryDict())), snapshot.title, ".html", "text/html")
+    # Every view of every round is drawn, which costs many times as much as copying it.
+    small = is_small(snapshot.pk) and StoredRound.objects.filter(run__session=snapshot).count() <= _FEW_ROUNDS
+    return heavy(request, _offline_file, snapshot, is_small=small).response()
+
+
+def _offline_file(snapshot: Session) -> Download:
+    page = offline_page(Viewing(snapshot, QueryDict()))
+    return Download([page.encode()], snapshot.title, ".html", "text/html")

@@ -2,17 +2,19 @@
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn, User
-from playground.apps.runs.session_files import from_elsewhere
+from playground.apps.heavy.files import Download
+from playground.apps.heavy.jobs import heavy
+from playground.apps.runs.models import Session
+from playground.apps.runs.session_files import download_of, from_elsewhere
+from playground.apps.runs.storage.sizes import is_small
 from playground.apps.sharing.models import Link, Share
 from playground.apps.sharing.viewing import Viewing, title_of
 from playground.apps.tools.models import LibraryTool
-from playground.apps.web import download
-from playground.core.session_file.writing import write_file
 
 MOST_ON_SHELF = 500
 
@@ -32,15 +34,17 @@ def _for_members(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 @require_GET
-def page(request: HttpRequest, token: str) -> HttpResponse:
+def page(request: HttpRequest, token: str) -> HttpResponseBase:
     share = Share.open_ones().filter(token=token).first()
     if (refusal := turned_away(request, share)) or not share:
         return refusal or HttpResponse(status=404)
-    viewing = Viewing(share.shown, request.GET)
     if "file" in request.GET:
-        file = viewing.file()
-        return download(write_file(file), file.title, ".session.json", "application/json")
-    return viewing.respond(request, "sharing/page.html", share=share)
+        return heavy(request, _export, share.shown, is_small=is_small(share.shown.pk)).response()
+    return Viewing(share.shown, request.GET).respond(request, "sharing/page.html", share=share)
+
+
+def _export(shown: Session) -> Download:
+    return download_of(Viewing(shown, QueryDict()).file())
 
 
 @require_POST
@@ -48,7 +52,11 @@ def fork(request: SignedIn, token: str) -> HttpResponse:
     share = get_object_or_404(Share.open_ones(), token=token)
     if not share.admits(request.user):
         return _for_members(request)
-    return redirect(from_elsewhere(request.user, Viewing(share.shown, QueryDict()).file()))
+    return redirect(heavy(request, _fork, request.user, share.shown, is_small=is_small(share.shown.pk)))
+
+
+def _fork(user: User, shown: Session) -> str:
+    return from_elsewhere(user, Viewing(shown, QueryDict()).file()).get_absolute_url()
 
 
 @require_GET

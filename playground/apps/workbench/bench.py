@@ -10,6 +10,7 @@ from playground.apps.providers.choices import ProviderOption, choices_for
 from playground.apps.runs.models import Session, Status, StoredRound
 from playground.apps.runs.preparation import RESULT_TO_COME, Prepared, Preview, prepare, prepare_to_resume
 from playground.apps.runs.state import RunState, Tree, version_of
+from playground.apps.runs.storage.batches import among
 from playground.apps.workbench.fixes import Check, checks_of
 from playground.apps.workbench.setup_form import SetupForm
 from playground.core.loop.plan import Problem, SetupError, define, define_hosted
@@ -49,7 +50,8 @@ class Bench:
     def is_long(self) -> bool:
         """A long conversation is drawn from its end, and the socket then brings the rest."""
         return (
-            StoredRound.objects.filter(run__in=self.tree.leading_to(self.last)).count() > FIRST_DRAWN_ROUNDS
+            StoredRound.objects.filter(run__in=among(self.tree.leading_to(self.last))).count()
+            > FIRST_DRAWN_ROUNDS
         )
 
     @cached_property

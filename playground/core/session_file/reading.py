@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import marshal
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import OPENING, Round
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.pieces.piece import Piece, in_pieces, joined, leaf
+from playground.core.progress import counted, report_progress
 from playground.core.session_file.format import TIMINGS, FiledRound, FiledRun, SessionFile, timings_piece
 from playground.core.session_file.layout import (
     FORMAT,
@@ -29,6 +31,7 @@ Place = tuple[str | int, ...]
 # Lists of lists can spell a huge text in a few lines, even one made of empty pieces.
 _DEEPEST = 20
 _LEAST_PIECE_BYTES = 64
+_CHECKING = _("Checking runs")
 
 
 def is_session_file(text: str) -> bool:
@@ -37,6 +40,7 @@ def is_session_file(text: str) -> bool:
 
 def read_file(text: str) -> SessionFile:
     """Raises InputError. Runs share what the file names twice, so change a copy."""
+    report_progress(_("Reading the file"), 0, 0)
     value = jsontext.as_object(jsontext.parse(text))
     if value.get("format") != FORMAT:
         raise InputError(_("This is not a session file. To open a request body, paste it into the Doctor."))
@@ -55,8 +59,19 @@ def read_file(text: str) -> SessionFile:
     _check_tree(entry.runs)
     # Version 1 has each request and reply whole, so they are still to be cut.
     reader = _Reader(entry.pieces, in_pieces if is_old else leaf)
-    runs = [reader.run(run, ("runs", index)) for index, run in enumerate(entry.runs)]
+    runs = [reader.run(run, ("runs", index)) for index, run in enumerate(counted(_CHECKING, entry.runs))]
     return SessionFile(title=entry.title, setup=entry.setup, message=entry.message, runs=runs)
+
+
+def spelled_bytes(text: str) -> int:
+    """Roughly how much a file stands for, which its lists of pieces can make far more than its length."""
+    sizes: dict[str, int] = {}
+    for name, entry in jsontext.as_object(jsontext.as_object(jsontext.parse(text)).get("pieces")).items():
+        if isinstance(entry, list):
+            sizes[name] = sum(sizes.get(str(part), 0) + _LEAST_PIECE_BYTES for part in entry)
+        else:
+            sizes[name] = len(str(entry))
+    return len(text) + sum(sizes.values())
 
 
 class _Named(NamedTuple):
@@ -69,6 +84,7 @@ class _Reader:
     def __init__(self, entries: dict[str, PieceEntry], piece_of: Callable[[bytes], Piece]) -> None:
         self._pieces = {"": _Named(leaf(b""), _LEAST_PIECE_BYTES, 0)}
         self._values: dict[tuple[str, Any], Any] = {}
+        self._setups: dict[bytes, Setup] = {}
         self._unpacked = 0
         for name, entry in entries.items():
             at = ("pieces", name)
@@ -80,11 +96,19 @@ class _Reader:
 
     def run(self, run: RunEntry, at: Place) -> FiledRun:
         read = {
-            "setup": self._value(run.setup, Setup, (*at, "setup"), _check_setup),
+            "setup": self._setup(run.setup, (*at, "setup")),
             "opening": self._value(run.opening, OPENING, (*at, "opening")),
             "rounds": [self._round(entry, (*at, "rounds", index)) for index, entry in enumerate(run.rounds)],
         }
         return FiledRun(**vars(run) | read)
+
+    def _setup(self, value: Any, at: Place) -> Any:
+        """Version 1 spells out each run's setup, and most are the same."""
+        # Later versions of marshal write equal values differently.
+        key = marshal.dumps(value, 2)
+        if key not in self._setups:
+            self._setups[key] = self._value(value, Setup, at, _check_setup)
+        return self._setups[key]
 
     def _round(self, entry: RoundEntry, at: Place) -> FiledRound:
         record = self._value(entry.record, Round, (*at, "record"), _check_record)

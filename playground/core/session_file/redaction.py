@@ -13,6 +13,7 @@ from playground.core.loop.source_setups import HttpSetup
 from playground.core.loop.transcript import Round
 from playground.core.phrases import Phrase, _
 from playground.core.pieces.piece import Piece, in_pieces, rewriter
+from playground.core.progress import counted
 from playground.core.secrets.finding import Place, Secret, find, in_body, in_headers, in_url, masked_url
 from playground.core.secrets.hosted import in_tools_json
 from playground.core.secrets.redactor import Redactor
@@ -136,16 +137,20 @@ def _texts(record: Any) -> Iterator[str]:
 def for_others(session: SessionFile, redact: SessionRedactor) -> SessionFile:
     for setup in session.setups:
         redact.learn_setup(setup)
-    redact.learn([session.message, *((run.opening, run.turn.rounds) for run in session.runs)])
-    session = session.with_setups(redact.setup).with_rounds(_round_redactor(redact))
+    redact.learn(session.message)
+    for run in counted(_("Looking for secrets"), session.runs):
+        redact.learn((run.opening, run.turn.rounds))
+    session = session.with_setups(redact.setup)
+    public_round = _round_redactor(redact)
     opening = once_each(lambda items: redact(items, CONVERSATION))
     runs = [
         replace(
             run,
+            rounds=list(map(public_round, run.rounds)),
             opening=opening(run.opening),
             provider_name=redact.text(run.provider_name, CONVERSATION)[:100],
         )
-        for run in session.runs
+        for run in counted(_("Hiding secrets"), session.runs)
     ]
     title, message = redact.title(session.title)[:200], redact.text(session.message, CONVERSATION)
     return replace(session, title=title, message=message, runs=runs)

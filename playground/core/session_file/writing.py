@@ -1,13 +1,16 @@
 """Write a session file, which grows with the conversation and not with its square."""
 
 import base64
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 from playground.core import records
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import OPENING, Round
+from playground.core.phrases import _
 from playground.core.pieces.cuts import SHORTEST
 from playground.core.pieces.piece import Piece, distinct, in_pieces
+from playground.core.progress import counted
 from playground.core.session_file.format import FiledRound, FiledRun, SessionFile
 from playground.core.session_file.layout import Binary, PieceEntry, RoundEntry, RunEntry, SessionEntry
 
@@ -15,25 +18,46 @@ T = TypeVar("T")
 
 
 def write_file(session: SessionFile) -> bytes:
-    return records.adapter(SessionEntry).dump_json(_Writer().entry_for(session), indent=1)
+    return b"".join(file_chunks(session))
+
+
+def file_chunks(session: SessionFile) -> Iterator[bytes]:
+    """A run or a piece at a time, so that the file is never in memory beside the session."""
+    head = SessionEntry(title=session.title, setup=session.setup, message=session.message)
+    yield records.adapter(SessionEntry).dump_json(head, indent=1, exclude={"runs", "pieces"})[: -len(b"\n}")]
+    writer = _Writer(session.setup)
+    runs = counted(_("Writing runs"), session.runs)
+    yield from _member(b'"runs": [', (_nested(writer.run(run), RunEntry) for run in runs), b"]")
+    pieces = (
+        b'"%s": %s' % (_name_of(piece).encode(), _nested(_entry_of(piece), PieceEntry))
+        for piece in counted(_("Writing requests and replies"), distinct(writer.named))
+    )
+    yield from _member(b'"pieces": {', pieces, b"}")
+    yield b"\n}"
+
+
+def _member(opening: bytes, entries: Iterable[bytes], closing: bytes) -> Iterator[bytes]:
+    yield b",\n " + opening
+    comma = b""
+    for entry in entries:
+        yield comma + b"\n  " + entry
+        comma = b","
+    yield b"\n " + closing if comma else closing
+
+
+def _nested(value: Any, kind: Any) -> bytes:
+    return records.adapter(kind).dump_json(value, indent=1).replace(b"\n", b"\n  ")
 
 
 class _Writer:
-    def __init__(self) -> None:
-        self._named: list[Piece] = []
+    def __init__(self, setup: Setup) -> None:
+        self.named: list[Piece] = []
         # The pieces of the values so far, and each value's text by its identity.
         self._seen: set[bytes] = set()
         self._texts: dict[int, Piece] = {}
+        self._value(setup, Setup)
 
-    def entry_for(self, session: SessionFile) -> SessionEntry:
-        self._value(session.setup, Setup)
-        runs = [self._run(run) for run in session.runs]
-        pieces = {_name_of(piece): _entry_of(piece) for piece in distinct(self._named)}
-        return SessionEntry(
-            title=session.title, setup=session.setup, message=session.message, runs=runs, pieces=pieces
-        )
-
-    def _run(self, run: FiledRun) -> RunEntry:
+    def run(self, run: FiledRun) -> RunEntry:
         written: dict[str, Any] = {
             "setup": self._value(run.setup, Setup),
             "opening": self._value(run.opening, OPENING),
@@ -59,7 +83,7 @@ class _Writer:
         return self._name(text)
 
     def _name(self, text: Piece) -> str:
-        self._named.append(text)
+        self.named.append(text)
         return _name_of(text)
 
 

@@ -85,7 +85,9 @@ def test_on_a_full_disk_the_server_starts_reads_and_exports_and_deleting_makes_r
     assert eventually((small_disk / "reserve").exists)
 
 
-def test_a_member_is_refused_past_the_limit_until_they_delete_something(owner, settings):
+def test_a_member_is_refused_past_the_limit_until_they_delete_something(owner, settings, monkeypatch):
+    # A worker process reads its own settings.
+    monkeypatch.setenv("PLAYGROUND_MEMBER_MB", "3")
     settings.STORAGE_MB = {"member": 3, "learner": 1}
     member = owner.bring_in()
     first, second = (noisy_file(owner, 2, seed) for seed in (1, 2))

@@ -165,6 +165,8 @@ def test_an_import_that_fails_half_way_leaves_nothing(owner, server, monkeypatch
             raise OSError("Broken")
 
     monkeypatch.setattr(storing, "report_progress", fail)
+    # In this process, where the patch holds.
+    monkeypatch.setattr("playground.apps.history.copying.SMALL_BYTES", 2**30)
     owner.import_file(file, expect=500)
     server.forget_log()
     assert (listed, room(), Run.objects.count()) == ([False, False], before, 1)

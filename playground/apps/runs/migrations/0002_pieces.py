@@ -75,7 +75,6 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         "runs.storedpiece",
                         models.DO_NOTHING,
-                        to_field="key",
                         null=True,
                         related_name="+",
                         db_index=False,

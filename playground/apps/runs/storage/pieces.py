@@ -3,18 +3,21 @@
 This is plain SQL because it handles thousands of small rows at a time, where the ORM costs ten times as much.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import zstandard
 from django.db import connection
 
+from playground.apps.runs.storage import disk
 from playground.apps.runs.storage.batches import MOST_ROWS, batches, short_write
 from playground.core.pieces.piece import KEY_BYTES, Piece, distinct, in_pieces, key_of
 
 # A row's loose text and its key. Loose text, where there is any, is the newer.
 Column = tuple[Any, Any]
+_MOST_ON_FULL_DISK = 50
 _LOCK = 0x66637063
+_FRAME_HEADER_BYTES = 18
 _BYTES, _PARTS, _SEARCHED = "b", "p", "s"
 
 
@@ -31,21 +34,26 @@ def keep(texts: Mapping[int, list[Piece]]) -> None:
 
     Parts are written before their lists, so that holding a list always means holding all below it.
     """
+    stored: set[bytes] = set()
     wanted = [
-        (session_id, piece) for session_id, own in texts.items() for piece in _not_held(session_id, own)
+        (session_id, piece)
+        for session_id, own in texts.items()
+        for piece in _not_held(session_id, own, stored)
     ]
+    compress = zstandard.ZstdCompressor().compress if wanted else bytes
     for batch in batches(wanted, lambda holding: len(holding[1].data)):
         pieces = {piece.key: piece for _session_id, piece in batch}
+        # Compressed first, while others can still write.
+        rows = {key: _row_of(piece, compress) for key, piece in pieces.items() if key not in stored}
         with short_write(), connection.cursor() as cursor:
             _lock(shared=True)
-            known = {
-                bytes(key) for (key,) in _select("SELECT key FROM runs_storedpiece WHERE key IN", pieces)
-            }
+            gone = pieces.keys() - rows.keys()
+            gone -= {bytes(key) for (key,) in _select("SELECT key FROM runs_storedpiece WHERE key IN", gone)}
             # In one order, or two processes that add the same pieces could wait for each other.
             cursor.executemany(
                 "INSERT INTO runs_storedpiece (key, kind, size, text, data) VALUES (%s, %s, %s, %s, %s)"
                 " ON CONFLICT DO NOTHING",
-                sorted(_row_of(piece) for key, piece in pieces.items() if key not in known),
+                sorted([*rows.values(), *(_row_of(pieces[key], compress) for key in gone)]),
             )
             cursor.executemany(
                 "INSERT INTO runs_holding (session_id, piece_id) SELECT %s, id FROM runs_storedpiece"
@@ -54,27 +62,44 @@ def keep(texts: Mapping[int, list[Piece]]) -> None:
             )
 
 
-def _not_held(session_id: int, texts: list[Piece]) -> list[Piece]:
-    """From the top down: a new request is mostly the one before it."""
+def _not_held(session_id: int, texts: list[Piece], stored: set[bytes]) -> list[Piece]:
+    """From the top down: a new request is mostly the one before it. Adds to `stored` what anyone holds."""
     query = (
-        "SELECT key FROM runs_storedpiece WHERE EXISTS (SELECT 1 FROM runs_holding"
-        " WHERE session_id = %s AND piece_id = runs_storedpiece.id) AND key IN"
+        "SELECT key, EXISTS (SELECT 1 FROM runs_holding WHERE session_id = %s"
+        " AND piece_id = runs_storedpiece.id) FROM runs_storedpiece WHERE key IN"
     )
     asked: set[bytes] = set()
     held: set[bytes] = set()
     level = texts
     while fresh := {piece.key: piece for piece in level if piece.key not in asked}:
         asked.update(fresh)
-        held.update(bytes(key) for (key,) in _select(query, fresh, session_id))
+        for key, is_held in _select(query, fresh, session_id):
+            (held if is_held else stored).add(bytes(key))
         level = [part for key, piece in fresh.items() if key not in held for part in piece.parts]
     return distinct(texts, but=held)
 
 
-def _row_of(piece: Piece) -> tuple[bytes, str, int, str, bytes]:
+def _row_of(piece: Piece, compress: Callable[[bytes], bytes]) -> tuple[bytes, str, int, str, bytes]:
     if isinstance(piece, Searched):
         return piece.key, _SEARCHED, len(piece.data), piece.data.decode(), b""
-    data = b"".join([part.key for part in piece.parts]) or zstandard.compress(piece.data)
+    data = b"".join([part.key for part in piece.parts]) or compress(piece.data)
     return piece.key, _PARTS if piece.parts else _BYTES, len(data), "", data
+
+
+def hold_less_than(session_ids: Sequence[int], most_pieces: int, most_bytes: int) -> bool:
+    """In bytes before compression, which each piece's first bytes tell."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT kind, size, substr(CASE WHEN size < %s THEN data END, 1, %s) FROM runs_holding"
+            " JOIN runs_storedpiece ON runs_storedpiece.id = piece_id"
+            f" WHERE session_id IN {_slots(session_ids)} LIMIT %s",
+            [most_bytes, _FRAME_HEADER_BYTES, *session_ids, most_pieces],
+        )
+        sizes = [
+            zstandard.frame_content_size(head) if kind == _BYTES and head else size
+            for kind, size, head in cursor.fetchall()
+        ]
+    return len(sizes) < most_pieces and sum(sizes) < most_bytes
 
 
 def load(keys: Iterable[bytes]) -> dict[bytes, Piece]:
@@ -119,17 +144,24 @@ def _as_bytes(loose: str | bytes | memoryview) -> bytes:
     return loose.encode() if isinstance(loose, str) else bytes(loose)
 
 
-def let_go(session_id: int) -> None:
-    """Of everything that the session holds."""
+def letting_go(session_id: int) -> Iterator[int]:
+    """Of everything that the session holds. Yields how many pieces each step has let go."""
     while True:
+        # Deleting writes a few times as much as it frees, so a full disk is emptied from the smallest up.
+        is_full = disk.is_full()
+        order, most = ("ORDER BY size", _MOST_ON_FULL_DISK) if is_full else ("", MOST_ROWS)
+        if is_full:
+            disk.empty_log()
         with short_write(), connection.cursor() as cursor:
             _lock(shared=False)
             cursor.execute(
                 "SELECT piece_id, size FROM runs_holding"
-                " JOIN runs_storedpiece ON runs_storedpiece.id = piece_id WHERE session_id = %s LIMIT %s",
-                [session_id, MOST_ROWS],
+                " JOIN runs_storedpiece ON runs_storedpiece.id = piece_id"
+                f" WHERE session_id = %s {order} LIMIT %s",
+                [session_id, most],
             )
-            if not (rows := next(batches(cursor.fetchall(), lambda row: row[1]), None)):
+            weighed = [(piece_id, size * MOST_ROWS // most) for piece_id, size in cursor.fetchall()]
+            if not (rows := next(batches(weighed, lambda row: row[1]), None)):
                 return
             ids = [piece_id for piece_id, _size in rows]
             cursor.execute(
@@ -141,6 +173,7 @@ def let_go(session_id: int) -> None:
                 " (SELECT 1 FROM runs_holding WHERE piece_id = runs_storedpiece.id)",
                 ids,
             )
+        yield len(ids)
 
 
 def _lock(shared: bool) -> None:
