@@ -54,6 +54,8 @@ def export(
         chained=plan.chained and endpoint == origin.endpoint,
     )
     request = next_request(plan, [*turns[:-1], replace(turns[-1], rounds=kept)], origin)
+    # A program adds to its input, so that has to be a list.
+    request = replace(request, spelling=request.spelling and replace(request.spelling, plain_input=False))
     written = write_body(request, origin, provider)
     body, remarks = written.body, written.remarks
     if endpoint != origin.endpoint:

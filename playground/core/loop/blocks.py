@@ -8,6 +8,7 @@ from functools import cached_property
 from playground.core.loop.history import broken_off, result_of
 from playground.core.loop.transcript import Round, Turn
 from playground.core.wire.awaited import answered_id, awaiting, id_of
+from playground.core.wire.content import files_of
 from playground.core.wire.conversation import Call, Item, Message, Opaque, Result
 
 # Either is missing only in a history from elsewhere.
@@ -56,6 +57,16 @@ class Block:
         return pairs + [(None, result) for left in results.values() for result in left]
 
     @property
+    def has_more_than_text(self) -> bool:
+        contents = (
+            item.content if isinstance(item, Message) else item.output
+            for item in self.items
+            if isinstance(item, Message | Result)
+        )
+        hosted = (item for item in self.items if isinstance(item, Opaque) and item.label != "reasoning")
+        return any(hosted) or any(map(files_of, contents))
+
+    @property
     def awaits_reply(self) -> bool:
         """It would be the model's turn next."""
         if self.role != "assistant" or self.pairs:
@@ -99,6 +110,12 @@ def _goes_with(previous: Item, item: Item) -> bool:
 
 def conversation_of(turns: Sequence[Turn]) -> list[Block]:
     return [block for number, turn in enumerate(turns) for block in _blocks_in(turn, number)]
+
+
+def awaits_reply(turns: Sequence[Turn]) -> bool:
+    """The conversation ends in a result, or in a message that the model has not answered."""
+    last = next(filter(None, (list(_blocks_in(turn, 0)) for turn in reversed(turns))), None)
+    return last is not None and last[-1].awaits_reply
 
 
 def _blocks_in(turn: Turn, number: int) -> Iterator[Block]:

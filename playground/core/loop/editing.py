@@ -19,6 +19,7 @@ from playground.core.loop.transcript import CallRecord, Round, Turn
 from playground.core.loop.verdicts import judge_call
 from playground.core.loop.wording import ROLES, CallWording, Wording, with_texts, wording_of
 from playground.core.phrases import InputError, _
+from playground.core.wire.awaited import read_answer
 from playground.core.wire.content import TextPart, parts_of
 from playground.core.wire.conversation import Call, Item, Message, Opaque, Request, Result
 
@@ -29,7 +30,7 @@ def insert(blocks: Blocks, index: int, wording: Wording) -> Blocks:
     """Raises InputError, as `edit` does, if the wording is not a message."""
     place = Place(blocks[min(index, len(blocks) - 1)].place.turn if blocks else 0)
     empty = Block((Message(wording.role, ""),), place)
-    return [*blocks[:index], Block(_reworded(empty, wording, blocks), place), *blocks[index:]]
+    return [*blocks[:index], Block(_reworded(empty, wording, blocks), place), *_from(blocks, index)]
 
 
 def edit(blocks: Blocks, index: int, wording: Wording, offered: Request) -> Blocks:
@@ -43,13 +44,23 @@ def edit(blocks: Blocks, index: int, wording: Wording, offered: Request) -> Bloc
     new = Block(items, old.place)
     if old.round:
         new = received(_edited_round(old, new, wording, offered), old.place)
-    if _replied(new) != _replied(old):
-        blocks = _detached(blocks, index)
-    return [*blocks[:index], new, *blocks[index + 1 :]]
+    rest = blocks[index + 1 :] if _replied(new) == _replied(old) else _from(blocks, index + 1)
+    return [*blocks[:index], new, *rest]
+
+
+def edit_answer(blocks: Blocks, index: int, slot: int, text: str) -> Blocks:
+    """Of an item that awaited the client, as JSON. Raises InputError."""
+    block = blocks[index]
+    assert block.round is not None
+    calls = list(block.round.calls)
+    read_answer(calls[slot].item or {}, text)
+    calls[slot] = replace(calls[slot], ms=None)
+    calls[slot].finish(text, "edited")
+    return [*blocks[:index], replace(block, round=replace(block.round, calls=calls)), *blocks[index + 1 :]]
 
 
 def delete(blocks: Blocks, index: int) -> Blocks:
-    return [*blocks[:index], *_detached(blocks, index)[index + 1 :]]
+    return [*blocks[:index], *_from(blocks, index + 1)]
 
 
 def move(blocks: Blocks, index: int, to: int) -> Blocks:
@@ -59,7 +70,7 @@ def move(blocks: Blocks, index: int, to: int) -> Blocks:
     rest = delete(blocks, index)
     if not moved.round and not any(map(_is_reasoning, moved.items)):
         moved = replace(moved, items=tuple(map(_unnamed, moved.items)))
-    return [*rest[:to], moved, *rest[to:]]
+    return [*rest[:to], moved, *_from(rest, to)]
 
 
 @dataclass(frozen=True)
@@ -207,16 +218,23 @@ def _unnamed(item: Item) -> Item:
     return Message(item.role, item.content)
 
 
-def _detached(blocks: Blocks, index: int) -> Blocks:
-    """Some apps put each result straight after its call, so one reply's items may span several blocks."""
-    if blocks[index].round or not any(map(_is_reasoning, blocks[index].items)):
-        return blocks
+def _from(blocks: Blocks, index: int) -> Blocks:
+    """The blocks from `index` on, with none tied to reasoning before it.
+
+    Some apps put each result straight after its call, so one reply's items may span several blocks.
+    """
+
+    def is_written_reply(block: Block) -> bool:
+        return block.role == "assistant" and not block.round
+
+    earlier = takewhile(is_written_reply, reversed(blocks[:index]))
+    if not any(_is_reasoning(item) for block in earlier for item in block.items):
+        return blocks[index:]
     tied = takewhile(
-        lambda block: block.role == "assistant" and not block.round and not _is_reasoning(block.items[0]),
-        blocks[index + 1 :],
+        lambda block: is_written_reply(block) and not _is_reasoning(block.items[0]), blocks[index:]
     )
     freed = [replace(block, items=tuple(map(_unnamed, block.items))) for block in tied]
-    return [*blocks[: index + 1], *freed, *blocks[index + 1 + len(freed) :]]
+    return [*freed, *blocks[index + len(freed) :]]
 
 
 def _edited_round(old: Block, new: Block, wording: Wording, offered: Request) -> Round:
@@ -236,7 +254,7 @@ def _edited_round(old: Block, new: Block, wording: Wording, offered: Request) ->
     records += (record for record in round_.calls if record.item)
     if _replied(new) == _replied(old):
         return replace(round_, calls=records)
-    reply = replace(round_.reply, items=tuple(_replied(new)))
+    reply = replace(round_.reply, items=tuple(_replied(new)), annotations=())
     return replace(
         round_, reply=reply, calls=records, edited=True, stored=False, output_faults=None, ignored=[]
     )

@@ -151,4 +151,5 @@ def _ending_after(round_: Round, plan: Plan) -> Ending | None:
         return "invalid" if round_.output_faults else "complete"
     if waiting_positions(round_):
         return "waiting"
-    return "capped" if round_.number >= plan.round_cap else None
+    # A branch sends at least one request, however late it begins.
+    return "capped" if round_.number >= plan.round_cap and not round_.copied else None

@@ -3,16 +3,22 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any, Literal
 
 from playground.core import jsontext, limits
 from playground.core.jsontext import Json, JsonError
-from playground.core.loop.transcript import Round, opening_of, split_message
+from playground.core.loop.blocks import Block
+from playground.core.loop.editing import branch_of
+from playground.core.loop.history import next_request
+from playground.core.loop.offered import records_of
+from playground.core.loop.plan import Plan
+from playground.core.loop.transcript import CallRecord, Round, opening_of, split_message
 from playground.core.loop.verdicts import arguments_of
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
 from playground.core.text import folded
-from playground.core.wire.conversation import Item
+from playground.core.wire.conversation import Item, Origin, Request
 
 MOST_CASES = 5_000
 MOST_EXPECTED_CALLS = 100
@@ -107,14 +113,29 @@ def case_from(fields: Mapping[str, Any], earlier: tuple[Item, ...] = ()) -> Case
 def case_like(opening: tuple[Item, ...], rounds: list[Round]) -> Case:
     """Expects the calls that this run made. A run that never got a reply says nothing about calls."""
     records = [record for round_ in rounds for record in round_.calls]
+    return _expecting(opening, records, answered=bool(rounds) and rounds[-1].complete)
+
+
+def case_at(blocks: list[Block], index: int, offered: Request) -> Case:
+    """Expects what the model did from a reply on, or after a message, until someone spoke again."""
+    start = index + (blocks[index].role != "assistant")
+    if not start:
+        raise InputError(_("The case has no message."))
+    replies = list(takewhile(lambda block: block.role == "assistant", blocks[start:]))
+    _kept, copies = branch_of(blocks, blocks[:start], 0)
+    opening = next_request(Plan(Request()), [copy.turn for copy in copies], Origin("responses")).items
+    records = [record for block in replies for record in records_of(block, offered)]
+    return _expecting(opening, records, answered=bool(replies))
+
+
+def _expecting(opening: tuple[Item, ...], records: list[CallRecord], answered: bool) -> Case:
     calls = [
-        ExpectedCall(record.call.name, arguments_of(record.call) or None)
+        ExpectedCall(record.call.full_name, arguments_of(record.call) or None)
         for record in records
-        if not record.rejection and not record.item
+        if not record.rejection and not record.item and record.call.name
     ]
     _check_count(len(calls))
-    answered = bool(rounds) and rounds[-1].complete and not records
-    return Case(opening, tuple(calls) if calls or answered else None)
+    return Case(opening, tuple(calls) if calls or (answered and not records) else None)
 
 
 def _check_count(calls: int) -> None:

@@ -3,9 +3,10 @@
 from copy import deepcopy
 from dataclasses import replace
 from itertools import pairwise
+from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from playground.core.doctor.request import check_request
@@ -126,8 +127,9 @@ def meaning(blocks):
     return texts, [(one.call.arguments, one.result) for each in wordings for one in each.calls]
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.randoms(use_true_random=True))
+@example(Random(376))
 def test_after_any_changes_the_next_request_is_valid_on_both_endpoints(random):
     original = turns = talk()
     for _ in range(random.randint(1, 6)):
