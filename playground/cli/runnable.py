@@ -12,6 +12,7 @@ from playground.core.loop.source_setups import (
 from playground.core.loop.sources.base import Suggestion
 from playground.core.loop.sources.build import Access
 from playground.core.loop.transcript import Turn, opening_of
+from playground.core.loop.variables import refilled, typed_message
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
 from playground.core.session_file.reading import is_session_file, read_file
@@ -71,9 +72,9 @@ def _of_session(text: str, connection: Connection, message: str | None, allow_ne
     leads = [run for run in file.runs if run.beside is None]
     turns = [run.turn for run in file.leading_to(leads[-1].id if leads else None)]
     if (message := message or file.message).strip():
-        turns.append(Turn(opening_of(message)))
+        turns.append(Turn((typed_message(message, setup.variables),)))
     elif turns:
-        turns[-1] = Turn(turns[-1].opening)
+        turns[-1] = Turn(refilled(turns[-1].opening, setup.variables))
     else:
         raise InputError(_("The session has no message. Give one with --message."))
     return replace(plan, handlers=handlers), connection.origin(setup.endpoint), turns

@@ -7,7 +7,7 @@ const notice = document.getElementById("notice");
 let noticeTimer;
 let failedAction;
 
-function tell(text) {
+export function tell(text) {
   notice.textContent = text;
   clearTimeout(noticeTimer);
   if (text) noticeTimer = setTimeout(() => tell(""), 10000);

@@ -45,6 +45,7 @@ TABLE = [
     (OWNER, ["compare/", "learn/progress/", "trials/new/", f"ws:{SESSION}live/"]),
     (OWNER, under("providers/<slug:key>/", "test/ models/ check/ check/start/ check/cancel/")),
     (OWNER, under(RUN, "edit/ restore/ play/ retry/ <int:position>/answer/ case/")),
+    (OWNER, [f"{TOOLS}<slug:key>/files/"]),
     (OWNER, under(SNAPSHOT, ". live/ link/ offline/")),
     (
         OWNER,
@@ -54,7 +55,10 @@ TABLE = [
     (OWNER, under(TRIAL, "start/ cancel/ resume/ copy/ delete/")),
     (OWNER, under("team/", ". invites/ invites/<int:invite_id>/revoke/ sites/")),
     (OWNER, under("team/people/<int:user_id>/", "role/ reset/ remove/")),
-    (OWNER, under(SESSION, ". rename/ setup/ save/ run/ stop/ wire/ pin/ duplicate/ export/ share/")),
+    (
+        OWNER,
+        under(SESSION, ". rename/ setup/ save/ run/ stop/ attachments/ wire/ pin/ duplicate/ export/ share/"),
+    ),
     (OWNER, ["links/<int:link_id>/revoke/", *under("library/<int:tool_id>/", "shelf/ delete/")]),
     (
         OWNER,

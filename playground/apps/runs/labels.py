@@ -35,6 +35,8 @@ def _in_words(record: Setup | Tool | AnySource, setting: Setting) -> str:
         return str(_("yes") if value else _("no"))
     if setting.name == "cases":
         return "\n".join(f"{case.argument} = {case.equals} → {case.result}" for case in value)
+    if setting.name == "variables":
+        return "\n".join(f"{name} = {text}" for name, text in value.items())
     if setting.name == "source":
         value = value.kind
     return "" if setting.direct and not value else str(setting.choices.get(value, value))

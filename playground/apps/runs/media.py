@@ -63,6 +63,10 @@ class Figure:
         return size_text(self.file.size) if self.file else ""
 
     @property
+    def key(self) -> str:
+        return key_of(self.file) if self.file else "-"
+
+    @property
     def url(self) -> str:
         if (file := self.file) is None:
             return ""

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from playground.apps.tools import adding, editor, mcp_tools
+from playground.apps.tools import adding, editor, mcp_tools, mock_files
 
 _of_session = [
     path("", adding.page, name="tools"),
@@ -10,6 +10,7 @@ _of_session = [
     path("mcp/add/", mcp_tools.add, name="mcp-add"),
     path("<slug:key>/", editor.page, name="tool"),
     path("<slug:key>/save/", editor.save, name="tool-save"),
+    path("<slug:key>/files/", mock_files.files, name="mock-files"),
     path("<slug:key>/delete/", editor.delete, name="tool-delete"),
 ]
 

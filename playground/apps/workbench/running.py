@@ -17,6 +17,7 @@ from playground.apps.runs.playing import PLAYED_CALLS
 from playground.apps.runs.preparation import Prepared, Preview, prepare
 from playground.apps.runs.state import Tree
 from playground.apps.web import typed, whole_number
+from playground.apps.workbench.attachments import MESSAGE, Attached
 from playground.apps.workbench.bench import Bench, run_id_in
 from playground.apps.workbench.editing import session_of
 from playground.apps.workbench.views import save_form, saved
@@ -26,9 +27,10 @@ from playground.core.jsontext import pretty, without
 from playground.core.loop.directions import PlayedReply
 from playground.core.loop.execution import Decision
 from playground.core.loop.plan import SetupError, parse_object
-from playground.core.loop.transcript import opening_of, split_message
+from playground.core.loop.variables import Values, as_typed, refilled, retyped, typed_message
 from playground.core.phrases import InputError, _
-from playground.core.wire.conversation import ENDPOINT_NAMES, Item, other_endpoint
+from playground.core.wire.content import files_of
+from playground.core.wire.conversation import ENDPOINT_NAMES, Item, Message, other_endpoint
 
 # What a button adds to the form, and "Send anyway" must add again.
 _VARIATIONS = ("again", "both", "edited", "position", "slot", "sentence")
@@ -42,11 +44,13 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     tree = Tree(session)
     again = run_id_in(tree, post.get("again"))
     after = tree.parents[again] if again else run_id_in(tree, post.get("after"))
-    beginning = _beginning(request, again)
+    attached, values = Attached(session_id, post), session.setup.variables
+    beginning = _beginning(request, again, attached, values)
     if sentence := typed(post, "sentence"):
-        message, earlier = split_message(beginning.opening)
-        beginning = replace(beginning, opening=_typed_opening(f"{message} {sentence}".strip(), earlier))
-    message, _earlier = split_message(beginning.opening)
+        last, _earlier = _last_message(beginning.opening)
+        opening = _reworded(beginning.opening, f"{as_typed(last)} {sentence}".strip(), values)
+        beginning = replace(beginning, opening=opening)
+    message = as_typed(_last_message(beginning.opening)[0])
     bench = Bench(session, tree, after, message, beginning.turn)
     if not bench.preview:
         return saved(request, bench, blocked=True)
@@ -74,6 +78,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
         tab=post.get("tab", "")[:32],
         shown=run_id_in(tree, post.get("after")),
     )
+    attached.sent()
     if not again and session.message == message:
         Session.objects.filter(pk=session.pk).update(message="")
     response = render(
@@ -111,29 +116,44 @@ def _other_side(session: Session) -> Prepared:
         ) from None
 
 
-def _beginning(request: SignedIn, again: int | None) -> Beginning:
+def _beginning(request: SignedIn, again: int | None, attached: Attached, values: Values) -> Beginning:
     post = request.POST
     if not again:
-        return Beginning(_typed_opening(typed(post, "message")))
+        text, files = typed(post, "message"), attached.files(MESSAGE)
+        _check_message(text, may_be_empty=bool(files))
+        return Beginning((typed_message(text if text.strip() else "", values, files),))
     repeated = Run.objects.defer("setup_json").get(pk=again)
     if "position" in post:
         slot = whole_number(post.get("slot")) if "slot" in post else None
         rounds = edited_rounds(repeated, whole_number(post.get("position")), slot, typed(post, "edited"))
         return Beginning(repeated.opening, tuple(rounds), again)
     if "edited" in post:
-        _message, earlier = split_message(repeated.opening)
-        return Beginning(_typed_opening(typed(post, "edited"), earlier), branched_from=again)
-    return Beginning(repeated.opening, branched_from=again)
+        return Beginning(_reworded(repeated.opening, typed(post, "edited"), values), branched_from=again)
+    return Beginning(refilled(repeated.opening, values), branched_from=again)
 
 
-def _typed_opening(message: str, earlier: tuple[Item, ...] = ()) -> tuple[Item, ...]:
-    if not message.strip() and not earlier:
+def _last_message(opening: tuple[Item, ...]) -> tuple[Message, tuple[Item, ...]]:
+    """And what comes before it. It is empty if the opening does not end in a message from the user."""
+    match opening:
+        case (*earlier, Message("user") as last):
+            return last, tuple(earlier)
+    return Message("user", ""), opening
+
+
+def _reworded(opening: tuple[Item, ...], text: str, values: Values) -> tuple[Item, ...]:
+    last, earlier = _last_message(opening)
+    files = files_of(last.content)
+    _check_message(text, may_be_empty=bool(earlier or files))
+    return (*earlier, retyped(last, text, values, files)) if text or files else earlier
+
+
+def _check_message(message: str, may_be_empty: bool) -> None:
+    if not message.strip() and not may_be_empty:
         raise InputError(_("Write a message first."))
     if len(message) > limits.MESSAGE_CHARACTERS:
         raise InputError(
             _("A message can have at most %(limit)s characters.", limit=f"{limits.MESSAGE_CHARACTERS:,}")
         )
-    return opening_of(message, earlier)
 
 
 @require_POST
@@ -150,7 +170,8 @@ def retry(request: SignedIn, run_id: int) -> HttpResponse:
 
 @require_POST
 def answer(request: SignedIn, run_id: int, position: int) -> HttpResponse:
-    post = request.POST
+    post, waiting = request.POST, get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    attached = Attached(waiting.session_id, post)
     slots = [name.removeprefix("slot-") for name in post if re.fullmatch(r"slot-[0-9]{1,4}", name)]
     decisions = {
         int(slot): Decision(
@@ -158,10 +179,12 @@ def answer(request: SignedIn, run_id: int, position: int) -> HttpResponse:
             post.get(f"verdict-{slot}") == "deny",
             post.get(f"source-{slot}", ""),
             {name.partition(".")[2]: typed(post, name) for name in post if name.startswith(f"slot-{slot}.")},
+            attached.files(f"slot-{slot}"),
         )
         for slot in slots
     }
-    actions.answer(get_object_or_404(Run.visible_to(request.user), pk=run_id), position, decisions)
+    actions.answer(waiting, position, decisions)
+    attached.sent()
     return HttpResponse(status=204)
 
 

@@ -9,6 +9,7 @@ from django.http import QueryDict
 
 from playground.apps.web import cleaned
 from playground.apps.workbench.forms import Flag, fill, one_of
+from playground.apps.workbench.variables import fill_variables
 from playground.core.doctor.provider_facts import ProviderFacts
 from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import Setup, Tool
@@ -69,6 +70,7 @@ class _Buttons(forms.Form):
 def fill_setup(setup: Setup, post: QueryDict) -> None:
     pressed = cleaned(_Buttons(post))
     fill(setup, post)
+    fill_variables(setup, post)
     for tool in setup.tools:
         fill(tool, post, f"{tool.key}.", only=("enabled", "strict"))
         tool.strict = pressed["strict_for_all"] or tool.strict

@@ -3,7 +3,7 @@ from typing import Any
 from django.urls import include, path
 
 from playground.apps.runs.socket import SessionSocket
-from playground.apps.workbench import branches, running, sessions, views, wire
+from playground.apps.workbench import attaching, branches, running, sessions, views, wire
 
 _of_session = [
     path("", views.page, name="session"),
@@ -12,6 +12,7 @@ _of_session = [
     path("save/", views.save, name="save"),
     path("run/", running.run, name="run"),
     path("stop/", running.stop, name="stop"),
+    path("attachments/", attaching.attachments, name="attachments"),
     path("wire/", wire.pane, name="wire"),
 ]
 

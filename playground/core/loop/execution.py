@@ -11,10 +11,11 @@ from playground.core.loop.client_items import decided
 from playground.core.loop.events import RoundChanged
 from playground.core.loop.history import error_result
 from playground.core.loop.plan import Handler, Plan
-from playground.core.loop.sources.base import Source, ToolFailure
+from playground.core.loop.sources.base import Source, ToolFailure, check_length
 from playground.core.loop.transcript import CallRecord, Round
 from playground.core.loop.verdicts import arguments_of, judge_call
 from playground.core.phrases import InputError, _
+from playground.core.wire.content import ContentPart, with_files
 
 logger = logging.getLogger(__name__)
 
@@ -62,8 +63,7 @@ async def answer(record: CallRecord, source: Source, round_began: float) -> None
     began = time.monotonic()
     try:
         result = await source.answer(arguments_of(record.call, record.edited_arguments))
-        if len(result) > limits.RESULT_CHARACTERS:
-            raise ToolFailure(f"The result is longer than {limits.RESULT_CHARACTERS:,} characters.")
+        check_length(result)
         record.finish(result, source.kind)
     except ToolFailure as failure:
         record.finish(error_result(str(failure)), source.kind, failed=True)
@@ -83,6 +83,8 @@ class Decision:
     shown_source: str = ""
     # For an item that awaits the client: its verdict and its blanks.
     typed: Mapping[str, str] = field(default_factory=dict)
+    # They follow a result.
+    files: tuple[ContentPart, ...] = ()
 
 
 def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
@@ -115,7 +117,7 @@ def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
         if record.item and decision.denied:
             record.finish(decision.text, "denied", failed=True)
         elif record.state == "asking":
-            record.finish(decision.text, "person")
+            record.finish(with_files(decision.text, decision.files), "person")
         elif decision.denied:
             earlier = (
                 " An earlier attempt was interrupted, and may have had its effect."

@@ -13,6 +13,8 @@ FILE_BYTES = 10 * 2**20
 # Of one message or one result.
 MOST_FILES = 20
 FILES_BYTES = 20 * 2**20
+# Of all the mocks of a setup, which is saved at every edit.
+MOCK_FILES_BYTES = 2 * 2**20
 
 _AUDIO_FORMATS = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 _OFFICE = "application/vnd.openxmlformats-officedocument."

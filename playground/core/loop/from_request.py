@@ -6,6 +6,7 @@ from playground.core import jsontext
 from playground.core.jsontext import Json, as_object, as_string, merged, present, without
 from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import Setup, Strictness, Tool
+from playground.core.loop.variables import names_in
 from playground.core.wire.conversation import Endpoint, Opaque, Origin, Request, ToolChoice, ToolDefinition
 from playground.core.wire.hosted_tools import hosted_name, reference_to
 from playground.core.wire.requests import write_request
@@ -48,6 +49,7 @@ def setup_from(request: Request, endpoint: Endpoint) -> Setup:
         model=request.model or "",
         endpoint=endpoint,
         instructions=request.instructions or "",
+        literal_instructions=bool(names_in(request.instructions or "")),
         tools=tools,
         parallel="" if request.parallel is None else "on" if request.parallel else "off",
         stream=bool(request.stream),

@@ -15,6 +15,7 @@ from playground.core.loop.plan import SetupError, make_plan
 from playground.core.loop.request_body import write_body
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import opening_of, split_message
+from playground.core.loop.variables import names_in
 from playground.core.phrases import InputError, _
 from playground.core.text import storable
 from playground.core.wire.chat.legacy import modernised
@@ -60,7 +61,8 @@ def import_request(body: Any, endpoint: Endpoint) -> Imported:
         written = write_body(replace(ours, items=request.items), Origin(endpoint), OPENAI)
         setup.spelling = spelling_of(body, written.body, endpoint)
     message, history = split_message(request.items)
-    if not message.strip() or "\r" in message or storable(message) != message:
+    # In the message box, a name in braces would be a variable.
+    if not message.strip() or "\r" in message or storable(message) != message or names_in(message):
         message, history = "", request.items
     return Imported(setup, history, message)
 

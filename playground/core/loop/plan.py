@@ -15,6 +15,7 @@ from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import DEFAULT_ROUND_CAP, Setup, Tool
 from playground.core.loop.sources.base import Source, SourceError
 from playground.core.loop.sources.build import Access, build_source
+from playground.core.loop.variables import instructions_of
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.wire.conversation import (
     Endpoint,
@@ -120,7 +121,7 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
     responses = setup.endpoint == "responses"
     request = Request(
         model=setup.model.strip(),
-        instructions=setup.instructions if setup.instructions.strip() else None,
+        instructions=checker.attempt("variables", lambda: instructions_of(setup)),
         tools=tuple(tools),
         tool_choice=checker.attempt("choice", lambda: _tool_choice(setup, enabled)),
         parallel={"": None, "on": True, "off": False}[setup.parallel],

@@ -147,7 +147,7 @@ class Tool:
     def mock(self) -> MockSetup | None:
         """Its mock, in use or not, if a result was written for it."""
         mock = self.source_of(MockSetup)
-        return mock if mock and mock.result.strip() else None
+        return mock if mock and (mock.result.strip() or mock.files) else None
 
     def source_of(self, kind: type[S]) -> S | None:
         return next((source for source in self.sources if isinstance(source, kind)), None)
@@ -172,6 +172,15 @@ class Setup:
     model: Annotated[str, Setting(_("Model"))] = ""
     endpoint: Annotated[Endpoint, Setting(_("Endpoint"), choices={**ENDPOINT_NAMES})] = "responses"
     instructions: Annotated[str, Setting(_("Instructions"))] = ""
+    # Instructions that were imported with braces in them start with this on.
+    literal_instructions: Annotated[
+        bool,
+        Setting(
+            _("Leave the braces in the instructions as they are"),
+            when=lambda setup: setup.literal_instructions,
+        ),
+    ] = False
+    variables: Annotated[dict[str, str], Setting(_("Variables"))] = field(default_factory=dict)
     tools: list[Tool] = field(default_factory=list)
 
     choice: Annotated[
@@ -393,6 +402,11 @@ class Setup:
     def sent_tools(self) -> list[Tool]:
         """In the request's order. Chat Completions has no hosted tools."""
         return self.callable_tools if self.endpoint == "chat" else self.enabled_tools
+
+    @property
+    def instructions_template(self) -> str:
+        """Empty if variables are not to be filled in them."""
+        return "" if self.literal_instructions else self.instructions
 
     def tool(self, key: str) -> Tool | None:
         return next((tool for tool in self.tools if tool.key == key), None)

@@ -7,6 +7,7 @@ from pydantic import Discriminator
 
 from playground.core.loop.settings import Setting, as_they_are
 from playground.core.phrases import _
+from playground.core.wire.content import ContentPart
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 
@@ -32,6 +33,8 @@ class MockSetup:
     ] = "json"
     cases: Annotated[list[MockCase], Setting(_("Cases"))] = field(default_factory=list)
     kind: Literal["mock"] = "mock"
+    # They follow `result`, and not the result of a case.
+    files: tuple[ContentPart, ...] = ()
 
 
 @dataclass

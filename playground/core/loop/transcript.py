@@ -120,5 +120,9 @@ def split_message(opening: tuple[Item, ...]) -> tuple[str, tuple[Item, ...]]:
 
 def summary_of(opening: tuple[Item, ...]) -> str:
     """How the user's last message begins, on one line."""
-    asked = (item.text for item in reversed(opening) if isinstance(item, Message) and item.role == "user")
+    asked = (
+        item.text or item.shown
+        for item in reversed(opening)
+        if isinstance(item, Message) and item.role == "user"
+    )
     return " ".join(next(asked, "")[:1000].split())[:200]

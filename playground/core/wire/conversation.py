@@ -46,6 +46,9 @@ class Message(Carried):
     role: str
     content: Content
     type: Literal["message"] = "message"
+    # If it was typed with variables: that text, and the names that had no value. Neither is sent.
+    template: str = ""
+    unfilled: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:

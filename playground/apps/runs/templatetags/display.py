@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from playground.apps.runs import labels, markup, playing, status
 from playground.apps.runs.cards import blocks_of
 from playground.apps.runs.state import RunState
-from playground.apps.runs.templatetags.content import content
+from playground.apps.runs.templatetags.content import attach, content
 from playground.core import jsontext
 from playground.core.loop.execution import waiting_positions
 from playground.core.loop.sources.base import suggest
@@ -19,7 +19,7 @@ from playground.core.loop.transcript import CallRecord, Round, split_message
 from playground.core.loop.verdicts import arguments_of
 from playground.core.simulator.faults import FAULTS
 from playground.core.wire.conversation import ENDPOINT_NAMES, ENDPOINT_PATHS, Call, Endpoint
-from playground.core.wire.media import without_base64
+from playground.core.wire.media import size_text, without_base64
 
 register = template.Library()
 
@@ -35,6 +35,8 @@ register.filter("examples", playing.examples)
 register.filter("fault_name", lambda fault: FAULTS.get(fault, fault))
 register.filter("pretty", jsontext.pretty)
 register.filter("without_base64", without_base64)
+register.filter("file_size", size_text)
+register.inclusion_tag("runs/attach.html", takes_context=True)(attach)
 register.inclusion_tag("runs/content.html", takes_context=True)(content)
 
 

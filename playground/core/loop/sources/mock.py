@@ -10,6 +10,7 @@ from playground.core.loop.source_setups import (
 from playground.core.loop.sources.base import SourceError
 from playground.core.loop.sources.template import JsonTemplate, Template, check_argument, look_up
 from playground.core.phrases import InputError, _
+from playground.core.wire.content import Content, with_files
 
 
 class Mock:
@@ -18,10 +19,13 @@ class Mock:
 
     def __init__(self, setup: MockSetup, schema: Json | None) -> None:
         template = JsonTemplate if setup.format == "json" else Template
-        if setup.format == "json" and not setup.result.strip():
+        self.files, is_blank = setup.files, not setup.result.strip()
+        if setup.format == "json" and is_blank and not self.files:
             raise SourceError("mock", _("Write the result that the mock returns."))
         try:
-            self.default: Template = template(setup.result, schema)
+            self.default: Template = (
+                Template("", None) if is_blank and self.files else template(setup.result, schema)
+            )
         except InputError as error:
             raise SourceError("mock", error.message) from None
         self.cases: list[tuple[str, str, Template]] = []
@@ -35,11 +39,11 @@ class Mock:
                 message = _("Case %(number)s: %(cause)s", number=number, cause=error.message)
                 raise SourceError("cases", message) from None
 
-    async def answer(self, arguments: Any) -> str:
+    async def answer(self, arguments: Any) -> Content:
         for path, expected, template in self.cases:
             if _matches(look_up(arguments, path), expected):
                 return template.fill(arguments)
-        return self.default.fill(arguments)
+        return with_files(self.default.fill(arguments), self.files)
 
 
 def _matches(value: Any, expected: str) -> bool:
