@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from django.db.models import QuerySet
 from django.http import Http404
 
 from playground.apps.providers.choices import ProviderOption, choices_for
@@ -11,12 +12,16 @@ from playground.apps.runs.models import Session, Status, StoredRound
 from playground.apps.runs.preparation import RESULT_TO_COME, Prepared, Preview, prepare, prepare_to_resume
 from playground.apps.runs.state import RunState, Tree, version_of
 from playground.apps.runs.storage.batches import among
+from playground.apps.workbench.attachments import MESSAGE, part_of, waiting_at
 from playground.apps.workbench.fixes import Check, checks_of
+from playground.apps.workbench.models import Attachment
 from playground.apps.workbench.setup_form import SetupForm
+from playground.apps.workbench.variables import Variable, variables_of
 from playground.core.loop.plan import Problem, SetupError, define, define_hosted
 from playground.core.loop.setup import Setup, Tool
 from playground.core.loop.transcript import Turn, opening_of
-from playground.core.phrases import Phrase, _
+from playground.core.loop.variables import names_in, typed_message
+from playground.core.phrases import InputError, Phrase, _
 from playground.core.schemas.advice import advise_tools
 from playground.core.wire.conversation import Opaque, ToolDefinition
 
@@ -27,7 +32,7 @@ class Bench:
     def __init__(
         self, session: Session, tree: Tree, last: int | None, message: str, turn: Turn | None = None
     ) -> None:
-        self._turn = turn or Turn(opening_of(message))
+        self._given_turn = turn
         self.session, self.setup, self.tree, self.last, self.message = (
             session,
             session.setup,
@@ -41,6 +46,29 @@ class Bench:
             self.prepared = prepare(session.owner, self.setup)
         except SetupError as error:
             self.problems = error.problems
+
+    @cached_property
+    def _turn(self) -> Turn:
+        """What Run would add: unless another was given, the message box with what is attached to it."""
+        if self._given_turn:
+            return self._given_turn
+        files = tuple(map(part_of, waiting_at(self.session.pk, MESSAGE)))
+        with suppress(InputError):
+            return Turn((typed_message(self.message, self.setup.variables, files),))
+        # Too long once it is filled, as Run will say.
+        return Turn(opening_of(self.message))
+
+    @property
+    def attachments(self) -> QuerySet[Attachment]:
+        return waiting_at(self.session.pk, MESSAGE).defer("part_json")
+
+    @cached_property
+    def variables(self) -> list[Variable]:
+        return variables_of(self.setup, self.message, self.last_state.turn.opening if self.last_state else ())
+
+    @property
+    def instructions_have_variables(self) -> bool:
+        return bool(names_in(self.setup.instructions))
 
     @cached_property
     def states(self) -> list[RunState]:
