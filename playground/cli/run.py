@@ -89,7 +89,8 @@ class _Printer:
                     if record.answered_by == "suggested"
                     else record.answered_by
                 )
-                say(f"  {record.call.name}({record.call.arguments})\n    -> {record.shown_result}  [{label}]")
+                call = record.call
+                say(f"  {call.full_name}({call.arguments})\n    -> {record.shown_result}  [{label}]")
 
 
 async def _drive(

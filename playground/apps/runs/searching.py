@@ -84,7 +84,7 @@ def _saying(word: str) -> QuerySet[SearchText]:
 
 
 def _row(run: Run, part: int, items: Sequence[Item], results: list[str]) -> SearchRow:
-    names = sorted({item.name for item in items if isinstance(item, Call)})
+    names = sorted({item.full_name for item in items if isinstance(item, Call)})
     text = "\n".join(filter(None, [*map(_words_of, items), *results]))
     return SearchRow(run, part, folded(" ".join(names)), folded(text))
 
@@ -94,7 +94,7 @@ def _words_of(item: Item) -> str:
         case Message():
             return item.shown
         case Call():
-            return f"{item.name} {_readable(item.arguments)}"
+            return f"{item.full_name} {_readable(item.arguments)}"
         case Result():
             return _readable(item.shown)
     return ""

@@ -18,7 +18,8 @@ from playground.core.loop.transcript import Round, Turn
 from playground.core.phrases import _
 from playground.core.secrets.finding import Secret, split_url
 from playground.core.secrets.signs import MASK
-from playground.core.wire.conversation import Endpoint, Origin
+from playground.core.wire.conversation import Endpoint, Origin, Transfer
+from playground.core.wire.namespaces import flattened
 from playground.core.wire.requests import read_request
 
 __all__ = ["LANGUAGES", "Language", "Snippet", "export"]
@@ -64,6 +65,8 @@ def export(
         remarks += written.remarks
         origin = replace(origin, endpoint=endpoint)
         request = read_request(body, origin)
+    if endpoint == "chat":
+        request = flattened(request, Transfer(origin))
     if kept:
         remarks.append(
             _("The program goes on from round %(number)s, to keep what was edited.", number=kept[-1].number)

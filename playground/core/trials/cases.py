@@ -132,7 +132,7 @@ def _expecting(opening: tuple[Item, ...], records: list[CallRecord], answered: b
     calls = [
         ExpectedCall(record.call.full_name, arguments_of(record.call) or None)
         for record in records
-        if not record.rejection and not record.item and record.call.name
+        if not record.rejection and not record.item and record.call.full_name
     ]
     _check_count(len(calls))
     return Case(opening, tuple(calls) if calls or (answered and not records) else None)

@@ -68,12 +68,12 @@ def grade(case: Case, rounds: list[Round], ending: Ending) -> Grade:
         reason = _("It stopped at %(name)s, which only a person can answer.", name=asked.call.name)
         return Grade("undecided", reason)
     if ending == "waiting" and (unmet or case.answer):
-        name = next(record.call.name for record in last.calls if record.state != "done")
+        name = next(record.call.full_name for record in last.calls if record.state != "done")
         return Grade("undecided", _("It stopped at %(name)s, which has no mock to answer it.", name=name))
     found = _missing_calls(made, unmet) or _grade_answer(case, last, ending)
     outage = next((record for record in made if record.failed and record.answered_by == "http"), None)
     if found.verdict == "failed" and outage:
-        reason = _("%(name)s failed: %(cause)s", name=outage.call.name, cause=outage.shown_result[:300])
+        reason = _("%(name)s failed: %(cause)s", name=outage.call.full_name, cause=outage.shown_result[:300])
         return Grade("undecided", reason)
     return found
 
@@ -82,13 +82,13 @@ def _wrong_arguments(case: Case, made: list[CallRecord], unmet: list[ExpectedCal
     if case.valid and (bad := next((record for record in made if record.rejection), None)):
         reason = _(
             "%(name)s: %(cause)s %(faults)s",
-            name=bad.call.name[:200],
+            name=bad.call.full_name[:200],
             cause=bad.rejection or "",
             faults=" ".join(bad.faults)[:300],
         )
         return Grade("failed", reason)
     for expected in unmet:
-        calls = [record for record in made if record.call.name == expected.name]
+        calls = [record for record in made if record.call.full_name == expected.name]
         if len(calls) >= sum(call.name == expected.name for call in case.calls or ()):
             wanted = jsontext.compact(expected.arguments)[:300]
             return Grade(
@@ -98,7 +98,7 @@ def _wrong_arguments(case: Case, made: list[CallRecord], unmet: list[ExpectedCal
 
 
 def _missing_calls(made: list[CallRecord], unmet: list[ExpectedCall]) -> Grade | None:
-    called = {record.call.name for record in made}
+    called = {record.call.full_name for record in made}
     if missing := [name for name in dict.fromkeys(call.name for call in unmet) if name not in called]:
         reason = _("It did not call %(names)s.", names=", ".join(missing))
         return Grade("failed", reason, tuple((name, "") for name in missing))
@@ -121,7 +121,7 @@ def _wrong_tools(case: Case, made: list[CallRecord]) -> Grade | None:
     if case.calls is None:
         return None
     expected = dict.fromkeys(call.name for call in case.calls)
-    called = dict.fromkeys(record.call.name for record in made)
+    called = dict.fromkeys(record.call.full_name for record in made)
     extra = [name[:200] or "?" for name in called if name not in expected]
     if not extra:
         return None
@@ -158,8 +158,8 @@ def _unmet(case: Case, made: list[CallRecord]) -> list[ExpectedCall]:
 
 
 def _fits(record: CallRecord, expected: ExpectedCall, exactly: bool) -> bool:
-    if record.call.name != expected.name or expected.arguments is None:
-        return record.call.name == expected.name
+    if record.call.full_name != expected.name or expected.arguments is None:
+        return record.call.full_name == expected.name
     try:
         return (_equals if exactly else _contains)(arguments_of(record.call), expected.arguments)
     except JsonError:

@@ -52,7 +52,7 @@ def timeline(chunks: Iterable[tuple[bytes, float | None]]) -> Json:
         if len(events) == MOST_EVENTS:
             break
     parts = [
-        {"title": part.name or str(_TITLES.get(part.kind, "")), "place": place}
+        {"title": part.full_name or str(_TITLES.get(part.kind, "")), "place": place}
         for part, place in zip(reader.parts, places, strict=False)
     ]
     return {
