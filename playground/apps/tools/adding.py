@@ -72,8 +72,7 @@ def candidate_for(imported: ImportedTool, strict: bool, profile: Profile) -> Can
 
 def _candidates(pasted: Pasted, strict: bool, profile: Profile) -> list[Candidate]:
     candidates = [candidate_for(tool, strict, profile) for tool in pasted.tools]
-    if pasted.search:
-        written, position = pasted.search
+    for position, written in pasted.hosted:
         candidates.insert(position, Candidate(hosted_tool(written), [], []))
     return candidates
 

@@ -14,6 +14,7 @@ from playground.apps.workbench.diffs import Diff, diff
 from playground.core import jsontext
 from playground.core.doctor.request import check_hosted_tool, check_tool_name
 from playground.core.findings import Finding
+from playground.core.grammars.matching import input_fitting
 from playground.core.jsontext import Json, JsonError
 from playground.core.loop.deferring import searches
 from playground.core.loop.hosted_starters import HOSTED_STARTERS
@@ -208,6 +209,8 @@ class Review:
         return self.typed_sample is None and self.form is not None and self.form.total > MOST_SAMPLED_FIELDS
 
     def write_sample(self) -> str:
+        if self.definition and self.definition.format:
+            return input_fitting(self.definition.format) or ""
         return "" if self.schema is None else jsontext.pretty(sample(self.schema))
 
     @cached_property

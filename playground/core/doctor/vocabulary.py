@@ -1,5 +1,6 @@
 """The keys and types that the API knows. A test holds these tables to the installed SDK."""
 
+from playground.core.wire import hosted_tools
 from playground.core.wire.conversation import Endpoint
 
 Types = tuple[type, ...]
@@ -60,12 +61,7 @@ ROLES: dict[Endpoint, tuple[str, ...]] = {
     "responses": ("system", "developer", "user", "assistant"),
 }
 
-HOSTED_TOOLS = (
-    *("apply_patch", "clock", "code_interpreter", "computer", "computer_use_preview", "file_search"),
-    *("image_generation", "local_shell", "mcp", "programmatic_tool_calling", "shell", "tool_search"),
-    *("video_read", "web_search", "web_search_2025_08_26", "web_search_preview"),
-    "web_search_preview_2025_03_11",
-)
+HOSTED_TOOLS = hosted_tools.TYPES
 
 _ITEM = ("type", "id", "status")
 _LINKED = (*_ITEM, "call_id", "caller", "name", "namespace")

@@ -311,6 +311,17 @@ class Setup:
             section="advanced",
         ),
     ] = ""
+    max_tool_calls: Annotated[
+        str,
+        Setting(
+            _("Hosted calls"),
+            api={"responses": "max_tool_calls"},
+            range=(1, 1_000_000),
+            help=_("The most calls to hosted tools in one reply. Calls to your functions do not count."),
+            direct=True,
+            section="advanced",
+        ),
+    ] = ""
     effort: Annotated[
         str,
         Setting(

@@ -26,6 +26,8 @@ class CallRecord:
     faults: list[str] = field(default_factory=list)
     # What could not be checked.
     caveat: Phrase | None = None
+    # A custom tool's input was checked against a grammar, and fits it.
+    fits_grammar: bool = False
     result: Content = ""
     failed: bool = False
     # Who gave the result: a source's kind, "person", "edited", "denied" or "rejected".

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from playground.core import jsontext
+from playground.core.grammars.matching import fault_in
 from playground.core.jsontext import Json, JsonError
 from playground.core.loop.history import error_result
 from playground.core.loop.transcript import CallRecord
@@ -58,7 +59,7 @@ def _rejection(record: CallRecord, request: Request, tools: Tools) -> Phrase | N
             kind=tool.kind,
         )
     if call.kind == "custom":
-        return None
+        return _against_grammar(record, jsontext.as_object(tool.format))
     try:
         arguments = arguments_of(call)
     except JsonError as error:
@@ -75,6 +76,18 @@ def _rejection(record: CallRecord, request: Request, tools: Tools) -> Phrase | N
         )
     record.faults = [str(fault) for fault in validator.faults(arguments)]
     return _("The arguments do not fit the schema.") if record.faults else None
+
+
+def _against_grammar(record: CallRecord, grammar: Json) -> Phrase | None:
+    if grammar.get("type") != "grammar":
+        return None
+    try:
+        fault = fault_in(record.call.arguments, grammar)
+    except InputError as error:
+        record.caveat = _("The input was not checked against its grammar. %(cause)s", cause=error.message)
+        return None
+    record.fits_grammar = fault is None
+    return fault and _("The input does not fit the grammar. %(cause)s", cause=fault)
 
 
 def judge_output(text: str, output: OutputFormat | None) -> list[str] | None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from playground.core import jsontext, limits, records
+from playground.core.loop.client_items import records_for
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import OPENING, Round
 from playground.core.phrases import InputError, Phrase, _
@@ -213,12 +214,20 @@ def _check_setup(setup: Setup, at: Place) -> None:
             raise _broken((*at, "tools", index), _("it has two result sources of one kind."))
 
 
+def _awaits_its_own(record: Round) -> bool:
+    """An earlier version kept no record of the items that await the client."""
+    kept = [call.item for call in record.calls if call.item is not None]
+    return not kept or (
+        record.reply is not None and kept == [each.item for each in records_for(record.reply)]
+    )
+
+
 def _check_record(record: Round, at: Place) -> None:
     expected = len(record.reply.calls) if record.reply and record.complete else 0
-    if record.reply is None or len(record.calls) != expected:
+    if record.reply is None or len(record.tool_calls) != expected or not _awaits_its_own(record):
         raise _broken(at, _("it has no reply, or its calls are not those of its reply."))
     try:
-        for call in record.calls:
+        for call in record.tool_calls:
             if call.state != "done" and call.call.kind == "function":
                 jsontext.parse(call.call.arguments)
     except ValueError as error:

@@ -8,8 +8,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from playground.core.grammars.matching import input_fitting
 from playground.core.jsontext import Json, as_object, as_string, compact
-from playground.core.schemas.samples import Sampler, sample
+from playground.core.schemas.samples import Sampler
 from playground.core.simulator.facts import AnsweredCall, facts_in, facts_of, loose_json
 from playground.core.simulator.filling import Filler
 from playground.core.simulator.guesses import Sources
@@ -179,11 +180,11 @@ class _Planner:
         given = [each.value for each in self._said.typed if each.kind in ("quote", "body", "expression")]
         texts = [*given, self._said.whole]
         grammar = as_object(tool.format)
-        if grammar.get("syntax") != "regex":
+        if grammar.get("type") != "grammar":
             return str(texts[0])
-        schema = {"type": "string", "pattern": f"^(?:{as_string(grammar.get('definition'))})$"}
-        texts += [str(each.value) for each in self._said.mentions(())[:20]]
-        return str(next((text for text in texts if Sampler(schema).accepts(schema, text)), sample(schema)))
+        texts += [each.value for each in self._said.mentions(())[:20]]
+        # With nothing that fits, it is seen to fail the check.
+        return input_fitting(grammar, *map(str, texts[:30])) or str(texts[0])
 
     def _answer(self) -> SimulatedReply:
         outcomes = self._outcomes or self._turn.outcomes

@@ -2,6 +2,12 @@
 
 from playground.core.jsontext import Json, as_string, present
 
+TYPES = (
+    *("apply_patch", "clock", "code_interpreter", "computer", "computer_use_preview", "file_search"),
+    *("image_generation", "local_shell", "mcp", "programmatic_tool_calling", "shell", "tool_search"),
+    *("video_read", "web_search", "web_search_2025_08_26", "web_search_preview"),
+    "web_search_preview_2025_03_11",
+)
 # tool_choice takes these by themselves. Any other is forced as the only entry of allowed_tools.
 # The SDK's type leaves out web_search, which the API takes like its preview.
 FORCEABLE = (

@@ -54,9 +54,10 @@ def test_links_go_only_to_the_web_and_no_image_is_fetched(owner, stand_in, sessi
         assert page.count("oslo weather\nyr oslo") == 1
 
 
-def test_a_run_waits_for_the_person(owner, stand_in, session):
+def test_a_run_waits_for_the_person_and_can_be_imported(owner, stand_in, session):
     stand_in.will(response(APPROVAL, SHELL), response(message("Done.")))
     owner.run(session, until="waiting")
+    assert "delete_page" in owner.reads(owner.import_file(owner.get(f"{session}export/").content))
     url = answer_url(owner.get(session).text)
     shell = {"slot-1": "", "slot-1.verdict": "approve", "slot-1.stdout0": "a.py"}
     assert "Choose" in owner.post(url, expect=422, **{"slot-0": ""}, **shell).text

@@ -60,3 +60,17 @@ def test_its_credentials_never_leave(owner, cut):
     shown = [json.dumps(owner.export(session)), owner.get(link).text, *code]
     assert all("wiki" in text for text in (shown[:2] if cut else shown))
     assert [secret for secret in SECRETS for text in shown if secret in text] == []
+
+
+@pytest.mark.parametrize(
+    ("pasted", "added"),
+    [
+        ({"type": "web_search"}, ["web_search"]),
+        ([MCP, {"type": "function", "name": "ping"}, {"type": "shell"}], ["wiki", "ping", "shell"]),
+        ({"type": "computer", "price": 900}, ["my_tool"]),
+    ],
+)
+def test_a_paste_keeps_hosted_tools_in_their_places(owner, pasted, added):
+    session = owner.new_session()
+    owner.post(f"{session}tools/add/", paste=json.dumps(pasted))
+    assert [tool["name"] for tool in owner.export(session)["setup"]["tools"][1:]] == added

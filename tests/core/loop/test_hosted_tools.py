@@ -1,4 +1,6 @@
 import json
+import re
+from dataclasses import replace
 from typing import Literal, get_args, get_origin
 
 import pytest
@@ -6,6 +8,7 @@ from openai.types.responses import Tool as SdkTool
 from openai.types.responses.response import ToolChoice as SdkChoice
 from pydantic import TypeAdapter
 
+from playground.core.code_export.export import LANGUAGES
 from playground.core.doctor.request import check_hosted_tool
 from playground.core.doctor.rules.hosted import HOSTED_KEYS, REQUIRED_KEYS
 from playground.core.loop.from_request import hosted_tool, setup_from
@@ -14,6 +17,7 @@ from playground.core.loop.plan import SetupError, make_plan
 from playground.core.loop.setup import Setup, Tool
 from playground.core.wire.conversation import Origin
 from playground.core.wire.requests import read_request, write_request
+from tests.core.code_export.running import snippet_of
 from tests.sdk_types import assert_fits, by_type, members
 
 SDK_TOOLS = {name: model for name, model in by_type(SdkTool).items() if "name" not in model.model_fields}
@@ -117,3 +121,22 @@ def test_json_that_is_no_hosted_tool_blocks_the_run(text):
     with pytest.raises(SetupError) as raised:
         make_plan(Setup(model="m", tools=[Tool(key="k", kind="hosted", definition=text)]))
     assert [(problem.tool, problem.field) for problem in raised.value.problems] == [("k", "definition")]
+
+
+@pytest.mark.parametrize("endpoint", ["chat", "responses"])
+def test_the_newer_settings_reach_the_exports_of_both_endpoints(endpoint):
+    setup = Setup(model="m", max_tool_calls="3", reasoning_summary="auto", verbosity="low")
+    assert written(setup).body["max_tool_calls"] == 3
+    assert "max_tool_calls" not in written(replace(setup, endpoint="chat")).body
+    assert (
+        setup_from(read_request(written(setup).body, Origin("responses")), "responses").max_tool_calls == "3"
+    )
+    for language in LANGUAGES:
+        snippet = snippet_of(language, setup, endpoint=endpoint)
+        said = " ".join(remark.english for remark in snippet.remarks)
+        assert re.search(r'verbosity"?: "low"', snippet.code)
+        for sent, named in ((r'max_tool_calls"?: 3', "max_tool_calls"), (r'summary"?: "auto"', "summary")):
+            assert (bool(re.search(sent, snippet.code)), named in said) == (
+                endpoint != "chat",
+                endpoint == "chat",
+            )

@@ -25,5 +25,5 @@ class Pasted:
     notes: list[Phrase] = field(default_factory=list)
     # True if the tool was inferred from an example value.
     inferred: bool = False
-    # The tool search that loads the deferred ones, and how many tools came before it.
-    search: tuple[Json, int] | None = None
+    # Each hosted tool, with its place in the whole list.
+    hosted: list[tuple[int, Json]] = field(default_factory=list)

@@ -12,6 +12,7 @@ from playground.core.schemas.importers.pasted import ImportedTool, Pasted
 from playground.core.schemas.keywords import ANNOTATIONS
 from playground.core.schemas.soundness import COUNTS, RANGES, depth_finding
 from playground.core.schemas.tree import LISTS, MAPS, SINGLES, too_deep, types_of
+from playground.core.wire import hosted_tools
 from playground.core.wire.conversation import ToolDefinition, ToolKind
 from playground.core.wire.fields import Fields, read_definition
 
@@ -42,15 +43,15 @@ def read_data(values: list[Any]) -> Pasted:
     if holds_tools(value):
         notes: list[Phrase] = []
         tools: list[ImportedTool] = []
-        search = None
-        for found in _definitions(value, "", notes):
+        hosted = []
+        for place, found in enumerate(_definitions(value, "", notes)):
             if isinstance(found, ToolDefinition):
                 tools.append(ImportedTool(found))
             else:
-                search = found, len(tools)
-        if not tools:
+                hosted.append((place, found))
+        if not tools and not hosted:
             raise InputError(_("There is no function or custom tool in this list."))
-        return Pasted(_kind(value, len(tools)), tools, notes, search=search)
+        return Pasted(_kind(value, len(tools) + len(hosted)), tools, notes, hosted=hosted)
     if _is_request(value):
         raise InputError(_("This is a request, but it has no tools."))
     schemas = value if isinstance(value, list) else [value]
@@ -108,12 +109,21 @@ def _is_tool(value: Any, listed: bool = False) -> bool:
     return is_bare and (listed or bool(re.fullmatch(r"[a-z][a-z\d]*+[_A-Z]\w+", as_string(entry["name"]))))
 
 
+def _is_hosted(entry: Json, listed: bool) -> bool:
+    """Outside a list of tools, {"type": "computer", "price": 900} is a record."""
+    kind = entry.get("type")
+    if kind not in hosted_tools.TYPES:
+        return False
+    return listed or "_" in kind or len(entry) == 1 or bool(entry.keys() & {"server_label", "environment"})
+
+
 def holds_tools(value: Any, listed: bool = False) -> bool:
     if isinstance(value, list):
         return any(holds_tools(entry, listed) for entry in value)
     entry = as_object(value)
     return (
         _is_tool(entry, listed)
+        or _is_hosted(entry, listed)
         or any(holds_tools(entry[key], True) for key in _TOOL_LISTS if key in entry)
         or any(holds_tools(entry[key]) for key in _ENVELOPES if key in entry)
     )
@@ -126,7 +136,7 @@ def _kind(value: Any, count: int) -> Phrase:
 
 
 def _definitions(value: Any, at: str, notes: list[Phrase]) -> Iterator[ToolDefinition | Json]:
-    """A tool search comes as its JSON."""
+    """A hosted tool comes as its JSON."""
     if isinstance(value, list):
         for index, entry in enumerate(value):
             yield from _definitions(entry, at + pointer(index), notes)
@@ -141,7 +151,7 @@ def _definitions(value: Any, at: str, notes: list[Phrase]) -> Iterator[ToolDefin
                     name, description = as_string(entry.get("name")), as_string(entry.get("description"))
                     found = replace(found, namespace=name, namespace_description=description)
                 yield found
-    elif entry.get("type") == "tool_search":
+    elif _is_hosted(entry, listed=True):
         yield entry
     elif entry.get("type") in (None, "function", "custom") or _is_tool(entry):
         yield _definition(entry, at, notes)

@@ -64,10 +64,11 @@ def test_a_schema_is_named_by_its_title():
 
 
 def test_what_is_left_out_or_renamed_is_noted():
-    pasted = read_paste(json.dumps([{**LEGACY, "cache_control": {}}, {"type": "web_search"}, NAMED]))
+    pasted = read_paste(json.dumps([{**LEGACY, "cache_control": {}}, {"type": "web_search_20250305"}, NAMED]))
     assert [tool.definition.name for tool in pasted.tools] == ["weather", "weather_2"]
     assert all(
-        word in " ".join(map(str, pasted.notes)) for word in ("cache_control", "web_search", "weather_2")
+        word in " ".join(map(str, pasted.notes))
+        for word in ("cache_control", "web_search_20250305", "weather_2")
     )
 
 

@@ -1,0 +1,1 @@
+"""Custom tools' grammars at work: what fits one, and what does not."""
