@@ -15,6 +15,9 @@ from tests.offline import views_in
 from tests.person import words
 from tests.standin import Answer, chunk, fails, response, says
 
+# A long one takes several lines of a program.
+QUESTIONS = ["Go on.", "Go on.", "Go on.", "日本語 </pre> " * 20, "日本語 </pre> " * 20, "And now?"]
+
 
 def asks(endpoint, call_id, **extra):
     function = {"name": "get_weather", "arguments": '{"city": "Oslo <b>"}'}
@@ -34,7 +37,7 @@ def converse(owner, stand_in, session, endpoint, runs, call_id="call_{run}_{step
     for run in runs:
         asked = (asks(endpoint, call_id.format(run=run, step=step), **extra) for step in range(2))
         stand_in.will(*asked, answers(endpoint, f"Answer {run}: 1.50 °C"))
-        owner.run(session, f"Question {run % 2}, 日本語 </pre>", after=owner.run_ids(session)[-1:])
+        owner.run(session, QUESTIONS[run], after=owner.run_ids(session)[-1:])
 
 
 @pytest.fixture(params=["chat", "responses"])

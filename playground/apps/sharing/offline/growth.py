@@ -15,7 +15,7 @@ P = TypeVar("P")
 T = TypeVar("T")
 
 # A bracket alone does not tell where a change belongs, so it stays with the line before it.
-_LINE = re.compile(r".*\n(?: *[\]}],?\n)?|.+")
+_LINE = re.compile(r"(?=.*\w).*\n *[\]}],?\n|.*\n|.+")
 
 
 def in_steps(
@@ -81,12 +81,19 @@ def _kind_of(remark: Phrase) -> tuple[object, ...]:
 
 
 def _change(before: Sequence[T], after: Sequence[T]) -> tuple[list[T], list[T]]:
-    """What is replaced, and what takes its place. What is only added is led by the member that it follows."""
+    """What is replaced, and what takes its place."""
     start = _in_common(before, after)
     same_end = _in_common(before[start:][::-1], after[start:][::-1])
-    if start and start + same_end == len(before):
+    # A change finds its place by what it replaces, so that must be something, and more than brackets.
+    if same_end and start + same_end == len(before) and _says_something(before[start]):
+        same_end -= 1
+    elif start and not any(map(_says_something, before[start : len(before) - same_end])):
         start -= 1
     return list(before[start : len(before) - same_end]), list(after[start : len(after) - same_end])
+
+
+def _says_something(member: object) -> bool:
+    return not isinstance(member, str) or any(map(str.isalnum, member))
 
 
 def _in_common(left: Sequence[T], right: Sequence[T]) -> int:

@@ -11,6 +11,7 @@ _CUT = re.compile(
         \},(?:</span>)?\n | \},(?=\ ?\{)    # After an object in a list.
         | </pre></div> | </details>         # After a row of the twin, or a tool of the setup.
         | \n\n(?!data:|event:)              # After a paragraph of code. Small events stay together.
+        | :\ "(?=.{500}) | "(?=,?\n\ *\})   # Around a long result, which every program has.
         | "(?:instructions|tools)\\?"       # A Responses stream repeats these, after an id that is new.
     )""",
     re.VERBOSE,

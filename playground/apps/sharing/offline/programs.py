@@ -13,8 +13,8 @@ from playground.apps.workbench.inspector.pane import RoundPane
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import Turn, opening_of
 
-# A list of one item fits on a line, so an excerpt begins with a turn that is not used.
-_FIRST = Turn(opening_of("…"))
+# A short list would be written on one line, so an excerpt begins with a long message that is not used.
+_FIRST = Turn(opening_of("…" * 200))
 
 
 @dataclass(frozen=True)
