@@ -19,7 +19,8 @@ from playground.core.session_file.reading import is_session_file, read_file
 from playground.core.session_file.redaction import received
 from playground.core.simulator.server import MODEL, Simulator
 from playground.core.simulator.state import MemoryStore
-from playground.core.wire.conversation import Origin, ToolDefinition
+from playground.core.wire.conversation import Origin
+from playground.core.wire.namespaces import every_tool
 from playground.core.wire.requests import endpoint_of, read_request, write_request
 from playground.core.wire.spelling import spelling_of
 
@@ -43,9 +44,7 @@ def load_job(
         raise InputError(_("It is neither a session file nor a request body with messages or input."))
     spelling = spelling_of(body, write_request(request, origin).body, origin.endpoint)
     request = replace(request, model=request.model or _default_model(connection), spelling=spelling)
-    handlers = {
-        tool.name: Handler(Suggestion()) for tool in request.tools if isinstance(tool, ToolDefinition)
-    }
+    handlers = dict.fromkeys(every_tool(request), Handler(Suggestion()))
     plan = Plan(request, handlers, chained=bool(request.previous_response_id))
     return plan, origin, [Turn(opening_of(message or "", request.items))]
 

@@ -30,7 +30,7 @@ def _in_words(record: Setup | Tool | AnySource, setting: Setting) -> str:
     value: Any = getattr(record, setting.name)
     if isinstance(record, Setup) and setting.name in ("forced", "allowed"):
         keys = [value] if isinstance(value, str) else value
-        return ", ".join(tool.name for tool in record.tools if tool.key in keys)
+        return ", ".join(tool.full_name for tool in record.tools if tool.key in keys)
     if isinstance(value, bool):
         return str(_("yes") if value else _("no"))
     if setting.name == "cases":

@@ -65,7 +65,7 @@ def grade(case: Case, rounds: list[Round], ending: Ending) -> Grade:
     if wrong:
         return wrong
     if asked := next((record for record in last.calls if record.item and record.state != "done"), None):
-        reason = _("It stopped at %(name)s, which only a person can answer.", name=asked.call.name)
+        reason = _("It stopped at %(name)s, which only a person can answer.", name=asked.call.full_name)
         return Grade("undecided", reason)
     if ending == "waiting" and (unmet or case.answer):
         name = next(record.call.full_name for record in last.calls if record.state != "done")

@@ -214,7 +214,7 @@ def test_recorded_calls_in_a_namespace_are_valid():
             request = read_request(exchange["request"], RESPONSES)
             judged += (
                 judge_call(each, request)
-                for each in assemble(json.dumps(exchange["response"]).encode()).calls
+                for each in assemble(json.dumps(exchange["response"]).encode())[1].calls
             )
     assert len(judged) >= 5
     assert [record.rejection for record in judged] == [None] * len(judged)

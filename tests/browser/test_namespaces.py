@@ -1,0 +1,22 @@
+import re
+
+from playwright.sync_api import expect
+
+
+def test_a_tool_is_put_in_a_namespace_deferred_and_found(user):
+    user.role("radio", "Responses").check()
+    user.saved()
+    user.follow("get_weather")
+    user.unfold("Namespace and deferred loading")
+    user.page.locator("#namespace").press_sequentially("forecasts", delay=30)
+    user.field("Namespace’s description").fill("Weather around the world.")
+    user.role("checkbox", "Defer loading").check()
+    user.page.locator("#grouping").get_by_role("button", name="Add a tool_search tool").click()
+    expect(user.page.get_by_role("button", name="Add a tool_search tool")).to_have_count(0)
+    user.follow(re.compile("Back to the conversation"))
+    user.run("What's the weather in Oslo?")
+    user.sees("Tools found", ".turn")
+    user.sees("forecasts.get_weather", ".turn")
+    namespace, search = user.sent()["tools"]
+    assert (namespace["name"], namespace["description"]) == ("forecasts", "Weather around the world.")
+    assert (namespace["tools"][0]["defer_loading"], search) == (True, {"type": "tool_search"})
