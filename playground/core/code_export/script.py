@@ -21,7 +21,8 @@ from playground.core.loop.sources.template import JsonTemplate, ParametersTempla
 from playground.core.secrets.finding import Secret, split_url
 from playground.core.wire.awaited import AWAITED
 from playground.core.wire.chat.assembler import EARLY_ENDS
-from playground.core.wire.conversation import ToolChoice
+from playground.core.wire.content_json import write_content
+from playground.core.wire.conversation import Carried, ToolChoice, Transfer
 
 _OPENAIEARLY_ENDS = ["length", "content_filter"]
 
@@ -162,7 +163,16 @@ class Script(ABC):
                 self.features.add("typed_cases")
             condition = self.helper("matches", self._value_of(tool, path), self.syntax.string(expected))
             cases.append((condition, self._result(tool, template, 2)))
-        return self._define(tool, cases, self._result(tool, mock.default, 1))
+        result = self._result(tool, mock.default, 1)
+        if mock.files:
+            self.features.add("parts")
+            is_value = isinstance(mock.default, JsonTemplate) and result.startswith(("{", "["))
+            files = write_content(mock.files, Carried(), "tool", Transfer(self.spec.origin))
+            if self.spec.origin.endpoint == "responses" and isinstance(files, str):
+                files = [{"type": "input_text", "text": files}]
+            text = self.json_text(result) if is_value else result
+            result = self.helper("with_files", text, self.syntax.value(files, 1))
+        return self._define(tool, cases, result)
 
     def _result(self, tool: Tool, template: Template, depth: int) -> str:
         if not isinstance(template, JsonTemplate):
@@ -193,7 +203,7 @@ class Script(ABC):
             arguments.append(value(self._encoded(tool, http.setup.body.strip())))
         elif http.body:
             arguments.append(value(self.syntax.text(self._parts(tool, http.body))))
-        self.features.add("http")
+        self.features |= {"http", "parts"}
         return self._define(tool, [], self.syntax.enclose(f"{self.spell('call_http')}(", arguments, ")", 1))
 
     def _parameters(self, tool: Tool, template: ParametersTemplate, depth: int) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from uuid import uuid4
 
-from playground.core import limits
 from playground.core.doctor.request import check_request
 from playground.core.findings import ApiRefusal
 from playground.core.jsontext import Json, as_list, as_object, as_string, compact, parse
@@ -32,6 +31,8 @@ from playground.core.wire.requests import read_request
 
 __all__ = ["MODEL", "Answer", "MemoryStore", "Simulator", "Store"]
 
+# With room for a conversation's images and files, in base64.
+MOST_BYTES = 64 * 2**20
 MODEL = "simulator"
 
 _ENDPOINTS = {path: endpoint for endpoint, path in ENDPOINT_PATHS.items()}
@@ -143,8 +144,8 @@ def _played(header: str, request: Request) -> SimulatedReply:
 
 
 def _read_body(data: bytes) -> Json:
-    if len(data) > limits.UPLOAD_BYTES:
-        raise _RefusedError(ApiRefusal(f"The body is larger than {limits.UPLOAD_BYTES} bytes.", status=413))
+    if len(data) > MOST_BYTES:
+        raise _RefusedError(ApiRefusal(f"The body is larger than {MOST_BYTES} bytes.", status=413))
     try:
         body = parse(data.decode())
     except UnicodeDecodeError:

@@ -52,7 +52,7 @@ class Situation:
 
 
 def _outcomes(items: Sequence[Item], most: int = 0) -> list[AnsweredCall]:
-    results = {item.call_id: item.text for item in items if isinstance(item, Result)}
+    results = {item.call_id: item.text or item.shown for item in items if isinstance(item, Result)}
     calls = [item for item in items if isinstance(item, Call)][-most:]
     return [AnsweredCall.of(call, results.get(call.call_id, "")) for call in calls]
 

@@ -33,7 +33,7 @@ def offline_page(viewing: Viewing) -> str:
         )
     pack = Pack()
     Views(viewing, states, pack).draw()
-    panes = viewing.draw("sharing/panes.html", None, pane=viewing.pane(QueryDict()))
+    panes = viewing.draw("sharing/panes.html", None, pane=viewing.pane(QueryDict()), embed=True)
     if len(panes) > LONGEST_PLAIN:
         pack.put("panes", cut(panes))
         panes = ""
@@ -43,7 +43,7 @@ def offline_page(viewing: Viewing) -> str:
         None,
         panes=SafeString(panes),
         pack=pack.encoded(),
-        style=_joined("css/base.css", "css/bench.css", "css/wire.css", "css/items.css"),
+        style=_joined("css/base.css", "css/bench.css", "css/wire.css", "css/items.css", "css/media.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
