@@ -6,7 +6,7 @@ import { keepDrafts } from "./drafts.js";
 import "./models.js";
 import { isSaved, saveWith, tab } from "./saving.js";
 import "./unsaved.js";
-import { refreshWire, toEnd } from "./watching.js";
+import { refreshWire, showLastSent, showNextInstead, toEnd } from "./watching.js";
 
 const byId = (id) => document.getElementById(id);
 const message = byId("message");
@@ -22,12 +22,15 @@ document.addEventListener("saved", ({ detail: ctx }) => {
   const sent = ctx.saves ? ctx.request.body.get("message") : null;
   // A draft is saved only while it is being typed, so an idle tab never puts back an old one.
   if (sent === message.value) typedHere.value = "";
-  if (!ctx.response.headers.has("HX-Replace-Url")) return refreshWire();
+  if (!ctx.response.headers.has("HX-Replace-Url")) return ctx.saves ? showNextInstead() : refreshWire();
   toEnd();
+  showLastSent();
   if (!ctx.request.body.get("again") && message.value.startsWith(sent)) message.value = message.value.slice(sent.length);
   // A quick run may be waiting before this reply arrives.
   focusWaitingSlot();
 });
+
+document.addEventListener("tool-saved", showNextInstead);
 
 // What is typed after Enter belongs to the next message, even if this one waits its turn to be sent.
 document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {

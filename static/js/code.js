@@ -2,17 +2,35 @@
 
 import * as cm from "/static/vendor/codemirror.js";
 
+const sheet = Object.assign(document.createElement("link"), { rel: "stylesheet", href: "/static/css/code.css" });
+await new Promise((done) => document.head.append(Object.assign(sheet, { onload: done, onerror: done })));
+
 const fromServer = cm.Annotation.define();
 const languages = { json: [cm.jsonLanguage, cm.lintGutter()], python: [cm.pythonLanguage, cm.indentUnit.of("    ")] };
 
+// Left to the browser, text that is put in whole takes seconds for each thousand lines, and
+// text that replaces a selection is given an inline style, which the page's policy refuses.
+const insertsWhole = cm.EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data || (data.length === 1 && getSelection().isCollapsed)) return false;
+    // The editor hears of a new selection a moment later than the browser.
+    const range = getSelection().getRangeAt(0);
+    const [from, to] = [view.posAtDOM(range.startContainer, range.startOffset), view.posAtDOM(range.endContainer, range.endOffset)];
+    const insert = view.state.toText(data);
+    view.dispatch({ changes: { from, to, insert }, selection: { anchor: from + insert.length }, scrollIntoView: true, userEvent: "input.type" });
+    return true;
+  },
+});
+
 export class CodeView {
   constructor(box) {
-    this.textarea = box.querySelector("textarea");
+    this.box = box;
     this.view = new cm.EditorView({
       doc: this.textarea.value,
       parent: box.lastElementChild,
       extensions: [
         languages[box.dataset.language],
+        insertsWhole,
         cm.lineNumbers(),
         cm.history(),
         cm.bracketMatching(),
@@ -26,8 +44,13 @@ export class CodeView {
         cm.EditorView.updateListener.of((update) => this.#changed(update)),
       ],
     });
-    if (document.activeElement === this.textarea) this.view.focus();
+    if (document.activeElement === this.textarea || (this.textarea.autofocus && document.activeElement === document.body)) this.view.focus();
     this.#showMarks();
+  }
+
+  // The server may replace the field.
+  get textarea() {
+    return this.box.querySelector("textarea");
   }
 
   #changed({ docChanged, transactions, state }) {
@@ -44,30 +67,40 @@ export class CodeView {
       return;
     }
     this.textarea.value = theirs;
-    if (mine !== theirs) {
-      const annotations = [fromServer.of(true), cm.isolateHistory.of("full")];
-      this.view.dispatch({ changes: smallestChange(mine, theirs), annotations });
-    }
+    this.showField();
     this.#showMarks();
+  }
+
+  // For a field that was changed other than by typing.
+  showField() {
+    const [mine, theirs] = [this.view.state.doc.toString(), this.textarea.value];
+    const annotations = [fromServer.of(true), cm.isolateHistory.of("full")];
+    if (mine !== theirs) this.view.dispatch({ changes: smallestChange(mine, theirs), annotations });
   }
 
   #showMarks() {
     const items = document.getElementById(`marks-${this.textarea.name}`)?.children ?? [];
-    const marks = [...items].map((item) => ({ ...this.#place(item), severity: item.dataset.severity, message: item.lastElementChild.textContent }));
-    this.view.dispatch(cm.setDiagnostics(this.view.state, marks));
+    this.mark([...items].map((item) => ({ ...item.dataset, message: item.lastElementChild.textContent })));
   }
 
-  #place({ dataset }) {
+  mark(marks) {
+    const diagnostics = marks.map(({ severity, message, ...place }) => ({ ...this.#within(place), severity, message }));
+    this.view.dispatch(cm.setDiagnostics(this.view.state, diagnostics));
+  }
+
+  #within({ from, to }) {
     const { length } = this.view.state.doc;
-    return { from: Math.min(dataset.from, length), to: Math.min(dataset.to, length) };
+    return { from: Math.min(from, length), to: Math.min(to, length) };
   }
 
-  goTo(item) {
-    const { from, to } = this.#place(item);
-    this.view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
+  select(place) {
+    const { from, to } = this.#within(place);
+    this.view.dispatch({ selection: { anchor: from, head: to }, effects: cm.EditorView.scrollIntoView(from, { yMargin: 80 }) });
     this.view.focus();
   }
 
+  goTo = (item) => this.select(item.dataset);
+  focus = () => this.view.focus();
   destroy = () => this.view.destroy();
   undo = () => cm.undo(this.view);
   redo = () => cm.redo(this.view);

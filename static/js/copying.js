@@ -1,10 +1,11 @@
 // Copy buttons.
 
 document.addEventListener("click", async (event) => {
-  const button = event.target.closest("[data-copy]");
+  const button = event.target.closest("[data-copy], [data-copy-side]");
   if (!button) return;
-  const source = document.querySelector(button.dataset.copy);
-  const text = source.value ?? source.textContent;
+  const source = button.dataset.copy ? document.querySelector(button.dataset.copy) : button;
+  const text = button.dataset.copy ? (source.value ?? source.textContent) : await sideOf(button);
+  if (text === null) return;
   try {
     await navigator.clipboard.writeText(text);
   } catch {
@@ -12,10 +13,23 @@ document.addEventListener("click", async (event) => {
     if (!copyBySelecting(source, text)) return;
     button.focus();
   }
-  const label = (button.dataset.label ??= button.textContent);
+  const label = (button.label ??= [...button.childNodes]);
   button.textContent = button.dataset.copied;
-  setTimeout(() => (button.textContent = label), 1500);
+  setTimeout(() => button.replaceChildren(...label), 1500);
 });
+
+// One side of Both formats. If only a part of it is drawn, the server has the whole.
+async function sideOf(button) {
+  const { copySide } = button.dataset;
+  const twin = button.closest(".twin");
+  if (twin.querySelector(".gap")) {
+    const [wire, after] = ["wire", "after"].map((id) => document.getElementById(id));
+    const reply = await fetch(`${wire.dataset.url}?${wire.querySelector("[data-query]").dataset.query}&after=${after?.value ?? ""}&side=${copySide}&raw`);
+    return reply.ok ? reply.text() : null;
+  }
+  const lines = twin.querySelectorAll(`pre.${copySide} > :not(button)`);
+  return [...lines].map((line) => "  ".repeat(line.className.match(/\d+/)[0]) + line.textContent).join("\n");
+}
 
 function copyBySelecting(source, text) {
   if (source.select) source.select();

@@ -26,7 +26,6 @@ document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
   const findings = byId("findings");
   if (!ctx.response || (ctx.response.status >= 400 && findings.ariaBusy)) {
     findings.replaceChildren(byId("unchecked").content.cloneNode(true));
-    byId("marked").replaceChildren();
     byId("formats").replaceChildren();
   }
   findings.ariaBusy = null;

@@ -141,3 +141,11 @@ function light({ target }) {
 }
 document.addEventListener("mouseover", light);
 document.addEventListener("focusin", light);
+
+// A long line of the twin view is folded until it is asked for.
+document.addEventListener("click", ({ target: button }) => {
+  if (!button.matches(".twin-row .long + button")) return;
+  button.ariaExpanded = String(button.ariaExpanded !== "true");
+  [button.textContent, button.dataset.other] = [button.dataset.other, button.textContent];
+  if (button.ariaExpanded === "false") button.scrollIntoView({ block: "nearest" });
+});

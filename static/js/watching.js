@@ -4,7 +4,9 @@ import { reveal } from "./panes.js";
 
 const byId = (id) => document.getElementById(id);
 const [transcript, wire] = ["transcript", "wire"].map(byId);
-let wireQuery = wire.dataset.later ?? (byId("after") ? wire.querySelector("[data-query]").dataset.query : location.search);
+const named = new URLSearchParams(location.search);
+// The workbench shows what was sent last, until something else is asked for or the next request is being prepared.
+let wireQuery = byId("after")?.value && !named.has("round") && !named.has("view") ? "round=last" : location.search;
 
 const GROWING_VIEWS = ["stream", "reply"];
 const READ_ON_MS = 500;
@@ -18,12 +20,15 @@ async function showWire(query, refresh) {
   wireQuery = query;
   clearTimeout(readOnTimer);
   const values = Object.fromEntries(new URLSearchParams(query));
+  // With neither a round nor a view, the server would choose the last round.
+  if (byId("after")) values.view ??= "twin";
   if (byId("after")) values.after = byId("after").value;
   else values.run = transcript.querySelector(".turn:last-child")?.id.replace("turn-", "") ?? "";
   if (refresh) values.refresh = 1;
   const began = performance.now();
   await htmx.ajax("GET", wire.dataset.url, { source: wire, swap: refresh ? "innerMorph" : "innerHTML", values });
   if (refresh) wire.querySelector("stream-inspector")?.readOn();
+  showCurrentRound();
   readOnLater(performance.now() - began);
 }
 
@@ -42,12 +47,27 @@ function readOnLater(took = 0) {
 }
 readOnLater();
 
+export const showLastSent = () => showWire(`round=last&view=${asked("view") ?? "twin"}`, true);
+
+export function showNextInstead() {
+  if (asked("round") === "last" && !isRunning()) showWire(`view=${asked("view") ?? "twin"}`);
+  else refreshWire();
+}
+
+// With hundreds of rounds, their links scroll.
+function showCurrentRound() {
+  const link = wire.querySelector(".wire-nav [aria-current]:not([data-view])");
+  if (link) link.parentElement.scrollLeft = link.offsetLeft - link.parentElement.clientWidth / 2;
+}
+showCurrentRound();
+
 // The next request can change at any time. The rounds of a run that has ended change only if it is retried.
 export function refreshWire() {
   const { run, runStatus } = drawn();
   const status = byId(`ending-${run}`)?.querySelector(".status");
   const hasEnded = runStatus && !["running", "waiting"].includes(runStatus) && (!status || status.matches(`.${runStatus}`));
-  if (!asked("round") || !hasEnded) showWire(wireQuery, true);
+  const isBehind = asked("round") === "last" && run !== byId("after").value;
+  if (!asked("round") || !hasEnded || isBehind) showWire(wireQuery, true);
 }
 
 document.addEventListener("click", (event) => {
@@ -72,7 +92,8 @@ export function toEnd() {
   following = true;
   transcript.scrollTop = transcript.scrollHeight;
 }
-if (following) toEnd();
+// Notes above the message box, and a pane that is resized, change how much fits.
+new ResizeObserver(() => following && toEnd()).observe(transcript);
 
 let sought = location.hash.startsWith("#turn-") && !byId(location.hash.slice(1)) ? location.hash.slice(1) : "";
 document.addEventListener("htmx:ws:after:message:incoming", ({ detail: { message: frame } }) => {
@@ -82,6 +103,7 @@ document.addEventListener("htmx:ws:after:message:incoming", ({ detail: { message
     byId(sought).scrollIntoView();
     sought = "";
   }
+  if (asked("round") === "last" && frame.data.includes('class="round ')) refreshIn(READ_ON_MS);
   if (!frame.data.includes('hx-target="#controls"')) return;
   // A run has begun or ended. On a shared page, the wire pane brings that run's setup with it.
   if (!byId("after")) refreshIn(isRunning() ? READ_ON_MS : 0);
@@ -91,3 +113,21 @@ document.addEventListener("htmx:ws:after:message:incoming", ({ detail: { message
 
 document.addEventListener("htmx:ws:close", () => (byId("offline").hidden = false));
 document.addEventListener("htmx:ws:after:connection", () => (byId("offline").hidden = true));
+
+// How long a request has been under way. The server says how old it was when it was drawn, so no two clocks are compared.
+customElements.define(
+  "elapsed-time",
+  class extends HTMLElement {
+    connectedCallback() {
+      const began = (this.began ??= performance.now() - Number(this.dataset.ms));
+      this.timer = setInterval(() => {
+        const seconds = Math.floor((performance.now() - began) / 1000);
+        if (seconds > 0) this.textContent = seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+      }, 500);
+    }
+
+    disconnectedCallback() {
+      clearInterval(this.timer);
+    }
+  },
+);

@@ -62,8 +62,17 @@ def test_what_a_command_implied_stays_with_its_body_and_not_with_the_next_paste(
     paste(user, f"curl https://mine.openai.azure.com/openai/v1/responses -d '{body}'", "no comma")
     user.role("button", "Apply this repair").first.click()
     expect(user.page.locator("#findings")).not_to_contain_text("no comma")
-    paste(user, user.field(TEXT).input_value().replace("Weather?", "Rain?"), "Read as a request")
+    paste(user, user.page.locator("#text").input_value().replace("Weather?", "Rain?"), "Read as a request")
     user.sees("Responses Azure", "#findings [role=status]")
     paste(user, chat(), "no faults found")
     expect(user.page.locator("#findings [role=status]")).not_to_contain_text("Azure")
     expect(user.role("radio", "Detect")).to_be_checked()
+
+
+def test_a_finding_is_marked_in_the_pasted_command_and_a_click_goes_there(user):
+    user.follow("Doctor")
+    body = json.dumps(chat(user="😀" * 9, stream="yes"), ensure_ascii=False)
+    paste(user, f"curl https://api.openai.com/v1/chat/completions \\\n  -d '{body}'", "Line 2")
+    expect(user.page.locator(".cm-lintRange-error").first).to_contain_text('"stream"')
+    user.page.locator(".finding strong").click()
+    assert user.page.evaluate("String(getSelection())") == '"stream": "yes"'

@@ -93,7 +93,7 @@ class Learner(User):
 
     @property
     def body(self):
-        return json.loads(self.field("Text to check").input_value())
+        return json.loads(self.page.locator("#text").input_value())
 
     @property
     def reply(self):
@@ -446,7 +446,7 @@ def test_on_a_phone_a_step_that_is_just_done_can_still_be_read_to_its_end(join):
 def test_text_typed_for_the_doctor_just_before_leaving_is_kept_unless_starting_over(join, leave):
     me = join()
     me.open("two-shapes")
-    original = me.field("Text to check").input_value()
+    original = me.page.locator("#text").input_value()
     me.field("Text to check").fill("Half a thought")
     if leave == "link":
         me.follow("Learn")
@@ -456,7 +456,7 @@ def test_text_typed_for_the_doctor_just_before_leaving_is_kept_unless_starting_o
         me.page.reload()
     else:
         me.press("Start over")
-    expect(me.field("Text to check")).to_have_value(original if leave == "start over" else "Half a thought")
+    expect(me.page.locator("#text")).to_have_value(original if leave == "start over" else "Half a thought")
 
 
 @pytest.mark.parametrize("locale", ["en-US", "ja-JP"])

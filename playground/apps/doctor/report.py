@@ -1,5 +1,8 @@
 """An examination, laid out for the page."""
 
+import json
+import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,22 +10,19 @@ from playground.apps.workbench.diffs import Diff, diff
 from playground.apps.workbench.inspector.timeline import timeline
 from playground.core import jsontext
 from playground.core.doctor.intake import Examination
+from playground.core.doctor.places import Place, places_of
 from playground.core.doctor.provider_facts import PROVIDERS
 from playground.core.doctor.syntax import SYNTAX
 from playground.core.doctor.twin import Twin, twin_reply, twin_request
 from playground.core.findings import Finding, accepted
 from playground.core.jsontext import Json
 from playground.core.phrases import InputError, Phrase, _
-from playground.core.schemas.locate import spans
 from playground.core.wire.conversation import Endpoint, Written, other_endpoint
 
 MOST_LISTED = 100
 # Each diff writes the whole document out again.
 MOST_DIFFS = 10
-_CONTEXT_LINES = 3
-# A text up to this long is shown whole; a longer one, around its marks.
-_SHORT_TEXT_LINES = 150
-_LONGEST_LINE = 2000
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 _KINDS = {
     "request": _("a request"),
@@ -38,24 +38,32 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
-class Entry:
-    number: int
-    finding: Finding
-    line: int | None
-    diff: Diff | None
+class Mark:
+    line: int
+    # Pairs of offsets as a browser counts them, in JSON.
+    places: str
+
+
+def mark_at(text: str, places: list[Place]) -> Mark | None:
+    if not places:
+        return None
+    wide = [found.start() for found in _TWO_UNITS.finditer(text)] if not text.isascii() else []
+    in_units = [[offset + bisect_left(wide, offset) for offset in place] for place in places]
+    return Mark(text.count("\n", 0, places[0][0]) + 1, json.dumps(in_units))
 
 
 @dataclass(frozen=True)
-class Line:
-    # None for lines that are skipped.
-    number: int | None
-    text: str = ""
-    severity: str = ""
-    marks: tuple[str, ...] = ()
+class Entry:
+    number: int
+    finding: Finding
+    mark: Mark | None
+    diff: Diff | None
 
 
 class Report:
-    def __init__(self, examination: Examination) -> None:
+    def __init__(self, examination: Examination, text: str) -> None:
+        """`text` is what the editor holds."""
+        self._text = text
         self.examination = examination
         self.kind = _KINDS[examination.kind]
         self.provider = PROVIDERS.get(examination.provider)
@@ -69,28 +77,21 @@ class Report:
         return jsontext.pretty(self.examination.document)
 
     @cached_property
-    def _text(self) -> str:
-        """Marks go by line, so JSON that was pasted on one line is indented."""
-        text = self.examination.text.replace("\r\n", "\n")
-        return self._pretty if "\n" not in text.strip() else text
-
-    @cached_property
     def _syntax_diff(self) -> Diff:
         return diff(self.examination.source.strip(), self._pretty)
 
     @cached_property
-    def _lines(self) -> dict[str, int]:
-        if not self.examination.check:
-            return {}
-        error = self.examination.error
-        pointers = [finding.at for finding in self.findings[:MOST_LISTED]]
-        pointers += [error.at] if error and error.at is not None else []
-        return {at: span.line for at, span in spans(self._text, pointers).items()}
+    def _marks(self) -> list[Mark | None]:
+        """Of the listed findings, and then of the API's error if that has a place."""
+        findings, error = self.findings[:MOST_LISTED], self.examination.error
+        if error and error.at is not None:
+            findings.append(Finding("error", error.at, error.meaning, "api-error"))
+        return [mark_at(self._text, places) for places in places_of(self.examination, self._text, findings)]
 
     @property
-    def error_line(self) -> int | None:
+    def error_mark(self) -> Mark | None:
         error = self.examination.error
-        return self._lines.get(error.at) if error and error.at is not None else None
+        return self._marks[-1] if error and error.at is not None else None
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -101,30 +102,8 @@ class Report:
                 shown = self._syntax_diff
             elif finding.repair and number <= MOST_DIFFS:
                 shown = diff(self._pretty, jsontext.pretty(finding.repair.apply(self.examination.document)))
-            entries.append(Entry(number, finding, self._lines.get(finding.at), shown))
+            entries.append(Entry(number, finding, self._marks[number - 1], shown))
         return entries
-
-    @cached_property
-    def marked(self) -> list[Line]:
-        marks: dict[int, list[tuple[str, str]]] = {}
-        for entry in self.entries:
-            if entry.line:
-                marks.setdefault(entry.line, []).append((entry.finding.severity, str(entry.number)))
-        if self.error_line:
-            marks.setdefault(self.error_line, []).append(("error", "API"))
-        lines = self._text.split("\n") if marks else []
-        near = {line + step for line in marks for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
-        shown: list[Line] = []
-        for number, text in enumerate(lines, 1):
-            if number in near or len(lines) <= _SHORT_TEXT_LINES:
-                here = marks.get(number, [])
-                severity = min((severity for severity, _label in here), default="")
-                shown.append(
-                    Line(number, text[:_LONGEST_LINE], severity, tuple(label for _severity, label in here))
-                )
-            elif not shown or shown[-1].number:
-                shown.append(Line(None))
-        return shown
 
     @cached_property
     def repair_diff(self) -> Diff | None:

@@ -1,6 +1,7 @@
 """Nothing pasted here is stored, unless it is opened as a session; a key never is."""
 
 import json
+import re
 from dataclasses import replace
 from typing import get_args
 
@@ -11,10 +12,11 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.apps.accounts.models import SignedIn
 from playground.apps.doctor.implied import Implied, recall, remember
 from playground.apps.doctor.opening import open_request
-from playground.apps.doctor.report import Report
+from playground.apps.doctor.report import Report, mark_at
 from playground.apps.web import go_to, typed
 from playground.core import jsontext
 from playground.core.doctor.intake import Examination, examine, without_keys
+from playground.core.doctor.places import place_of_error
 from playground.core.phrases import InputError, _
 from playground.core.schemas.keywords import Profile
 from playground.core.wire.conversation import ENDPOINT_NAMES
@@ -63,7 +65,7 @@ def check(request: SignedIn) -> HttpResponse:
     text = pasted = typed(post, "text")
     error_text = pasted_error = typed(post, "error")
     if upload := request.FILES.get("file"):
-        text = jsontext.decode(upload.read())
+        text = re.sub(r"\r\n?", "\n", jsontext.decode(upload.read()))
     elif post.get("example"):
         text = EXAMPLE
     elif "previous" in post:
@@ -80,9 +82,10 @@ def check(request: SignedIn) -> HttpResponse:
                 if examination.error and not _may_still_get_its_error(examination):
                     examination, error_text = replace(examination, error=None), ""
                     context["cleared_error"] = True
-            context["report"] = Report(examination)
+            context["report"] = Report(examination, without_keys(text))
     except InputError as error:
-        context["failure"] = error.message
+        shown = without_keys(text)
+        context |= {"failure": error.message, "failure_mark": mark_at(shown, place_of_error(shown, error))}
     text, error_text = without_keys(text), without_keys(error_text, seen_in=text)
     if is_replaced and pasted.strip():
         # Undoing swaps the two texts, so what was typed since is not lost either.

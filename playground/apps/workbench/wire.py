@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from playground.apps.accounts.models import SignedIn
+from playground.apps.runs.models import StoredRound
 from playground.apps.runs.state import Tree
 from playground.apps.workbench.bench import Bench, run_id_in
 from playground.apps.workbench.editing import session_of
@@ -32,8 +33,18 @@ def pane(request: SignedIn, session_id: int) -> HttpResponse:
     return response
 
 
+def follows_the_run(query: QueryDict) -> bool:
+    """Unless something else is asked for, the pane shows what was sent last."""
+    return query.get("round") == "last" or not {"round", "view", "raw"} & query.keys()
+
+
+def _last_sent(bench: Bench) -> StoredRound | None:
+    rounds = StoredRound.objects.filter(run=bench.last) if bench.last else StoredRound.objects.none()
+    return rounds.select_related("run").order_by("position").last()
+
+
 def pane_for(bench: Bench, query: QueryDict) -> Pane | None:
-    if stored := stored_round(bench.session, query):
+    if stored := (_last_sent(bench) if follows_the_run(query) else stored_round(bench.session, query)):
         used = (choice for choice in bench.providers if choice.key == stored.run.setup.provider)
         return RoundPane(query, bench.tree, stored, next(used, None))
     return NextPane(query, upcoming) if (upcoming := bench.upcoming) else None

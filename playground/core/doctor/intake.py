@@ -141,11 +141,14 @@ def _examine(text: str, endpoint: Endpoint | None, profile: Profile | None, prov
     return _of_document(document, text, endpoint, profile or "openai", provider)
 
 
+def unfenced(text: str) -> str:
+    return fenced[1] if (fenced := _FENCE.fullmatch(text.strip())) else text
+
+
 def _of_other_text(
     text: str, endpoint: Endpoint | None, profile: Profile | None, provider: str
 ) -> Examination:
-    if fenced := _FENCE.fullmatch(text.strip()):
-        text = fenced[1]
+    text = unfenced(text)
     is_data = text.lstrip().startswith(("{", "["))
     if command := read_command(text):
         return _of_command(command, endpoint, profile)

@@ -15,13 +15,14 @@ NOT_JSON = ApiRefusal("We could not parse the JSON body of your request.")
 
 # What was read is written as JSON whenever it is repaired, so nothing in it need change.
 _REWRITE = Repair(_("Write it as strict JSON"), lambda document: document)
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"(?P<comment>(?://|#)[^\n]*+|/\*.*?\*/)|(?P<string>{STRING.pattern})|(?P<word>[\w$.+-]++)|[^ \t\r\n]",
     re.DOTALL,
 )
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 _PYTHON_CONSTANTS = {"True": "true", "False": "false", "None": "null"}
 _QUOTED_LENGTH = 40
+_MOST_PLACES = 200
 
 _TRAILING_COMMA = _("JSON allows no comma before a closing bracket.")
 _COMMENT = _("JSON has no comments, such as %(found)s")
@@ -39,6 +40,7 @@ class _Slip:
     kind: Phrase
     at: str
     found: str
+    place: tuple[int, int]
 
 
 @dataclass
@@ -56,28 +58,48 @@ def check_syntax(text: str, *, is_sent: bool) -> list[Finding]:
     if not is_sent:
         if is_assignment(text):
             return []
-        text = text.rstrip().rstrip(",;")
-        text = f"{{{text}\n}}" if STRING.match(text.lstrip()) else text
+        text = _whole(text)
     try:
         parse(text)
     except JsonError as error:
         refused = error.message
     else:
         return []
-    by_kind: dict[str, list[_Slip]] = {}
-    for slip in _slips(text):
-        by_kind.setdefault(slip.kind.template, []).append(slip)
     if not is_sent and _is_literal(text):
         message = _("This is read as a Python or JavaScript literal. It is fine in code, but it is not JSON.")
         return [Finding("warning", "", message, SYNTAX, _REWRITE)]
-    found = [(slips[0].at, _message(slips)) for slips in by_kind.values()] or [("", refused)]
+    found = [(slips[0].at, _message(slips)) for slips in _by_kind(text)] or [("", refused)]
     return [Finding("error", at, message, SYNTAX, _REWRITE, NOT_JSON) for at, message in found]
+
+
+def slip_places(text: str) -> dict[str, list[tuple[int, int]]]:
+    """Where the slips are, by the message of their finding."""
+    whole = _whole(text)
+    shift = 0 if text.startswith(whole) else 1
+    return {
+        str(_message(slips)): [
+            (slip.place[0] - shift, slip.place[1] - shift) for slip in slips[:_MOST_PLACES]
+        ]
+        for slips in _by_kind(whole)
+    }
+
+
+def _whole(piece: str) -> str:
+    text = piece.rstrip().rstrip(",;")
+    return f"{{{text}\n}}" if STRING.match(text.lstrip()) else text
+
+
+def _by_kind(text: str) -> list[list[_Slip]]:
+    by_kind: dict[str, list[_Slip]] = {}
+    for slip in _slips(text):
+        by_kind.setdefault(slip.kind.template, []).append(slip)
+    return list(by_kind.values())
 
 
 def _is_literal(text: str) -> bool:
     """Whether it shows itself to be code: by Python's constants, or by keys without double quotes."""
     words, first_key, previous = set(), "", ""
-    for token in _TOKEN.finditer(text):
+    for token in TOKEN.finditer(text):
         if token["string"] and token[0][0] in "“”„‘’‚":
             return False
         if token[0] == ":":
@@ -107,9 +129,10 @@ def _slips(text: str) -> Iterator[_Slip]:
         # An index already stands for the next entry, which may never come.
         if between_values and steps and isinstance(steps[-1], int):
             steps.pop()
-        return _Slip(kind, pointer(*steps), found)
+        culprit = previous if kind is _TRAILING_COMMA and previous else token
+        return _Slip(kind, pointer(*steps), found, culprit.span())
 
-    for token in _TOKEN.finditer(text):
+    for token in TOKEN.finditer(text):
         written, inside = token[0], stack[-1]
         if token["comment"]:
             yield slip(_COMMENT, written, between_values=True)

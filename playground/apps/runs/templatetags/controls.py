@@ -84,6 +84,7 @@ def nav_link(context: template.Context, name: str, label: str) -> SafeString:
 # Paths on a grid of 16 by 16. They are drawn in place, so that the offline file has them too.
 _ICONS = {
     "close": "M4 4l8 8M12 4l-8 8",
+    "copy": "M5.5 5.5h8v8h-8zM10.5 3v-.5h-8v8H3",
     "fold": "M2.5 3h11v10h-11zM6 3v10",
     "help": "M8 14A6 6 0 108 2a6 6 0 000 12zM6.3 6.5A1.7 1.7 0 118 8.2V9M8 11v.1",
     "widen": "M9.5 2.5h4v4M6.5 13.5h-4v-4M13.5 2.5l-4 4M2.5 13.5l4-4",

@@ -1,5 +1,6 @@
 """Filters that every template has."""
 
+import time
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -50,6 +51,11 @@ def duration(ms: float) -> str:
     if ms >= 1000:
         return f"{ms / 1000:.1f} s"
     return f"{ms:.0f} ms" if ms >= 1 else "<1 ms"
+
+
+@register.filter
+def ms_since(moment: float) -> str:
+    return f"{max(0, time.time() - moment) * 1000:.0f}"
 
 
 @register.filter

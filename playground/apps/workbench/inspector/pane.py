@@ -98,6 +98,13 @@ class Pane(ABC):
 
     @property
     def download(self) -> bytes:
+        if (side := self.query.get("side")) and self.request_twin:
+            lines = (
+                line
+                for row in self.request_twin.rows
+                for line in (row.chat if side == "chat" else row.responses)
+            )
+            return "\n".join(line.text for line in lines).encode(errors="replace")
         return (
             self.code["snippet"].code.encode()
             if self.view == "code" and "snippet" in self.code

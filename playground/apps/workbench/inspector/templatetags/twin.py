@@ -14,8 +14,11 @@ from playground.core.doctor.twin import Line, Row, Twin
 register = template.Library()
 
 MOST_LINES = 2500
-_MOST_LINES_IN_A_ROW = 120
-_LONGEST_LINE = 600
+_MOST_LINES_IN_A_ROW = 400
+# A longer line is folded until it is asked for, and counts as several.
+_LONG_LINE = 400
+# Only an inline file is longer. Copy and the exact bytes have all of it.
+_LONGEST_LINE = 100_000
 _DEEPEST_INDENT = 12
 
 
@@ -28,7 +31,7 @@ def twin_rows(twin: Twin) -> SafeString:
     if head + tail >= len(rows):
         return SafeString("".join(_row(row, said) for row in rows))
     skipped = _("%(count)s parts are not shown here.") % {"count": len(rows) - head - tail}
-    gap = format_html('<p class="reason">{}</p>', skipped)
+    gap = format_html('<p class="reason gap">{}</p>', skipped)
     return SafeString(
         "".join([*(_row(row, said) for row in rows[:head]), gap, *(_row(row, said) for row in rows[-tail:])])
     )
@@ -38,6 +41,7 @@ def _fitting(rows: list[Row]) -> int:
     lines = 0
     for count, row in enumerate(rows, 1):
         lines += min(max(len(row.chat), len(row.responses)), _MOST_LINES_IN_A_ROW)
+        lines += sum(min(len(line.text), _LONGEST_LINE) // _LONG_LINE for line in row.chat or row.responses)
         if lines > MOST_LINES // 2:
             return count
     return len(rows)
@@ -58,14 +62,29 @@ def _row(row: Row, said: set[str]) -> str:
 def _side(lines: list[Line]) -> str:
     half = _MOST_LINES_IN_A_ROW // 2
     if len(lines) > _MOST_LINES_IN_A_ROW:
-        lines = [*lines[:half], Line("⋯", False), *lines[-half:]]
+        gap = _gap(_("%(count)s more lines") % {"count": len(lines) - 2 * half})
+        return _side(lines[:half]) + gap + _side(lines[-half:])
     return "".join(map(_line, lines))
 
 
 def _line(line: Line) -> str:
     text = line.text.lstrip(" ")
     depth = min((len(line.text) - len(text)) // 2, _DEEPEST_INDENT)
-    return _tagged(text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}…", depth, line.differs)
+    if len(text) <= _LONG_LINE:
+        return _tagged(text, depth, line.differs)
+    tag = "mark" if line.differs else "span"
+    rest = _gap(_("%(count)s more characters") % {"count": f"{len(text) - _LONGEST_LINE:,}"})
+    label = escape(_("Show all %(count)s characters") % {"count": f"{len(text):,}"})
+    less = escape(_("Show less"))
+    return (
+        f'<{tag} class="in{depth} long">{highlighted(text[:_LONGEST_LINE])}</{tag}>'
+        f'<button type="button" class="link" aria-expanded="false" data-other="{less}">{label}</button>'
+        f"{rest if len(text) > _LONGEST_LINE else ''}"
+    )
+
+
+def _gap(what: str) -> str:
+    return f'<span class="gap">⋯ {escape(what)}</span>'
 
 
 @lru_cache(maxsize=2 * MOST_LINES)
