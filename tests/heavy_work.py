@@ -1,7 +1,9 @@
 """Jobs for tests. A worker process has to be able to import them."""
 
 import os
+import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 from django.db import OperationalError
@@ -15,6 +17,11 @@ from playground.core.progress import report_progress
 def where():
     print("This must not get among the answers.")
     return os.getpid(), gettext("Export")
+
+
+def loaded_for_an_export():
+    import_module("playground.apps.history.copying")
+    return set(sys.modules)
 
 
 def fail(kind):

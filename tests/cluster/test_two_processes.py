@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from tests.many_runs import many_runs
 from tests.person import Person, eventually, frames_until
 from tests.server import command
 from tests.standin import HOLD, calls, says
@@ -41,6 +42,18 @@ def test_an_action_that_reaches_both_processes_is_done_once(here, there):
 
     with ThreadPoolExecutor(6) as pool:
         assert len(set(pool.map(create, [here, there] * 3))) == 1
+
+
+def test_a_large_job_is_followed_from_the_other_process(here, there):
+    content = many_runs(here, 600)
+    with ThreadPoolExecutor() as pool:
+        importing = pool.submit(here.import_file, content)
+        eventually(lambda: there.get("/progress/?of=/sessions/import/").status_code == 200)
+        session = importing.result()
+    copy = there.post(f"{session}duplicate/").headers["HX-Redirect"]
+    here.post(f"{session}delete/")
+    here.post(f"{session}destroy/")
+    assert len(here.export(copy)["runs"]) == 600
 
 
 def test_results_approvals_and_the_simulators_state_cross_processes(here, there):

@@ -107,9 +107,13 @@ def _do(job: bytes, answers: _Answers) -> Any:
         result = work(*arguments)
         if not isinstance(result, Download):
             return result
+        unsent = bytearray()
         for chunk in result.chunks:
-            for start in range(0, len(chunk), CHUNK_BYTES):
-                answers.send("chunk", chunk[start : start + CHUNK_BYTES])
+            unsent += chunk
+            while len(unsent) >= CHUNK_BYTES:
+                answers.send("chunk", bytes(unsent[:CHUNK_BYTES]))
+                del unsent[:CHUNK_BYTES]
+        answers.send("chunk", bytes(unsent))
         return replace(result, chunks=())
 
 

@@ -3,19 +3,25 @@
 import base64
 import hashlib
 import json
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 
 from playground.core.jsontext import Json
 from playground.core.loop.connection import parse_headers
 from playground.core.phrases import InputError, _
 
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
+
 # Stands for a header's value in a form, and keeps that value when it is posted back.
 SAVED = "(saved)"
 
 
-def _fernet() -> Fernet:
+def _fernet() -> "Fernet":
+    # Late, since it is a tenth of a worker process's memory.
+    from cryptography.fernet import Fernet
+
     return Fernet(base64.urlsafe_b64encode(hashlib.sha256(settings.ENCRYPTION_KEY.encode()).digest()))
 
 
@@ -27,6 +33,8 @@ def unseal(sealed: str, bound_to: str | None) -> Json:
     """Empty if sealed for another address; None takes any. Raises InputError if the key has changed."""
     if not sealed:
         return {}
+    from cryptography.fernet import InvalidToken
+
     try:
         address, secret = json.loads(_fernet().decrypt(sealed))
     except InvalidToken:

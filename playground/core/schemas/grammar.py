@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import jsonschema_rs
-
 from playground.core.findings import ApiRefusal, Finding
 from playground.core.phrases import Phrase, _
 from playground.core.schemas.patterns import LONGEST_PATTERN, features_of
@@ -14,7 +12,6 @@ LONGEST_GRAMMAR = 200_000
 MOST_FINDINGS = 20
 MOST_COMPILED_PATTERNS = 200
 
-_RUST_DIALECT = jsonschema_rs.RegexOptions(size_limit=2_000_000, syntax="engine")
 _COUNT = re.compile(r"(?<![\\pPxuU])\{\d+,?\d*\}")
 _TOKEN = re.compile(
     r"(?P<space>[ \t\r\ufeff]+|(?://|#)[^\n]*)|(?P<newline>\n)"
@@ -66,6 +63,10 @@ def _whole_regex(definition: str) -> Iterator[_Problem]:
 
 
 def _regex_fault(pattern: str, compile_it: bool) -> Phrase | None:
+    # Late, since it is a tenth of a worker process's memory.
+    import jsonschema_rs
+
+    rust_dialect = jsonschema_rs.RegexOptions(size_limit=2_000_000, syntax="engine")
     features = features_of(pattern)
     if "lookaround" in features:
         return _("Grammars cannot look ahead or behind, as (?=…) and (?!…) do.")
@@ -77,7 +78,7 @@ def _regex_fault(pattern: str, compile_it: bool) -> Phrase | None:
         try:
             # Only the syntax is in question, and large counts would hit our own size limit.
             small = _COUNT.sub("{1}", pattern)
-            jsonschema_rs.Draft202012Validator({"pattern": small}, pattern_options=_RUST_DIALECT)
+            jsonschema_rs.Draft202012Validator({"pattern": small}, pattern_options=rust_dialect)
         except ValueError:
             return _("This is not a regular expression in Rust's dialect. Check its brackets and escapes.")
     return None

@@ -4,16 +4,19 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from re import _parser  # type: ignore[attr-defined]
+from typing import TYPE_CHECKING
 
-import jsonschema_rs
+if TYPE_CHECKING:
+    import jsonschema_rs
 
 LONGEST_PATTERN = 5_000
 MOST_LARGE_PATTERNS = 50
-LINEAR_ENGINE = jsonschema_rs.RegexOptions(size_limit=2_000_000)
+# What the linear-time engine may compile a pattern to.
+LARGE_PATTERN_BYTES = 2_000_000
 
-_SMALL_ENGINE = jsonschema_rs.RegexOptions(size_limit=30_000)
-_ECMA_SYNTAX = jsonschema_rs.Draft202012Validator({"format": "regex"}, validate_formats=True)
+_SMALL_PATTERN_BYTES = 30_000
 _TOKEN = re.compile(
     r"(?P<property>\\[pP]\{)|(?P<backreference>\\[1-9]|\\k<|\(\?P=)|\\.|(?P<lookaround>\(\?<?[=!])"
     r"|\(\?|(?P<lazy>(?:[*+?]|\{\d+,?\d{0,9}\})\?)|\[\^?|\]",
@@ -34,7 +37,7 @@ def features_of(pattern: str) -> set[str]:
 
 def syntax_fault(pattern: str) -> str | None:
     """Schemas are written for JavaScript's dialect and for Python's, so either will do."""
-    if len(pattern) > LONGEST_PATTERN or _ECMA_SYNTAX.is_valid(pattern):
+    if len(pattern) > LONGEST_PATTERN or _ecma_syntax().is_valid(pattern):
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -51,16 +54,27 @@ def runnable(patterns: Iterable[str]) -> set[str]:
     for pattern, uses in Counter(patterns).items():
         if len(pattern) > LONGEST_PATTERN:
             continue
-        if _compiles(pattern, _SMALL_ENGINE):
+        if _compiles(pattern, _SMALL_PATTERN_BYTES):
             found.add(pattern)
         elif large + uses <= MOST_LARGE_PATTERNS:
             large += uses
-            if _compiles(pattern, LINEAR_ENGINE):
+            if _compiles(pattern, LARGE_PATTERN_BYTES):
                 found.add(pattern)
     return found
 
 
-def _compiles(pattern: str, engine: jsonschema_rs.RegexOptions) -> bool:
+@cache
+def _ecma_syntax() -> "jsonschema_rs.Draft202012Validator":
+    # Late, since it is a tenth of a worker process's memory.
+    import jsonschema_rs
+
+    return jsonschema_rs.Draft202012Validator({"format": "regex"}, validate_formats=True)
+
+
+def _compiles(pattern: str, most_bytes: int) -> bool:
+    import jsonschema_rs
+
+    engine = jsonschema_rs.RegexOptions(size_limit=most_bytes)
     try:
         jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=engine)
     except ValueError:

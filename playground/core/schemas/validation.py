@@ -8,17 +8,18 @@ from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
-
-import jsonschema_rs
-from jsonschema_rs import ValidationError, ValidationErrorKind
+from typing import TYPE_CHECKING, Any
 
 from playground.core.findings import Finding
 from playground.core.jsontext import Json, as_object, compact, pointer, with_plain_numbers, without
 from playground.core.phrases import InputError, Phrase, _
-from playground.core.schemas.patterns import LINEAR_ENGINE, runnable
+from playground.core.schemas.patterns import LARGE_PATTERN_BYTES, runnable
 from playground.core.schemas.soundness import depth_finding, keyword_findings, reference_findings, shown
 from playground.core.schemas.tree import DEFINITIONS, REFERENCES, References, map_children, too_deep
+
+# It is loaded late, since it is a tenth of a worker process's memory.
+if TYPE_CHECKING:
+    from jsonschema_rs import Draft202012Validator, ValidationError
 
 MOST_FAULTS = 10
 MOST_NESTED_REFERENCES = 100
@@ -131,13 +132,15 @@ def _unusable(at: str, cause: str | Phrase) -> InputError:
     return InputError(_("Not a valid JSON schema, at %(at)s: %(cause)s", at=at or _("the root"), cause=cause))
 
 
-def _compile(schema: Any, at: str) -> jsonschema_rs.Draft202012Validator:
+def _compile(schema: Any, at: str) -> "Draft202012Validator":
+    import jsonschema_rs
+
     try:
         return jsonschema_rs.Draft202012Validator(
             schema,
             validate_formats=True,
             offline=True,
-            pattern_options=LINEAR_ENGINE,
+            pattern_options=jsonschema_rs.RegexOptions(size_limit=LARGE_PATTERN_BYTES),
             keywords={_OUR_REFERENCE: _Reference},
         )
     except ValueError as error:
@@ -148,7 +151,7 @@ def _compile(schema: Any, at: str) -> jsonschema_rs.Draft202012Validator:
 class _Check:
     """The work on one value."""
 
-    def __init__(self, compiled: dict[str, jsonschema_rs.Draft202012Validator]) -> None:
+    def __init__(self, compiled: dict[str, "Draft202012Validator"]) -> None:
         self._compiled = compiled
         self._numbers: dict[tuple[str, str], int] = {}
         self._depth = self._work = 0
@@ -175,10 +178,12 @@ class _Check:
             self.results.append(misses)
         return self._numbers[key]
 
-    def _explain(self, errors: Iterable[ValidationError]) -> list[_Miss]:
+    def _explain(self, errors: Iterable["ValidationError"]) -> list[_Miss]:
         return list(islice(chain.from_iterable(map(self._misses_of, errors)), MOST_FAULTS))
 
-    def _misses_of(self, error: ValidationError) -> list[_Miss]:
+    def _misses_of(self, error: "ValidationError") -> list[_Miss]:
+        from jsonschema_rs import ValidationErrorKind
+
         at, kind = pointer(*error.instance_path), error.kind
         if isinstance(kind, ValidationErrorKind.Custom):
             inner = self.results[int(kind.message)] if kind.message.isdigit() else [_Miss("", kind.message)]

@@ -22,50 +22,66 @@ def write_file(session: SessionFile) -> bytes:
 
 
 def file_chunks(session: SessionFile) -> Iterator[bytes]:
-    """A run or a piece at a time, so that the file is never in memory beside the session."""
-    head = SessionEntry(title=session.title, setup=session.setup, message=session.message)
-    yield records.adapter(SessionEntry).dump_json(head, indent=1, exclude={"runs", "pieces"})[: -len(b"\n}")]
+    """A round or a piece at a time, so that the file is never in memory beside the session."""
     writer = _Writer(session.setup)
-    runs = counted(_("Writing runs"), session.runs)
-    yield from _member(b'"runs": [', (_nested(writer.run(run), RunEntry) for run in runs), b"]")
+
+    def run_chunks(run: FiledRun) -> Iterator[bytes]:
+        yield _left_open(writer.run(run), 2, "rounds")
+        rounds = ([_json(writer.round(filed), RoundEntry, 4)] for filed in run.rounds)
+        yield from _member("rounds", b"[]", rounds, 3)
+        yield b"\n  }"
+
+    head = SessionEntry(title=session.title, setup=session.setup, message=session.message)
+    yield _left_open(head, 0, "runs", "pieces")
+    yield from _member("runs", b"[]", map(run_chunks, counted(_("Writing runs"), session.runs)), 1)
     pieces = (
-        b'"%s": %s' % (_name_of(piece).encode(), _nested(_entry_of(piece), PieceEntry))
+        [b'"%s": ' % _name_of(piece).encode(), _json(_entry_of(piece), PieceEntry, 2)]
         for piece in counted(_("Writing requests and replies"), distinct(writer.named))
     )
-    yield from _member(b'"pieces": {', pieces, b"}")
+    yield from _member("pieces", b"{}", pieces, 1)
     yield b"\n}"
 
 
-def _member(opening: bytes, entries: Iterable[bytes], closing: bytes) -> Iterator[bytes]:
-    yield b",\n " + opening
+def _json(value: Any, kind: Any, depth: int, exclude: set[str] | None = None) -> bytes:
+    return records.adapter(kind).dump_json(value, indent=1, exclude=exclude).replace(b"\n", _line(depth))
+
+
+def _left_open(entry: Any, depth: int, *last_members: str) -> bytes:
+    return _json(entry, type(entry), depth, set(last_members)).removesuffix(_line(depth) + b"}")
+
+
+def _member(name: str, brackets: bytes, entries: Iterable[Iterable[bytes]], depth: int) -> Iterator[bytes]:
+    yield b',%s"%s": %s' % (_line(depth), name.encode(), brackets[:1])
     comma = b""
-    for entry in entries:
-        yield comma + b"\n  " + entry
+    for chunks in entries:
+        yield comma + _line(depth + 1)
+        yield from chunks
         comma = b","
-    yield b"\n " + closing if comma else closing
+    yield (_line(depth) if comma else b"") + brackets[1:]
 
 
-def _nested(value: Any, kind: Any) -> bytes:
-    return records.adapter(kind).dump_json(value, indent=1).replace(b"\n", b"\n  ")
+def _line(depth: int) -> bytes:
+    return b"\n" + b" " * depth
 
 
 class _Writer:
     def __init__(self, setup: Setup) -> None:
         self.named: list[Piece] = []
-        # The pieces of the values so far, and each value's text by its identity.
+        # The pieces of the values so far, and each named value's text by its identity.
         self._seen: set[bytes] = set()
         self._texts: dict[int, Piece] = {}
         self._value(setup, Setup)
 
     def run(self, run: FiledRun) -> RunEntry:
+        """Without its rounds."""
         written: dict[str, Any] = {
             "setup": self._value(run.setup, Setup),
             "opening": self._value(run.opening, OPENING),
-            "rounds": [self._round(filed) for filed in run.rounds],
+            "rounds": [],
         }
         return RunEntry(**vars(run) | written)
 
-    def _round(self, filed: FiledRound) -> RoundEntry:
+    def round(self, filed: FiledRound) -> RoundEntry:
         names = map(self._name, (filed.request, filed.reply, filed.timings))
         return RoundEntry(self._value(filed.record, Round), *names)
 
@@ -75,11 +91,12 @@ class _Writer:
             data = records.dump(value, kind).encode()
             if len(data) < SHORTEST // 2:
                 return value
-            text = self._texts[id(value)] = in_pieces(data)
+            text = in_pieces(data)
             fresh = distinct([text], but=self._seen)
             self._seen.update(piece.key for piece in fresh)
             if 2 * sum(len(piece.data) for piece in fresh) > len(data):
                 return value
+            self._texts[id(value)] = text
         return self._name(text)
 
     def _name(self, text: Piece) -> str:

@@ -41,6 +41,11 @@ def test_a_large_job_runs_in_a_modest_process_that_goes_when_idle(server, monkey
     eventually(lambda: not psutil.pid_exists(pid))
 
 
+def test_a_worker_loads_no_large_library_that_an_export_does_not_need(server):
+    large_ones = {"openai", "aiohttp", "mcp", "jsonschema_rs", "cryptography", "llguidance"}
+    assert large(heavy_work.loaded_for_an_export) & large_ones == set()
+
+
 def test_what_a_job_raises_is_raised_here(server):
     with pytest.raises(InputError) as refused:
         large(heavy_work.fail, "input")
