@@ -17,9 +17,10 @@ from playground.core.loop.history import next_request
 from playground.core.loop.outbound import close_clients
 from playground.core.loop.plan import Handler, SetupError, make_plan
 from playground.core.loop.settings import number_from
-from playground.core.loop.setup import Setup
+from playground.core.loop.setup import Setup, Variant
 from playground.core.loop.sources.base import Suggestion
 from playground.core.loop.sources.build import Access
+from playground.core.loop.variants import MOST_VARIANTS, variant_from, varied
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
 from playground.core.session_file.reading import is_session_file, read_file
@@ -33,7 +34,6 @@ from playground.core.trials.report import SIMULATED, Report, column_of
 from playground.core.trials.tally import Tally
 from playground.core.trials.trial import Budget, GradedRun, Runner, estimate
 from playground.core.trials.unattended import Recording, Target, unattended
-from playground.core.trials.variants import MOST_VARIANTS, Variant, variant_from, varied
 from playground.core.wire.conversation import Item, Message, Request
 
 _SHOWN_LINES = 10

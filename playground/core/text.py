@@ -1,4 +1,4 @@
-"""Text on its way into a column."""
+"""Text as it is stored and compared."""
 
 import unicodedata
 
@@ -11,3 +11,9 @@ def storable(text: str) -> str:
 def folded(text: str) -> str:
     """Text as it is compared in names and searches: without case, and full and half width alike."""
     return storable(unicodedata.normalize("NFKC", text).casefold())
+
+
+def shared_length(text: str, other: str) -> int:
+    """How many characters the two begin alike with."""
+    differing = (index for index, (own, theirs) in enumerate(zip(text, other, strict=False)) if own != theirs)
+    return next(differing, min(len(text), len(other)))

@@ -44,7 +44,7 @@ TABLE = [
     ),
     (OWNER, ["compare/", "learn/progress/", "trials/new/", f"ws:{SESSION}live/"]),
     (OWNER, under("providers/<slug:key>/", "test/ models/ check/ check/start/ check/cancel/")),
-    (OWNER, under(RUN, "edit/ restore/ play/ retry/ <int:position>/answer/ case/")),
+    (OWNER, under(RUN, "edit/ go-on/ restore/ play/ retry/ <int:position>/answer/ case/")),
     (OWNER, [f"{TOOLS}<slug:key>/files/"]),
     (OWNER, under(SNAPSHOT, ". live/ link/ offline/")),
     (
@@ -64,6 +64,7 @@ TABLE = [
         OWNER,
         [*under("providers/<int:provider_id>/", ". delete/"), *under(SESSION, "delete/ restore/ destroy/")],
     ),
+    (OWNER, [f"{SESSION}trial/"]),
     (SIGNED_IN, ["sign-out/"]),
 ]
 

@@ -1,5 +1,6 @@
 """Two runs side by side."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import chain, repeat
 
@@ -15,6 +16,7 @@ from playground.apps.runs.models import Run
 from playground.apps.runs.state import Tree
 from playground.apps.web import whole_number
 from playground.apps.workbench.diffs import diff
+from playground.core.loop.comparison import Figures, figures_of, meaning_of
 from playground.core.loop.transcript import CallRecord, Round, split_message
 from playground.core.wire.content import Content
 
@@ -25,9 +27,8 @@ class Side:
     rounds: list[Round]
 
     @property
-    def sent(self) -> list[Round]:
-        """A branch did not send the rounds that it took over."""
-        return [round_ for round_ in self.rounds if not round_.copied]
+    def figures(self) -> Figures:
+        return figures_of(self.rounds)
 
     @property
     def calls(self) -> list[CallRecord]:
@@ -37,26 +38,6 @@ class Side:
     def answer(self) -> str:
         reply = self.rounds[-1].reply if self.rounds else None
         return reply.text + reply.refusal if reply else ""
-
-    @property
-    def tokens(self) -> tuple[int, int] | None:
-        usages = [round_.reply.usage for round_ in self.sent if round_.reply and round_.reply.usage]
-        return (
-            (sum(usage.input for usage in usages), sum(usage.output for usage in usages)) if usages else None
-        )
-
-    @property
-    def cost(self) -> float | None:
-        costs = [round_.cost for round_ in self.sent if round_.cost is not None]
-        return sum(costs) if costs else None
-
-    @property
-    def ms(self) -> float:
-        """Requests and tools; not the time spent waiting for a person."""
-        return sum(
-            (round_.ms or 0) + max((record.ms or 0 for record in round_.calls), default=0)
-            for round_ in self.sent
-        )
 
     @property
     def setup_text(self) -> str:
@@ -74,8 +55,8 @@ class Side:
         return split_message(self.run.opening)[0] or self.run.summary
 
     @property
-    def exchanged(self) -> list[tuple[str, str, Content]]:
-        return [(record.call.full_name, record.call.arguments, record.result) for record in self.calls]
+    def exchanged(self) -> list[tuple[Hashable, Content]]:
+        return [(meaning_of(record.call), record.result) for record in self.calls]
 
     def calls_against(self, other: "Side") -> list[tuple[str, str]]:
         """Each call and its result, marked where they differ from the other side's in the same place."""
@@ -102,7 +83,7 @@ def compare(request: SignedIn) -> HttpResponse:
     sides = []
     for run_id in sorted(ids):
         run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
-        sides.append(Side(run, Tree(run.session).load([run.pk])[0].turn.rounds))
+        sides.append(Side(run, Tree(run.session).load([run.pk], alone=True)[0].turn.rounds))
     first, second = sides
     context = {
         "sides": sides,

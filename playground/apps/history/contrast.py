@@ -4,21 +4,18 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 
+from playground.core.text import shared_length
+
 # Of text that both sides have, this much is left unfolded at each end.
 _CONTEXT = 120
 
 
 def contrast(text: str, other: str) -> SafeString:
     """All of `text`, marked from its first difference from `other` to its last."""
-    start = _shared_length(text, other)
-    end = len(text) - _shared_length(text[start:][::-1], other[start:][::-1])
+    start = shared_length(text, other)
+    end = len(text) - shared_length(text[start:][::-1], other[start:][::-1])
     marked = format_html("<mark>{}</mark>", text[start:end]) if start < end else ""
     return format_html("{}{}{}", _folded(text[:start]), marked, _folded(text[end:]))
-
-
-def _shared_length(text: str, other: str) -> int:
-    differing = (index for index, (own, theirs) in enumerate(zip(text, other, strict=False)) if own != theirs)
-    return next(differing, min(len(text), len(other)))
 
 
 def _folded(text: str) -> str:

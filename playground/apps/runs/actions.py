@@ -23,6 +23,7 @@ from playground.apps.runs.storage.limit import check_storage
 from playground.apps.runs.storage.rounds import set_record
 from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import limits, records
+from playground.core.loop.columns import alone, what_differs
 from playground.core.loop.directions import Directions, PlayedReply
 from playground.core.loop.execution import Decision, decide
 from playground.core.loop.plan import SetupError
@@ -47,39 +48,55 @@ class Beginning:
         return Turn(self.opening, [filed.record for filed in self.rounds])
 
 
+@dataclass(frozen=True)
+class Continuation:
+    """A setup, and the conversation that it goes on with."""
+
+    prepared: Prepared
+    earlier: list[RunState]
+
+    @property
+    def parent_id(self) -> int | None:
+        return self.earlier[-1].run.pk if self.earlier else None
+
+
 def start(
     session: Session,
-    setups: list[Prepared],
-    earlier: list[RunState],
+    columns: list[Continuation],
     beginning: Beginning,
     tab: str = "",
     shown: int | None = None,
 ) -> list[Run]:
-    """One run for each setup; a second is shown beside the first. Raises InputError if none can start now.
+    """One run for each column. Raises InputError, and starts none, unless all can start now.
 
     `shown` is the last run on the screen. Runs in the session's other conversations are left as they are.
     """
     check_storage(session.owner)
-    parent_id = earlier[-1].run.pk if earlier else None
+    parent_id = columns[0].parent_id
     with locked(session.pk):
         siblings = session.runs.filter(parent=parent_id)
         # The last of these is a run that this tab has just started, and may not yet have been shown.
-        near = _pair(shown) | Q(pk=parent_id) | Q(pk=beginning.branched_from) | Q(parent=parent_id, tab=tab)
+        near = (
+            _together(shown)
+            | _together(parent_id)
+            | Q(pk=beginning.branched_from)
+            | Q(parent=parent_id, tab=tab)
+        )
         if leases.running(session.runs.filter(near)).exists():
             raise InputError(_("A run is still going in this conversation. Wait for it, or stop it."))
-        _check_room()
-        unanswered = status.apply("stop", session.runs.filter(_pair(parent_id)), Status.STOPPED)
+        _check_room(len(columns))
+        unanswered = status.apply("stop", session.runs.filter(_together(parent_id)), Status.STOPPED)
         new_runs: list[NewRun] = []
-        for prepared in setups:
+        for column in columns:
             new = NewRun(
                 session.pk,
-                prepared.setup,
+                alone(column.prepared.setup),
                 beginning.opening,
                 Status.RUNNING,
                 beginning.rounds,
-                prepared.provider.name,
+                column.prepared.provider.name,
                 tab=tab,
-                parent=parent_id,
+                parent=column.parent_id,
                 beside=new_runs[0] if new_runs else None,
                 branched_from=beginning.branched_from,
             )
@@ -89,12 +106,17 @@ def start(
             session.title = title_from(runs[0].summary)
             session.save(update_fields=["title"])
         note_activity(session.pk)
-        fault = _spend_fault(session, setups[0])
+        fault = _spend_fault(session, *(column.prepared for column in columns))
         described = siblings_among(siblings)
     if unanswered:
         hub.redraw(session.pk)
-    for prepared, run in zip(setups, runs, strict=True):
-        _launch(prepared, [*earlier, RunState(run, beginning.turn, described)], fault)
+    states = [RunState(run, beginning.turn, described) for run in runs]
+    if len(states) > 1:
+        states[0].companions = states[1:]
+        for state, apart in zip(states, what_differs([run.setup for run in runs]), strict=True):
+            state.column = apart
+    for column, state in zip(columns, states, strict=True):
+        _launch(column.prepared, [*column.earlier, state], fault)
     return runs
 
 
@@ -153,9 +175,11 @@ def _note_stand_in(run: Run, prepared: Prepared) -> None:
     run.save(update_fields=["provider_name", "model"])
 
 
-def stop(session: Session, shown: int | None = None) -> None:
-    """The run that is shown and the one beside it, or else all of the session's."""
-    runs = session.runs.filter(_pair(shown)) if shown else session.runs.all()
+def stop(session: Session, shown: int | None = None, one_column: bool = False) -> None:
+    """The run that is shown, with or without those beside it, or else all of the session's."""
+    runs = (
+        session.runs.filter(Q(pk=shown) if one_column else _together(shown)) if shown else session.runs.all()
+    )
     with locked(session.pk):
         was_waiting = status.apply("stop", runs, Status.STOPPED)
     if was_waiting:
@@ -173,21 +197,23 @@ def _ask_to_stop(runs: QuerySet[Run]) -> None:
     hub.stop(list(leases.running(runs).values_list("pk", flat=True)))
 
 
-def _pair(run_id: int | None) -> Q:
-    return Q(pk=run_id or 0) | Q(beside=run_id or 0)
+def _together(run_id: int | None) -> Q:
+    """The run and those beside it."""
+    run = Run.objects.filter(pk=run_id).only("beside").first() if run_id else None
+    return Q(pk=run.lead_id) | Q(beside=run.lead_id) if run else Q(pk=0)
 
 
-def _check_room() -> None:
-    if (running := leases.running(Run.objects.all()).count()) >= limits.MOST_ACTIVE_RUNS:
+def _check_room(wanted: int = 1) -> None:
+    if (running := leases.running(Run.objects.all()).count()) + wanted > limits.MOST_ACTIVE_RUNS:
         raise InputError(
             _("The server already has %(limit)s runs going. Try again in a moment.", limit=running)
         )
 
 
-def _spend_fault(session: Session, prepared: Prepared) -> str:
+def _spend_fault(session: Session, *columns: Prepared) -> str:
     """The fault chosen for the next round, which is then no longer chosen."""
     fault = session.setup.fault
-    if not prepared.provider.is_simulator or fault not in FAULTS:
+    if not any(prepared.provider.is_simulator for prepared in columns) or fault not in FAULTS:
         return ""
     session.setup = replace(session.setup, fault="")
     session.setup_json = records.dump(session.setup)

@@ -109,7 +109,7 @@ class Run(HasSetup, Leased):
     session = models.ForeignKey(Session, models.CASCADE, related_name="runs")
     # Runs go only with their whole session, and a cascade would recurse once for each turn.
     parent = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
-    # "Run on both": the run on the other endpoint that this one is shown beside.
+    # For a run of a further column, that of column 1. Each column goes on from a parent of its own.
     beside = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
     # The run that this one repeats or changes: by "Run again", or by an edit.
     branched_from = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="+")
@@ -145,6 +145,11 @@ class Run(HasSetup, Leased):
     def opening(self) -> tuple[Item, ...]:
         """What it adds to the conversation before its first round: usually one message from the user."""
         return records.load(text_of_column(self.opening_json, self.opening_key), OPENING)
+
+    @property
+    def lead_id(self) -> int:
+        """The same for all the runs that one message started side by side."""
+        return self.beside_id or self.pk
 
     @property
     def is_active(self) -> bool:

@@ -1,5 +1,6 @@
 """Everything a run needs, gathered and checked before anything is sent."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from playground.apps.providers.tool_secrets import access_for
 from playground.apps.runs.models import Run, Session
 from playground.core.doctor.request import check_request
 from playground.core.findings import Finding
+from playground.core.loop.columns import column_setup
 from playground.core.loop.connection import Connection
 from playground.core.loop.hidden_values import filled_in
 from playground.core.loop.history import next_request
@@ -55,17 +57,20 @@ def prepare(user: User, setup: Setup) -> Prepared:
 def prepare_to_resume(session: Session, run: Run) -> Prepared:
     """With the run's own setup. A tool that came from someone else counts once the same one is allowed.
 
-    If its provider was deleted, or stayed behind with an import, the session's provider and model stand in.
+    If its provider was deleted, or stayed behind with an import, its column's provider and model stand in.
     """
 
     def allowed(tool: Tool) -> Tool:
         same = (now for now in session.setup.tools if received_tool(now) == tool)
         return next(same, tool) if tool.unreviewed else tool
 
-    setup = filled_in(run.setup, session.setup)
+    present = session.setup
+    with suppress(InputError):
+        present = column_setup(session.setup, run.setup.column_key)
+    setup = filled_in(run.setup, present)
     setup = replace(setup, tools=list(map(allowed, setup.tools)))
     if all(choice.key != setup.provider for choice in choices_for(session.owner)):
-        setup = replace(setup, provider=session.setup.provider, model=session.setup.model)
+        setup = replace(setup, provider=present.provider, model=present.model)
     return prepare(session.owner, setup)
 
 

@@ -11,8 +11,10 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.translation import get_language
 
+from playground.apps.runs.columns import columns_of
 from playground.apps.runs.models import Run, Status
-from playground.apps.runs.state import RunState
+from playground.apps.runs.state import RunState, Tree
+from playground.apps.runs.templatetags.columns import marked
 from playground.core.wire.reply import Part
 
 
@@ -80,18 +82,75 @@ class _Cursor:
                 yield fragment(f"text-{part_id}", "beforeend", f"<span>{text}</span>")
 
 
-class Screen:
-    def __init__(self, shown: list[int], last: list[Run], shared: bool) -> None:
-        self._shared = shared
-        self.replace(shown, last)
+class _Columns:
+    """The headings and marks of the last turn's columns, each of which depends on all of its runs."""
 
-    def replace(self, shown: list[int], last: list[Run]) -> None:
-        """`last` is the last run that is shown, and the one beside it."""
-        self.shown = shown
+    def __init__(self, shared: bool) -> None:
+        self._shared = shared
+        self.states: dict[int, RunState] = {}
+        self._progress: object = None
+        self._headings: dict[int, str] = {}
+        # By run, round and slot.
+        self._marks: dict[tuple[int, int, int], str] = {}
+        self._last_rounds: dict[int, int] = {}
+
+    def note(self, state: RunState) -> None:
+        """Its companions may be older than what is known of them."""
+        if state.column:
+            self.states = {one.run.pk: one for one in state.companions} | self.states | {state.run.pk: state}
+            self._progress, self._last_rounds = None, {}
+
+    def read_on(self) -> Iterator[str]:
+        states = [self.states[run_id] for run_id in sorted(self.states)]
+        progress = [
+            (one.run.status, len(one.turn.rounds), sum(one.revisions.values()), _has_reply(one))
+            for one in states
+        ]
+        if not states or progress == self._progress:
+            return
+        self._progress = progress
+        marks: dict[tuple[int, int, int], str] = {}
+        for column in columns_of(states):
+            run_id = column.state.run.pk
+            heading = render_to_string("runs/column_head.html", {"column": column, "shared": self._shared})
+            if heading != self._headings.get(run_id) or not self._last_rounds:
+                self._headings[run_id] = heading
+                yield fragment(f"column-{run_id}", "innerMorph", heading)
+            marks |= {(run_id, *at): marked(words) for at, words in column.marks.items()}
+            # The turn was drawn with marks that this has not seen.
+            if not self._last_rounds:
+                marks |= {(run_id, *at): "" for at in column.places() if at not in column.marks}
+        for at, html in (dict.fromkeys(self._marks, "") | marks).items():
+            # A round is drawn again, with empty marks, until the next one begins.
+            if html != self._marks.get(at) or at[1] >= self._last_rounds.get(at[0], 0):
+                yield fragment("differs-{}-{}-{}".format(*at), "innerHTML", html)
+        self._marks = {at: html for at, html in marks.items() if html}
+        self._last_rounds = {one.run.pk: len(one.turn.rounds) - 1 for one in states}
+
+
+def _has_reply(state: RunState) -> bool:
+    return bool(state.turn.rounds and state.turn.rounds[-1].reply)
+
+
+class Screen:
+    def __init__(self, tree: Tree, shown: list[int], last: list[Run], shared: bool) -> None:
+        self._shared = shared
+        self.replace(tree, shown, last)
+
+    def replace(self, tree: Tree, shown: list[int], last: list[Run]) -> None:
+        """`last` is the last run that is shown, and those beside it."""
+        self._show(shown, [tree.together(run_id)[0] for run_id in shown], last)
+
+    def _show(self, shown: list[int], leads: list[int], last: list[Run]) -> None:
+        # For each turn: the run that the conversation goes on from, and that of its first column.
+        self.shown, self.leads = shown, leads
         self._last = {run.pk: run for run in last}
         self._cursors: dict[int, _Cursor] = {}
+        self.columns = _Columns(self._shared)
 
     def redraw(self, states: list[RunState]) -> list[str]:
+        for state in states[-1:]:
+            self.columns.note(state)
         html = render_to_string("runs/runs.html", {"states": states, "shared": self._shared})
         return [fragment("runs", "innerMorph", html), self._controls()]
 
@@ -100,22 +159,24 @@ class Screen:
         return [cursor.state for cursor in self._cursors.values()]
 
     def can_place(self, state: RunState) -> bool:
-        return state.run.parent_id is None or state.run.parent_id in self.shown
+        run = state.run
+        return run.lead_id in self.leads or run.parent_id is None or run.parent_id in self.shown
 
     def follow(self, state: RunState) -> Iterator[str]:
         """Put a run that has begun after the run it continues, in place of whatever was there."""
         run, cursor = state.run, _Cursor(state, self._shared)
-        if run.pk in self.shown:
+        if run.lead_id in self.leads:
             yield cursor.draw(f"run-{run.pk}", "outerMorph", "run")
-        elif run.beside_id in self.shown:
-            yield cursor.draw(f"beside-{run.beside_id}", "innerMorph", "run")
         else:
             kept = self.shown.index(run.parent_id) + 1 if run.parent_id else 0
             for run_id in self.shown[kept:]:
                 yield fragment(f"turn-{run_id}", "delete")
             yield cursor.draw("runs", "beforeend", "turn")
-            self.replace([*self.shown[:kept], run.pk], [state.companion.run] if state.companion else [])
-        self._last[run.pk] = run
+            beside = [one.run for one in state.companions]
+            self._show([*self.shown[:kept], run.pk], [*self.leads[:kept], run.lead_id], beside)
+        if run.lead_id == self.leads[-1]:
+            self._last[run.pk] = run
+            self.columns.note(state)
         yield self._controls()
         self._cursors.pop(run.pk, None)
         if run.status == Status.RUNNING:
@@ -137,6 +198,7 @@ class Screen:
         if self._shared:
             run = self._last.get(last)
             return fragment("controls", "innerHTML", escape(run.get_status_display()) if run else "")
-        companion = next((run for run in self._last.values() if run.beside_id == last), None)
-        html = render_to_string("runs/controls.html", {"run": self._last.get(last), "companion": companion})
+        html = render_to_string(
+            "runs/controls.html", {"run": self._last.get(last), "together": self._last.values()}
+        )
         return fragment("controls", "innerMorph", html)

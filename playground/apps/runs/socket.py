@@ -108,12 +108,17 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         shown = tree.leading_to(known.get(page.get("last", "")))
         since = session.runs.filter(pk__gt=self._newest, beside=None).order_by("pk")
         for run in since.only("session", "parent", "beside", "branched_from", "tab"):
-            if run.pk in tree.parents and self._concerns(shown, run):
+            if run.pk in tree.parents and self._concerns(
+                shown, [tree.together(one)[0] for one in shown], run
+            ):
                 shown = tree.leading_to(run.pk)
         last = shown[-1] if shown else None
         inbox.stale = inbox.stale or page.get("activity") != str(session.activity)
         inbox.notice = inbox.notice or {"setup": version_of(session.setup)}
-        return Screen(shown, _with_companion(tree, last), self.shared)
+        screen = Screen(tree, shown, _together(tree, last), self.shared)
+        if last and len(tree.together(last)) > 1 and not inbox.stale:
+            screen.columns.note(self.as_shown(tree.load(shown if self.shared else [last]))[-1])
+        return screen
 
     async def _catch_up(self, screen: Screen, inbox: Inbox) -> None:
         """A frame for each step: htmx looks up all of a frame's targets before it swaps any."""
@@ -125,13 +130,15 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
                 started = [*screen.following, *started]
                 await self.show(await redraw(screen, screen.shown[-1] if screen.shown else None))
             for state in sorted(started, key=lambda state: state.run.pk):
-                if not self._concerns(screen.shown, state.run):
+                if not self._concerns(screen.shown, screen.leads, state.run):
                     continue
                 if not screen.can_place(state):
                     await self.show(await redraw(screen, state.run.parent_id))
                 await self.show(self.read_on(screen))
                 await self.show(screen.follow(await self.as_followed(state)))
-        await self.show(self.read_on(screen))
+        # Both are drawn before either is sent, so that no mark is for a card that is not yet there.
+        for frame in ["".join(self.read_on(screen)), "".join(screen.columns.read_on())]:
+            await self.show([frame])
 
     def as_shown(self, states: list[RunState]) -> list[RunState]:
         """This and the next two let a live link show copies in place of the runs themselves."""
@@ -143,13 +150,13 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
     def read_on(self, screen: Screen) -> Iterable[str]:
         return screen.read_on()
 
-    def _concerns(self, shown: list[int], run: Run) -> bool:
+    def _concerns(self, shown: list[int], leads: list[int], run: Run) -> bool:
         """A tab that shows another conversation stays with it. A class follows the presenter."""
-        if self.shared or run.pk in shown or run.beside_id in shown:
+        if self.shared or run.lead_id in leads:
             return True
         if run.pk <= self._newest or run.beside_id:
             return False
-        if run.tab == self._tab or run.branched_from_id in shown:
+        if run.tab == self._tab or run.branched_from_id in (*shown, *leads):
             return True
         if run.parent_id:
             return [run.parent_id] == shown[-1:]
@@ -162,10 +169,9 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     def _redraw(self, screen: Screen, last: int | None) -> list[str]:
         tree = Tree(Session.objects.defer("setup_json").get(pk=self._session_id))
-        screen.replace(tree.leading_to(last), _with_companion(tree, last))
+        screen.replace(tree, tree.leading_to(last), _together(tree, last))
         return screen.redraw(self.as_shown(tree.load(screen.shown)))
 
 
-def _with_companion(tree: Tree, run_id: int | None) -> list[Run]:
-    wanted = filter(None, [run_id, tree.companions.get(run_id or 0)])
-    return list(Run.objects.filter(pk__in=wanted).defer("setup_json", "opening_json"))
+def _together(tree: Tree, run_id: int | None) -> list[Run]:
+    return list(Run.objects.filter(pk__in=tree.together(run_id)).defer("setup_json", "opening_json"))

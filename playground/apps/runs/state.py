@@ -8,15 +8,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from django.db import connection, transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
 from playground.apps.runs.models import Run, Session, StoredRound
 from playground.apps.runs.storage.batches import among
 from playground.apps.runs.storage.rounds import records_in
-from playground.apps.runs.storage.runs import with_openings
-from playground.core.loop.setup import Setup, Tool
+from playground.apps.runs.storage.runs import with_openings, with_setups
+from playground.core.loop.columns import what_differs
+from playground.core.loop.setup import Setup, Tool, Variant
 from playground.core.loop.transcript import Turn
 from playground.core.wire.reply import Part
 
@@ -38,7 +39,11 @@ class RunState:
     turn: Turn
     # The runs that go on from the same point, this one among them.
     siblings: dict[int, Sibling]
-    companion: "RunState | None" = None
+    # If it is one of several columns: what sets it apart, and the runs of the others.
+    column: Variant | None = None
+    companions: list["RunState"] = field(default_factory=list)
+    # A conversation other than the one that is shown went on from this column.
+    went_on: bool = False
     # Fragments that viewers share. Whoever changes the run clears them.
     drawn: dict[object, str] = field(default_factory=dict)
     # How many of its first rounds are not drawn.
@@ -47,6 +52,11 @@ class RunState:
     parts: list[Part] = field(default_factory=list)
     # By position: how often each round has changed since it was loaded.
     revisions: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def together(self) -> list["RunState"]:
+        """With its companions, in the order of their columns."""
+        return sorted([self, *self.companions], key=lambda state: state.run.pk)
 
 
 def version_of(part: Setup | Tool) -> str:
@@ -59,9 +69,8 @@ def title_from(message: str) -> str:
 
 
 def siblings_among(runs: QuerySet[Run], shown: Container[int] = ()) -> dict[int, Sibling]:
-    """The second run of a pair is reached through the first, until a conversation goes on from it."""
-    is_continued = Exists(Run.objects.filter(parent=OuterRef("pk")))
-    listed = runs.filter(Q(beside=None) | is_continued).order_by("pk")
+    """The runs of further columns are reached through the first."""
+    listed = runs.filter(beside=None).order_by("pk")
     forks = defaultdict(list)
     for pk, parent_id, summary, origin in listed.values_list("pk", "parent", "summary", "branched_from"):
         forks[parent_id].append((pk, summary, origin))
@@ -96,17 +105,22 @@ class Tree:
     def __init__(self, session: Session) -> None:
         self.parents: dict[int, int | None] = {}
         self.children: dict[int | None, list[int]] = defaultdict(list)
-        # A run made by "Run on both", by the run it is shown beside.
-        self.companions: dict[int, int] = {}
+        # For each run that is one of several columns, all of them.
+        self._together: dict[int, list[int]] = {}
         self.leads: list[int] = []
         for run_id, parent_id, beside in session.runs.order_by("pk").values_list("pk", "parent", "beside"):
             self.parents[run_id] = parent_id
             self.children[parent_id].append(run_id)
             if beside:
-                self.companions[beside] = run_id
+                self._together[run_id] = self._together.setdefault(beside, [beside])
+                self._together[run_id].append(run_id)
             else:
                 self.leads.append(run_id)
         self.newest = self.leads[-1] if self.leads else None
+
+    def together(self, run_id: int | None) -> list[int]:
+        """The run and those beside it, in the order of their columns."""
+        return self._together.get(run_id, [run_id]) if run_id else []
 
     def leading_to(self, run_id: int | None) -> list[int]:
         path = []
@@ -121,12 +135,14 @@ class Tree:
         for later, parent_id in self.parents.items():
             if parent_id in below:
                 below.add(later)
-        return self.leading_to(max((lead for lead in self.leads if lead in below), default=run_id))
+        ends = (end for end in below if end)
+        return self.leading_to(max(ends, key=lambda end: (self.together(end)[0], -end), default=None))
 
-    def load(self, run_ids: list[int]) -> list[RunState]:
+    def load(self, run_ids: list[int], alone: bool = False) -> list[RunState]:
+        """`alone` leaves out the other columns, which only what is drawn needs."""
         if not run_ids:
             return []
-        wanted = [*run_ids, *(self.companions[run_id] for run_id in run_ids if run_id in self.companions)]
+        wanted = run_ids if alone else [one for run_id in run_ids for one in self.together(run_id)]
         rounds = defaultdict(list)
         for (run_id, _position), round_ in records_in(
             StoredRound.objects.filter(run__in=among(wanted))
@@ -141,16 +157,35 @@ class Tree:
             # These may be drawn on the event loop, where nothing can be fetched.
             if state.run.is_active or run_id == run_ids[-1]:
                 state.run.setup  # noqa: B018
-            state.companion = states.get(self.companions.get(run_id, 0))
+        if not alone:
+            self._set_side_by_side(states, run_ids)
         return [states[run_id] for run_id in run_ids]
 
+    def _set_side_by_side(self, states: dict[int, RunState], shown: list[int]) -> None:
+        with_setups([state.run for run_id, state in states.items() if run_id in self._together])
+        # Turn after turn has the same setups.
+        apart: dict[tuple[int, ...], list[Variant]] = {}
+        for run_id in filter(self._together.__contains__, shown):
+            together = [states[one] for one in self.together(run_id)]
+            setups = [state.run.setup for state in together]
+            if (key := tuple(map(id, setups))) not in apart:
+                apart[key] = what_differs(setups)
+            for state, column in zip(together, apart[key], strict=True):
+                state.column = column
+                later = self.children[state.run.pk] if state.run.pk != run_id else ()
+                state.went_on = any(self.together(child)[0] not in states for child in later)
+            states[run_id].companions = [state for state in together if state.run.pk != run_id]
+
     def _siblings_of(self, run_ids: list[int]) -> dict[int, dict[int, Sibling]]:
-        forks = {run_id: self.children[self.parents.get(run_id)] for run_id in run_ids}
+        leads = {run_id: self.together(run_id)[0] for run_id in run_ids}
+        forks = {run_id: self.children[self.parents.get(lead)] for run_id, lead in leads.items()}
         # Most runs have no sibling, and then nothing is asked of the database.
         forked = {pk for fork in forks.values() if len(fork) > 1 for pk in fork}
-        listed = siblings_among(Run.objects.filter(pk__in=among(forked)), set(run_ids)) if forked else {}
+        listed = (
+            siblings_among(Run.objects.filter(pk__in=among(forked)), set(leads.values())) if forked else {}
+        )
         return {
-            run_id: {pk: listed.get(pk, Sibling()) for pk in fork if pk in listed or pk == run_id}
+            run_id: {pk: listed.get(pk, Sibling()) for pk in fork if pk in listed or pk == leads[run_id]}
             for run_id, fork in forks.items()
         }
 

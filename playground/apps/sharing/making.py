@@ -48,7 +48,7 @@ def prepare(request: SignedIn, session_id: int) -> HttpResponse:
 def _freeze(session: Session, after: str | None) -> int:
     tree = Tree(session)
     path = tree.leading_to(run_id_in(tree, after))
-    run_ids = [*path, *(tree.companions[run_id] for run_id in path if run_id in tree.companions)]
+    run_ids = [one for run_id in path for one in tree.together(run_id)]
     file = to_file(session, run_ids)
     file.title, file.message = _title_for(session, set(run_ids)), "" if run_ids else file.message
     file, hidden = to_public_file(session, file)

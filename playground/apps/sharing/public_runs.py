@@ -9,12 +9,12 @@ from dataclasses import replace
 from playground.apps.runs.state import RunState, title_from
 from playground.core.loop.transcript import Turn, summary_of
 from playground.core.secrets.growing import GrowingText
-from playground.core.session_file.redaction import CONVERSATION, SessionRedactor
+from playground.core.session_file.redaction import CONVERSATION, SETUP, SessionRedactor
 from playground.core.wire.reply import Part
 
 
 def learn_from(states: list[RunState], redact: SessionRedactor) -> None:
-    for state in (one for lead in states for one in (lead, lead.companion) if one):
+    for state in (one for lead in states for one in lead.together):
         redact.learn([state.turn.opening, state.turn.rounds])
 
 
@@ -29,7 +29,8 @@ class PublicRun(RunState):
         }
         opening = redact(original.turn.opening, CONVERSATION)
         super().__init__(original.run, Turn(opening), siblings, skipped=original.skipped)
-        self.companion = PublicRun(original.companion, redact) if original.companion else None
+        self.column, self.went_on = redact(original.column, SETUP), original.went_on
+        self.companions = [PublicRun(one, redact) for one in original.companions]
         self._original, self._redact = original, redact
         self._last_read: object = None
         # For each arriving part: its copy, its revision, how many pieces were read, and what is held back.

@@ -16,6 +16,7 @@ from playground.apps.runs.storage.runs import distinct_setups
 from playground.apps.sharing.public_runs import PublicRun, learn_from
 from playground.apps.workbench.bench import run_id_in
 from playground.apps.workbench.inspector.pane import RoundPane, stored_round
+from playground.core.loop.columns import with_columns
 from playground.core.loop.setup import Setup
 from playground.core.secrets.redactor import Hidden
 from playground.core.session_file.format import SessionFile
@@ -65,9 +66,9 @@ class Viewing:
     @property
     def setup(self) -> Setup:
         """Once something has been run, a live link shows that, not what is being typed."""
-        return self.redact.setup(
-            self.states[-1].run.setup if self.live and self.states else self.session.setup
-        )
+        if not (self.live and self.states):
+            return self.redact.setup(self.session.setup)
+        return self.redact.setup(with_columns([state.run.setup for state in self.states[-1].together]))
 
     def hidden(self) -> list[Hidden]:
         """What a live link hides so far, in all its runs."""

@@ -13,8 +13,8 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn
-from playground.apps.providers.choices import choices_for, pick
-from playground.apps.runs.labels import VALUES
+from playground.apps.providers.choices import ProviderOption, choices_for, pick
+from playground.apps.runs.changes import Change, changes_in_words
 from playground.apps.runs.models import Run, Session
 from playground.apps.runs.state import Tree
 from playground.apps.trials.models import CASES, VARIANTS, Stage, Trial
@@ -23,28 +23,25 @@ from playground.apps.trials.templatetags.trials import digest
 from playground.apps.trials.unsaved import fingerprint, refuse_to_lose
 from playground.apps.web import go_to, typed, whole_number
 from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.variant_form import VariantForm, read_form
+from playground.apps.workbench.views import save_form
 from playground.core import jsontext, records
+from playground.core.loop.columns import column_setup
 from playground.core.loop.history import next_request
 from playground.core.loop.plan import Plan
 from playground.core.loop.settings import number_from
-from playground.core.loop.setup import SIMULATOR
+from playground.core.loop.setup import Variant
+from playground.core.loop.variants import (
+    MOST_VARIANTS,
+    values_in,
+    variant_from,
+    varied,
+)
 from playground.core.phrases import InputError, Phrase, _
-from playground.core.text import storable
 from playground.core.trials import trial as bounds
 from playground.core.trials.cases import MOST_CASES, Case, case_from, case_like
 from playground.core.trials.grading import trouble_in
 from playground.core.trials.reading import read_cases
-from playground.core.trials.variants import (
-    CHOICES,
-    MOST_VARIANTS,
-    NUMBERS,
-    SETTINGS,
-    WORDING,
-    Variant,
-    variant_from,
-    varied,
-    wordings,
-)
 from playground.core.wire.conversation import Origin, Request
 
 T = TypeVar("T")
@@ -104,7 +101,8 @@ def draft_context(request: SignedIn, trial: Trial, page: Any = None) -> dict[str
         "tool_names": _tool_names(trial),
         "drawn_pasted": fingerprint("pasted", {}),
         **_case_form(Case(())),
-        **_variant_form(trial, Variant()),
+        "variants": _listed_variants(trial, providers),
+        **_variant_form(VariantForm(trial.setup, Variant(), providers)),
     }
 
 
@@ -116,29 +114,20 @@ def _case_form(case: Case) -> dict[str, Any]:
     return {"typed": case.fields, "drawn_case": fingerprint("case", case.fields)}
 
 
-def _texts(trial: Trial) -> dict[str, str]:
-    return {"instructions": trial.setup.instructions, **dict(wordings(trial.setup))}
+def _variant_form(form: VariantForm) -> dict[str, Any]:
+    return {"form": form, "drawn_variant": fingerprint("variant", form.posted)}
 
 
-def _text_digest(key: str, text: str) -> str:
-    """The same for a text that has been through a browser's text area."""
-    return digest((key, storable(text).strip().splitlines()))
-
-
-def _variant_form(trial: Trial, variant: Variant) -> dict[str, Any]:
-    now = _texts(trial)
-    selects: dict[str, dict[str, Any]] = {
-        key: {value: VALUES[key][value] for value in values} for key, values in SETTINGS.items() if values
-    }
-    texts = {key: variant.changes.get(key, text) for key, text in now.items()}
-    return {
-        "variant": variant,
-        "numbers": NUMBERS,
-        "selects": selects | {"tool_choice": {name: name for name in (*CHOICES, *_tool_names(trial))}},
-        "texts": list(texts.items()),
-        "baseline_texts": " ".join(map(_text_digest, now, now.values())),
-        "drawn_variant": fingerprint("variant", {"name": variant.name, **variant.changes, **texts}),
-    }
+def _listed_variants(trial: Trial, providers: list[ProviderOption]) -> list[tuple[Variant, list[Change]]]:
+    names, now = {choice.key: choice.name for choice in providers}, values_in(trial.setup)
+    named = (
+        {key: names.get(text, "?") if key == "provider" else text for key, text in variant.changes.items()}
+        for variant in trial.variants
+    )
+    return [
+        (variant, changes_in_words(changes, now))
+        for variant, changes in zip(trial.variants, named, strict=True)
+    ]
 
 
 def _redraw(request: SignedIn, trial: Trial, *parts: str, page: Any = None, **more: Any) -> HttpResponse:
@@ -173,11 +162,35 @@ def case_of_run(request: SignedIn, run_id: int) -> HttpResponse:
         raise InputError(
             _("This run failed, so it does not show which calls to expect. %(cause)s", cause=trouble)
         )
-    drafts = Trial.objects.filter(owner=request.user, session=run.session, status=Stage.DRAFT)
-    with editing(request, (drafts.order_by("pk").last() or _new_draft(run.session)).pk) as trial:
+    with editing(request, _draft_of(run.session).pk) as trial:
         if case not in trial.cases:
             trial.cases.append(case)
     return go_to(trial.get_absolute_url())
+
+
+@require_POST
+def variants_of_columns(request: SignedIn, session_id: int) -> HttpResponse:
+    """Into the same draft as the cases that are made of the session's runs."""
+    session = save_form(request, session_id)
+    for key in session.setup.columns:
+        column_setup(session.setup, key)
+    variants = [
+        variant_from({"name": each.name, **each.changes})
+        for each in session.setup.columns.values()
+        if each.changes
+    ]
+    if not variants:
+        raise InputError(_("No column differs from the setup yet."))
+    with editing(request, _draft_of(session).pk) as trial:
+        for variant in variants:
+            if all(variant.changes != other.changes for other in trial.variants):
+                trial.variants.append(variant)
+    return go_to(trial.get_absolute_url())
+
+
+def _draft_of(session: Session) -> Trial:
+    drafts = Trial.objects.filter(owner=session.owner, session=session, status=Stage.DRAFT)
+    return drafts.order_by("pk").last() or _new_draft(session)
 
 
 def _position(items: list[T], post: QueryDict) -> int | None:
@@ -244,12 +257,20 @@ def change_variants(request: SignedIn, trial_id: int) -> HttpResponse:
     post = request.POST
     with editing(request, trial_id) as trial:
         index = _position(trial.variants, post)
+        if "redraw" in post:
+            typed_in = read_form(post, trial.setup, choices_for(request.user))
+            edited = None if index is None else (index, trial.variants[index])
+            # What was typed still counts as not saved.
+            drawn = post.get("drawn_variant")
+            return _redraw(
+                request, trial, "variant_editor", edited=edited, form=typed_in, drawn_variant=drawn
+            )
         if index is None:
             trial.variants.append(_posted_variant(request, trial))
         elif "edit" in post:
             refuse_to_lose(post, "variant")
             variant = trial.variants[index]
-            form = _variant_form(trial, variant)
+            form = _variant_form(VariantForm(trial.setup, variant, choices_for(request.user)))
             return _redraw(request, trial, "variant_editor", edited=(index, variant), **form)
         elif "remove" in post:
             del trial.variants[index]
@@ -259,23 +280,11 @@ def change_variants(request: SignedIn, trial_id: int) -> HttpResponse:
 
 
 def _posted_variant(request: SignedIn, trial: Trial) -> Variant:
-    """Only what the person changed. The session's texts may have moved on since the form was drawn."""
-    post, now = request.POST, _texts(trial)
-    unchanged = {*typed(post, "baseline_texts").split(), *map(_text_digest, now, now.values())}
-    fields = {
-        key: text for key in ("name", *SETTINGS) if key not in now and (text := typed(post, key).strip())
-    }
-    fields |= {
-        key: typed(post, key)
-        for key in post
-        if (key in now or key.startswith(WORDING)) and _text_digest(key, typed(post, key)) not in unchanged
-    }
-    if (chosen := fields.get("provider", trial.setup.provider)) != trial.setup.provider:
-        provider = pick(choices_for(request.user), chosen)
-        # The Simulator and a real provider have no model in common.
-        if provider.default_model and SIMULATOR in (chosen, trial.setup.provider):
-            fields.setdefault("model", provider.default_model)
-    variant = variant_from(fields)
+    providers = choices_for(request.user)
+    typed_in = read_form(request.POST, trial.setup, providers).variant
+    variant = variant_from({"name": typed_in.name, **typed_in.changes})
+    if "provider" in variant.changes:
+        pick(providers, variant.changes["provider"])
     varied(trial.setup, variant)
     return variant
 

@@ -14,12 +14,11 @@ from playground.apps.runs.storage.erasing import erase
 from playground.apps.sharing.models import Link
 from playground.core import records
 from playground.core.loop.connection import origin_of
-from playground.core.loop.setup import Setup
+from playground.core.loop.setup import Setup, Variant
 from playground.core.trials.cases import Case
 from playground.core.trials.checking import Cell
 from playground.core.trials.report import Column, Report
 from playground.core.trials.trial import DEFAULT_CONCURRENCY, GradedRun
-from playground.core.trials.variants import Variant
 
 CASES, VARIANTS, COLUMNS, CELLS = list[Case], list[Variant], list[Column], list[Cell]
 

@@ -6,13 +6,13 @@ from playground.apps.accounts.models import User
 from playground.apps.runs.preparation import Prepared, Preview, prepare
 from playground.apps.trials.models import Trial
 from playground.core.loop.plan import SetupError
-from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.setup import Setup, Tool, Variant
 from playground.core.loop.transcript import Turn
+from playground.core.loop.variants import varied
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.trials.obstacles import NoAnswer, doubts, gradable
 from playground.core.trials.trial import Budget, Estimate, Runner, estimate
 from playground.core.trials.unattended import Brake, Target, needs_a_person, unattended
-from playground.core.trials.variants import Variant, varied
 
 # Of the event loop, so that pages stay quick while a trial runs against a fast provider.
 CPU_SHARE = 0.55

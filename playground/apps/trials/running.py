@@ -15,9 +15,9 @@ from playground.apps.trials.unsaved import refuse_to_lose
 from playground.apps.trials.working import TrialWorker
 from playground.apps.web import go_to
 from playground.core import records
+from playground.core.loop.setup import Variant
 from playground.core.phrases import InputError, _
 from playground.core.trials.report import column_of
-from playground.core.trials.variants import Variant
 
 MOST_RUNNING = 4
 

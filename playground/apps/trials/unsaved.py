@@ -10,11 +10,15 @@ from typing import Any
 from django.http import QueryDict
 
 from playground.apps.trials.templatetags.trials import digest
+from playground.core.loop.variants import SETTINGS, SWITCH, WORDING
 from playground.core.phrases import InputError, _
 from playground.core.trials.cases import Case
-from playground.core.trials.variants import SETTINGS, WORDING
 
-_FIELDS = {"case": tuple(Case(()).fields), "pasted": ("pasted",), "variant": ("name", *SETTINGS, WORDING)}
+_FIELDS = {
+    "case": tuple(Case(()).fields),
+    "pasted": ("pasted",),
+    "variant": ("name", *SETTINGS, SWITCH, WORDING),
+}
 _REFUSALS = {
     "case": _("The case that you are writing is not saved. Save or discard it first."),
     "pasted": _("The cases that you pasted are not added. Add or discard them first."),

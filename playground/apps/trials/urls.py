@@ -23,6 +23,7 @@ urlpatterns = [
     path("trials/new/", drafting.create, name="trial-create"),
     path("trials/<int:trial_id>/", include(_of_trial)),
     path("runs/<int:run_id>/case/", drafting.case_of_run, name="trial-case-of-run"),
+    path("sessions/<int:session_id>/trial/", drafting.variants_of_columns, name="trial-of-columns"),
     path("t/<slug:token>/", views.shared, name="shared-trial"),
     path("providers/<slug:key>/check/", checks.page, name="provider-check"),
     path("providers/<slug:key>/check/start/", checks.start, name="provider-check-start"),

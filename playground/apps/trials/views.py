@@ -16,6 +16,7 @@ from playground.apps.providers.known_secrets import redactor_of
 from playground.apps.sharing.forms import LinkForm
 from playground.apps.sharing.models import Link
 from playground.apps.sharing.reading import turned_away
+from playground.apps.trials.answers import answers_context
 from playground.apps.trials.drafting import draft_context, trial_of
 from playground.apps.trials.models import Stage, Trial, TrialLink, TrialRun
 from playground.apps.trials.plots import plots_of
@@ -99,6 +100,10 @@ def _show(request: HttpRequest, report: Report, **context: Any) -> HttpResponse:
         text = jsontext.pretty(report.as_json(with_runs=True))
         return download(text, report.title, ".trial.json", "application/json")
     context |= {"report": report, "simulated": SIMULATED if report.simulated else None}
+    if "case" in query and "variant" not in query:
+        return render(
+            request, "trials/answers.html", context | answers_context(query, report, context.get("trial"))
+        )
     if "case" in query:
         return render(request, "trials/cell.html", context | _cell(request, report, context.get("trial")))
     failing = {outcome.case for outcome in report.outcomes if outcome.grade.verdict != "passed"}

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from playground.apps.providers.choices import ProviderOption, choices_for
-from playground.apps.runs.models import Session, Status, StoredRound
+from playground.apps.runs.models import Run, Session, Status, StoredRound
 from playground.apps.runs.preparation import RESULT_TO_COME, Prepared, Preview, prepare, prepare_to_resume
 from playground.apps.runs.state import RunState, Tree, version_of
 from playground.apps.runs.storage.batches import among
@@ -30,12 +30,18 @@ FIRST_DRAWN_ROUNDS = 12
 
 class Bench:
     def __init__(
-        self, session: Session, tree: Tree, last: int | None, message: str, turn: Turn | None = None
+        self,
+        session: Session,
+        tree: Tree,
+        last: int | None,
+        message: str,
+        turn: Turn | None = None,
+        setup: Setup | None = None,
     ) -> None:
         self._given_turn = turn
         self.session, self.setup, self.tree, self.last, self.message = (
             session,
-            session.setup,
+            setup or session.setup,
             tree,
             last,
             message,
@@ -70,28 +76,35 @@ class Bench:
     def instructions_have_variables(self) -> bool:
         return bool(names_in(self.setup.instructions))
 
+    def for_column(self, setup: Setup, last: int | None) -> "Bench":
+        """With the same message."""
+        if setup is self.setup and last == self.last:
+            return self
+        return Bench(self.session, self.tree, last, self.message, self._turn, setup)
+
     @cached_property
     def states(self) -> list[RunState]:
-        return self.tree.load(self.tree.leading_to(self.last))
+        return self.tree.load(self.tree.leading_to(self.last), alone=True)
 
     @cached_property
     def is_long(self) -> bool:
         """A long conversation is drawn from its end, and the socket then brings the rest."""
-        return (
-            StoredRound.objects.filter(run__in=among(self.tree.leading_to(self.last))).count()
-            > FIRST_DRAWN_ROUNDS
-        )
+        shown = [one for run_id in self.tree.leading_to(self.last) for one in self.tree.together(run_id)]
+        return StoredRound.objects.filter(run__in=among(shown)).count() > FIRST_DRAWN_ROUNDS
 
     @cached_property
     def first_drawn(self) -> list[RunState]:
         if not self.is_long:
-            return self.states
+            return self.tree.load(self.tree.leading_to(self.last))
         drawn: list[RunState] = []
         room = FIRST_DRAWN_ROUNDS
         for state in reversed(self.tree.load(self.tree.leading_to(self.last)[-room:])):
             if room > 0:
-                drawn.insert(0, replace(state, skipped=max(0, len(state.turn.rounds) - room)))
-            room -= len(state.turn.rounds)
+                drawn.insert(0, state)
+            share = max(1, room // len(state.together))
+            for one in state.together:
+                one.skipped = max(0, len(one.turn.rounds) - share)
+                room -= len(one.turn.rounds)
         return drawn
 
     @cached_property
@@ -148,6 +161,10 @@ class Bench:
     @cached_property
     def last_state(self) -> RunState | None:
         return self.first_drawn[-1] if self.last else None
+
+    @property
+    def last_runs(self) -> list[Run]:
+        return [state.run for state in self.last_state.together] if self.last_state else []
 
     @cached_property
     def tools(self) -> dict[str, Tool]:

@@ -7,8 +7,11 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.apps.accounts.models import SignedIn
 from playground.apps.runs.models import Run
 from playground.apps.runs.state import Tree
-from playground.apps.web import reload_page, whole_number
+from playground.apps.web import go_to, reload_page, whole_number
+from playground.apps.workbench.columns import setup_going_on_from
 from playground.apps.workbench.editing import changing
+from playground.apps.workbench.views import save_form
+from playground.core.loop.columns import with_columns_of
 from playground.core.loop.transcript import split_message
 
 
@@ -39,5 +42,15 @@ def restore_setup(request: SignedIn, run_id: int) -> HttpResponse:
     with changing(request, run.session_id) as session:
         # An imported run names no provider.
         run.setup.provider = run.setup.provider or session.setup.provider
-        session.setup = run.setup
+        session.setup = with_columns_of(run.setup, session.setup)
     return reload_page()
+
+
+@require_POST
+def go_on(request: SignedIn, run_id: int) -> HttpResponse:
+    """From one of several columns, with its setup."""
+    run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    save_form(request, run.session_id)
+    with changing(request, run.session_id) as session:
+        session.setup = setup_going_on_from(session.setup, Tree(session), run.pk)
+    return go_to(f"{session.get_absolute_url()}?run={run.pk}")

@@ -1,4 +1,4 @@
-"""Run, in all its forms: a new message, again, on both endpoints, or on from an edit."""
+"""Run, in all its forms: a new message, again, in several columns, or on from an edit."""
 
 import json
 import re
@@ -14,23 +14,21 @@ from playground.apps.runs.actions import Beginning
 from playground.apps.runs.branching import edited_rounds
 from playground.apps.runs.models import Run, Session
 from playground.apps.runs.playing import PLAYED_CALLS
-from playground.apps.runs.preparation import Prepared, Preview, prepare
 from playground.apps.runs.state import Tree
 from playground.apps.web import typed, whole_number
 from playground.apps.workbench.attachments import MESSAGE, Attached
 from playground.apps.workbench.bench import Bench, run_id_in
+from playground.apps.workbench.columns import errors_in, previews_for
 from playground.apps.workbench.editing import session_of
 from playground.apps.workbench.views import save_form, saved
 from playground.core import limits
 from playground.core.findings import accepted
-from playground.core.jsontext import pretty, without
 from playground.core.loop.directions import PlayedReply
 from playground.core.loop.execution import Decision
-from playground.core.loop.plan import SetupError, parse_object
 from playground.core.loop.variables import Values, as_typed, refilled, retyped, typed_message
 from playground.core.phrases import InputError, _
 from playground.core.wire.content import files_of
-from playground.core.wire.conversation import ENDPOINT_NAMES, Item, Message, other_endpoint
+from playground.core.wire.conversation import Item, Message
 
 # What a button adds to the form, and "Send anyway" must add again.
 _VARIATIONS = ("again", "both", "edited", "position", "slot", "sentence")
@@ -54,17 +52,15 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     bench = Bench(session, tree, after, message, beginning.turn)
     if not bench.preview:
         return saved(request, bench, blocked=True)
-    previews = [bench.preview]
-    if post.get("both") or (again in tree.companions and not beginning.rounds):
-        previews.append(Preview(_other_side(session), bench.preview.turns))
+    columns = previews_for(bench, bool(post.get("both")), again, bool(beginning.rounds))
+    previews = [preview for preview, _earlier in columns]
     if not post.get("anyway") and not all(accepted(preview.findings) for preview in previews):
         asked = {name: post[name] for name in _VARIATIONS if name in post}
         anyway = json.dumps({"anyway": 1, **asked})
         # A message that is run again is not in the box, so a repair adds its sentence on the way.
         sentences = (str(check.sentence) for check in bench.checks if check.sentence and again)
         repaired = next((json.dumps(asked | {"sentence": sentence}) for sentence in sentences), "")
-        errors = [found for found in previews[-1].findings if found.severity == "error"]
-        other_errors = errors if accepted(bench.preview.findings) else []
+        other_errors = errors_in(previews, bench)
         return saved(
             request, bench, blocked=True, anyway=anyway, repaired=repaired, other_errors=other_errors
         )
@@ -72,8 +68,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     untitled, staged = not session.title, session.setup.fault
     lead, *_beside = actions.start(
         session,
-        [preview.prepared for preview in previews],
-        bench.states,
+        [actions.Continuation(preview.prepared, earlier) for preview, earlier in columns],
         beginning,
         tab=post.get("tab", "")[:32],
         shown=run_id_in(tree, post.get("after")),
@@ -93,27 +88,6 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     )
     response["HX-Replace-Url"] = f"{session.get_absolute_url()}?run={lead.pk}"
     return response
-
-
-def _other_side(session: Session) -> Prepared:
-    """The session's setup on the other endpoint."""
-    setup = replace(session.setup, endpoint=other_endpoint(session.setup.endpoint))
-    extra = parse_object(setup.extra_body.strip() or "{}")
-    # On Responses, storing has a setting of its own.
-    if setup.endpoint == "responses" and isinstance(store := extra.get("store"), bool):
-        setup = replace(
-            setup, state="chain" if store else "replay", extra_body=pretty(without(extra, "store"))
-        )
-    try:
-        return prepare(session.owner, setup)
-    except SetupError as error:
-        raise InputError(
-            _(
-                "This setup cannot run on %(endpoint)s. %(cause)s",
-                endpoint=ENDPOINT_NAMES[setup.endpoint],
-                cause=error.problems[0].message,
-            )
-        ) from None
 
 
 def _beginning(request: SignedIn, again: int | None, attached: Attached, values: Values) -> Beginning:
@@ -158,7 +132,9 @@ def _check_message(message: str, may_be_empty: bool) -> None:
 
 @require_POST
 def stop(request: SignedIn, session_id: int) -> HttpResponse:
-    actions.stop(session_of(request, session_id), whole_number(request.GET.get("run")))
+    actions.stop(
+        session_of(request, session_id), whole_number(request.GET.get("run")), "alone" in request.GET
+    )
     return HttpResponse(status=204)
 
 

@@ -21,6 +21,7 @@ urlpatterns = [
     path("sessions/new/", sessions.create, name="session-create"),
     path("sessions/<int:session_id>/", include(_of_session)),
     path("runs/<int:run_id>/edit/", branches.edit_form, name="edit"),
+    path("runs/<int:run_id>/go-on/", branches.go_on, name="go-on"),
     path("runs/<int:run_id>/restore/", branches.restore_setup, name="restore-setup"),
     path("runs/<int:run_id>/play/", running.play, name="play"),
     path("runs/<int:run_id>/retry/", running.retry, name="retry"),

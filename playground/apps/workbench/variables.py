@@ -26,7 +26,9 @@ class Variable:
 
 def variables_of(setup: Setup, message: str, last_opening: tuple[Item, ...]) -> list[Variable]:
     """Those that Run or Run again would fill. One that is no longer used is listed while it has a value."""
-    used = [*names_in(setup.instructions_template, message), *names_to_fill(last_opening)]
+    of_columns = (variant.changes.get("instructions", "") for variant in setup.columns.values())
+    instructions = () if setup.literal_instructions else (setup.instructions, *of_columns)
+    used = [*names_in(*instructions, message), *names_to_fill(last_opening)]
     names = dict.fromkeys([*used[:MOST_VARIABLES], *setup.variables])
     return [Variable(name, setup.variables.get(name, ""), name in used) for name in names]
 

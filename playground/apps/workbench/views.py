@@ -12,6 +12,7 @@ from playground.apps.runs.models import Session
 from playground.apps.runs.state import Tree
 from playground.apps.web import typed
 from playground.apps.workbench.bench import Bench, run_id_in
+from playground.apps.workbench.columns import ColumnList, fill_columns
 from playground.apps.workbench.editing import changing, session_of, unless_changed_elsewhere
 from playground.apps.workbench.setup_form import fill_setup
 from playground.apps.workbench.wire import pane_for
@@ -31,7 +32,13 @@ def page_context(request: SignedIn, session: Session) -> dict[str, object]:
     path = [] if "new" in request.GET else tree.through(run_id_in(tree, request.GET.get("run")))
     bench = Bench(session, tree, path[-1] if path else None, session.message)
     pane = None if bench.is_long else pane_for(bench, request.GET)
-    return {"bench": bench, "session": session, "tab": secrets.token_hex(8), "pane": pane}
+    return {
+        "bench": bench,
+        "session": session,
+        "tab": secrets.token_hex(8),
+        "pane": pane,
+        "listed": ColumnList(session, bench.providers, request.GET),
+    }
 
 
 @require_GET
@@ -59,7 +66,10 @@ def save(request: SignedIn, session_id: int) -> HttpResponse:
 
 
 def saved(request: SignedIn, bench: Bench, **more: object) -> HttpResponse:
-    return render(request, "workbench/saved.html", {"bench": bench, "session": bench.session, **more})
+    listed = ColumnList(bench.session, bench.providers, request.POST or request.GET)
+    return render(
+        request, "workbench/saved.html", {"bench": bench, "session": bench.session, "listed": listed, **more}
+    )
 
 
 def save_form(request: SignedIn, session_id: int) -> Session:
@@ -67,6 +77,7 @@ def save_form(request: SignedIn, session_id: int) -> Session:
     with changing(request, session_id) as session:
         with unless_changed_elsewhere(request, session, session.setup):
             fill_setup(session.setup, post)
+            fill_columns(session, post)
         # Only a tab in which it was typed saves the message.
         if post.get("message_typed"):
             session.message = typed(post, "message")

@@ -29,6 +29,7 @@ ToolChoiceSetting = Literal["", "auto", "required", "none", "named", "allowed_au
 # The key of the one provider that everybody has.
 SIMULATOR = "simulator"
 DEFAULT_ROUND_CAP = 8
+FIRST_COLUMN = "first"
 
 NO_PARAMETERS = """{
   "type": "object",
@@ -158,6 +159,14 @@ class Tool:
         others = (source for source in self.sources if source is not chosen and source != type(source)())
         self.source, self.other_sources = chosen, sorted(others, key=lambda source: source.kind)
         return chosen
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Changes to a setup. `variants.py` says which there can be, and makes them."""
+
+    name: str = ""
+    changes: dict[str, str] = field(default_factory=dict)
 
 
 def _has_schema(setup: "Setup") -> bool:
@@ -387,6 +396,13 @@ class Setup:
     ] = "natural"
     # A person writes each reply.
     play: Annotated[bool, Setting(_("Play the model"), section="simulator")] = False
+
+    # The columns beside the setup itself, by their keys: see `columns.py`. A run's frozen setup has none.
+    columns: dict[str, Variant] = field(default_factory=dict)
+    side_by_side: Annotated[bool, Setting(_("Side by side"), when=lambda setup: setup.columns)] = False
+    # Which column the setup itself is.
+    column_key: str = FIRST_COLUMN
+    column_name: str = ""
 
     # Of the request that it was imported from.
     spelling: Spelling | None = None

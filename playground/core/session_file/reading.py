@@ -4,6 +4,7 @@ import base64
 import binascii
 import marshal
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from pydantic import ValidationError
 
 from playground.core import jsontext, limits, records
 from playground.core.loop.client_items import records_for
+from playground.core.loop.columns import MOST_COLUMNS
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import OPENING, Round
 from playground.core.phrases import InputError, Phrase, _
@@ -192,12 +194,23 @@ def _too_large(limit: int) -> Phrase:
 
 def _check_tree(runs: list[RunEntry]) -> None:
     parents: dict[int | None, int | None] = {None: None}
+    # Of each run in a further column, the run of column 1.
+    leads: dict[int | None, int | None] = {}
+    beside: Counter[int] = Counter()
     for index, run in enumerate(runs):
         at = ("runs", index)
         if run.id in parents or not parents.keys() >= {run.parent, run.beside, run.branched_from}:
             raise _broken(at, _("its id is taken, or it refers to a run that does not come before it."))
-        if run.beside is not None and parents[run.beside] != run.parent:
-            raise _broken(at, _("it is beside a run that goes on from another point."))
+        if run.beside is not None:
+            own, theirs = (leads.get(parent, parent) for parent in (run.parent, parents[run.beside]))
+            if own != theirs:
+                raise _broken(at, _("it is beside a run that goes on from another point."))
+            leads[run.id] = run.beside
+            beside[run.beside] += 1
+            if run.beside in leads or beside[run.beside] >= MOST_COLUMNS:
+                raise _broken(
+                    at, _("a turn has at most %(limit)s columns, each beside the first.", limit=MOST_COLUMNS)
+                )
         if not 2000 <= run.created_at.year < 3000:
             raise _broken((*at, "created_at"), _("the date is out of range."))
         parents[run.id] = run.parent
@@ -209,6 +222,10 @@ def _check_setup(setup: Setup, at: Place) -> None:
         raise _broken(at, _("A session can have at most %(limit)s tools.", limit=limits.MOST_TOOLS))
     if len(set(keys)) < len(keys) or not all(re.fullmatch(r"[a-z0-9-]{1,40}", key) for key in keys):
         raise _broken(at, _("each tool needs a key of its own, of small letters, digits and dashes."))
+    columns = [setup.column_key, *setup.columns]
+    is_named = all(re.fullmatch(r"[a-z0-9-]{1,40}", key) for key in columns)
+    if not is_named or len(columns) > min(len(set(columns)), MOST_COLUMNS):
+        raise _broken(at, _("it can have %(limit)s columns, each with a key of its own.", limit=MOST_COLUMNS))
     for index, tool in enumerate(setup.tools):
         if len({source.kind for source in tool.sources}) < len(tool.sources):
             raise _broken((*at, "tools", index), _("it has two result sources of one kind."))

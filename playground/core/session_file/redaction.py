@@ -78,8 +78,7 @@ class SessionRedactor(Redactor):
         return hide(change_text_files(text, hide) if self._secrets else text)
 
     def setup(self, setup: Setup) -> Setup:
-        provider = SIMULATOR if setup.provider == SIMULATOR else ""
-        hidden = self(replace(setup, provider=provider, tools=[]), SETUP)
+        hidden = self(replace(_without_providers(setup), tools=[]), SETUP)
         return replace(hidden, tools=[self.tool(tool) for tool in setup.tools])
 
     def tool(self, tool: Tool) -> Tool:
@@ -198,5 +197,15 @@ def _unchained(record: Round) -> Round:
 
 
 def _received_setup(setup: Setup) -> Setup:
-    provider = SIMULATOR if setup.provider == SIMULATOR else ""
-    return replace(setup, provider=provider, tools=[received_tool(tool) for tool in setup.tools])
+    return replace(_without_providers(setup), tools=[received_tool(tool) for tool in setup.tools])
+
+
+def _without_providers(setup: Setup) -> Setup:
+    """Everybody has the Simulator. The receiver chooses any other, in the setup and in each column."""
+    columns = {
+        key: replace(variant, changes={**variant.changes, "provider": ""})
+        if variant.changes.get("provider", SIMULATOR) != SIMULATOR
+        else variant
+        for key, variant in setup.columns.items()
+    }
+    return replace(setup, provider=SIMULATOR if setup.provider == SIMULATOR else "", columns=columns)

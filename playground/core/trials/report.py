@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
 from playground.core.jsontext import Json
+from playground.core.loop.setup import Variant
+from playground.core.loop.variants import is_text
 from playground.core.phrases import Phrase, _
 from playground.core.trials.cases import Case
 from playground.core.trials.rates import Rate, difference, percent, within_noise
@@ -14,7 +16,6 @@ from playground.core.trials.reading import unread_in, unread_note
 from playground.core.trials.tally import Tally
 from playground.core.trials.trial import GradedRun
 from playground.core.trials.unattended import Target
-from playground.core.trials.variants import WORDING, Variant
 from playground.core.wire.conversation import Endpoint
 
 BASELINE = _("Baseline")
@@ -64,7 +65,7 @@ def _name_for(changes: dict[str, str]) -> str:
 def _in_short(key: str, text: str) -> str:
     if key in ("provider", "model", "endpoint"):
         return text
-    return key if key == "instructions" or key.startswith(WORDING) else f"{key}: {text}"
+    return key if is_text(key) else f"{key}: {text}"
 
 
 @dataclass

@@ -63,6 +63,10 @@ class GradedRun:
     tokens: int | None
     cost: float | None
 
+    @property
+    def has_whole_calls(self) -> bool:
+        return len(self.calls) < _EXCERPT_CALLS and all(call.endswith(")") for call in self.calls)
+
 
 @dataclass
 class Budget:

@@ -243,7 +243,7 @@ def test_variants_are_named_in_words_and_in_the_readers_language(owner, made_in)
             "missing calls",
         ):
             assert text in owner.get(path).text
-        assert "</span> Omitted" in owner.get(f"{path}?case=1&variant=2").text
+        assert "Strict mode: Omitted" in owner.reads(f"{path}?case=1&variant=2")
         owner.http.headers["Accept-Language"] = "ja"
         assert "基準" in owner.get(path).text
         for query in ("", "?case=1&variant=1"):

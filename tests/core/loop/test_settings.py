@@ -9,8 +9,8 @@ from playground.core.loop.from_request import setup_from
 from playground.core.loop.plan import SetupError, make_plan
 from playground.core.loop.settings import settings_of
 from playground.core.loop.setup import Setup
+from playground.core.loop.variants import variant_from, varied
 from playground.core.phrases import InputError
-from playground.core.trials.variants import variant_from, varied
 from playground.core.wire.conversation import Origin
 from playground.core.wire.requests import read_request, write_request
 

@@ -7,7 +7,9 @@ import pytest
 
 from playground.cli.trial import target_on
 from playground.core.loop.outbound import close_clients
+from playground.core.loop.setup import Variant
 from playground.core.loop.source_setups import AskSetup, HttpSetup, McpSetup
+from playground.core.loop.variants import variant_from, varied
 from playground.core.phrases import InputError
 from playground.core.simulator.server import MemoryStore, Simulator
 from playground.core.trials import unattended as waiting
@@ -16,7 +18,6 @@ from playground.core.trials.rates import difference, percent, wilson, within_noi
 from playground.core.trials.report import Report, column_of
 from playground.core.trials.trial import Budget, Runner, estimate
 from playground.core.trials.unattended import unattended
-from playground.core.trials.variants import Variant, variant_from, varied
 from playground.core.wire.conversation import Call, Message, Opaque, Result
 from tests.core.loop.driving import served_by, simulator, weather
 from tests.standin import Answer, calls, chunk, fails, says

@@ -15,6 +15,8 @@ _TEMPLATES: dict[str, list[str]] = {
     "setting_notes": [],
     # Among the buttons under a run that has ended. Has `run`.
     "run_actions": [],
+    # Beside the list of the workbench's columns. Has `session`.
+    "column_actions": [],
 }
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from itertools import zip_longest
 
 from django.conf import settings
 from django.http import QueryDict
@@ -23,7 +24,8 @@ def _joined(*names: str) -> SafeString:
 
 def offline_page(viewing: Viewing) -> str:
     # Runs that go on from one another come together, since each is worked out from the one before.
-    states = [*viewing.states, *(state.companion for state in viewing.states if state.companion)]
+    columns = zip_longest(*(state.together for state in viewing.states))
+    states = [state for column in columns for state in column if state]
     if sum(len(state.turn.rounds) for state in states) > MOST_ROUNDS:
         raise InputError(
             _(
@@ -43,7 +45,14 @@ def offline_page(viewing: Viewing) -> str:
         None,
         panes=SafeString(panes),
         pack=pack.encoded(),
-        style=_joined("css/base.css", "css/bench.css", "css/wire.css", "css/items.css", "css/media.css"),
+        style=_joined(
+            "css/base.css",
+            "css/bench.css",
+            "css/columns.css",
+            "css/wire.css",
+            "css/items.css",
+            "css/media.css",
+        ),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -4,23 +4,24 @@ from typing import Any
 
 from django import template
 
-from playground.apps.runs.labels import FIELDS, VALUES
+from playground.apps.runs.changes import Change, change_name, change_value, changes_in_words
 from playground.apps.trials.models import ProviderCheck, Stage
 from playground.apps.workbench.bench import Bench
 from playground.core import jsontext
+from playground.core.loop.variants import is_text
 from playground.core.phrases import Phrase, _
 from playground.core.trials import rates
 from playground.core.trials.cases import Case
 from playground.core.trials.reading import unread_note
 from playground.core.trials.report import BASELINE, Column
 from playground.core.trials.trial import GradedRun
-from playground.core.trials.variants import WORDING
 
 register = template.Library()
 register.filter("percent", rates.percent)
 register.filter("unread_note", unread_note)
 register.filter("as_json", jsontext.compact)
 
+_ALWAYS_NAMED = ("provider", "model", "endpoint")
 _VERDICTS = {
     "passed": _("passed"),
     "failed": _("failed"),
@@ -41,16 +42,16 @@ def verdict(outcome: GradedRun) -> Phrase:
 
 
 @register.filter
-def setting_name(key: str) -> Phrase:
-    if key.startswith(WORDING):
-        return _("Description of %(name)s", name=key.removeprefix(WORDING))
-    return FIELDS["choice" if key == "tool_choice" else key]
+def other_changes(column: Column) -> list[Change]:
+    """Besides what is always named. Texts are whole."""
+    texts = [Change(change_name(key), text) for key, text in column.changes.items() if is_text(key)]
+    return changes_in_words(_settings_of(column)) + texts
 
 
-@register.filter
-def setting_value(value: str, key: str) -> str | Phrase:
-    # Beside its setting's name, parallel needs only the On and Off that strict has.
-    return VALUES.get("strict" if key == "parallel" else key, {}).get(value, value)
+def _settings_of(column: Column) -> dict[str, str]:
+    return {
+        key: text for key, text in column.changes.items() if key not in _ALWAYS_NAMED and not is_text(key)
+    }
 
 
 @register.filter
@@ -64,14 +65,15 @@ def provider_name(column: Column) -> str | Phrase:
 def variant_name(column: Column) -> str | Phrase:
     if column.is_named:
         return column.name
-    return ", ".join(str(_change(column, key)) for key in column.changes) or BASELINE
-
-
-def _change(column: Column, key: str) -> str | Phrase:
-    if key == "instructions" or key.startswith(WORDING):
-        return setting_name(key)
-    value = provider_name(column) if key == "provider" else setting_value(column.changes[key], key)
-    return value if key in ("provider", "model", "endpoint") else f"{setting_name(key)}: {value}"
+    changes = column.changes | (
+        {"provider": str(provider_name(column))} if "provider" in column.changes else {}
+    )
+    words = [
+        *(change_value(key, changes[key]) for key in _ALWAYS_NAMED if key in changes),
+        *(f"{change.name}: {change.value}" for change in changes_in_words(_settings_of(column))),
+        *(change_name(key) for key in changes if is_text(key)),
+    ]
+    return ", ".join(map(str, words)) or BASELINE
 
 
 @register.filter
