@@ -129,6 +129,8 @@ class Tool:
     ] = False
     # It came from someone else, and its new owner has not yet seen where it sends requests.
     unreviewed: bool = False
+    # The fields in which a value was hidden for sharing: see hidden_values.py.
+    hidden: dict[str, int] | None = None
 
     @property
     def full_name(self) -> str:
@@ -406,6 +408,11 @@ class Setup:
 
     # Of the request that it was imported from.
     spelling: Spelling | None = None
+
+    # The fields in which a value was hidden for sharing: see hidden_values.py.
+    hidden: dict[str, int] | None = None
+    # Its session arrived with [secret] in the conversation. Of its runs, only those begun since have this.
+    came_masked: bool = False
 
     @property
     def tool_groups(self) -> list[list[Tool]]:
