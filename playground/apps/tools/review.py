@@ -179,7 +179,10 @@ class Review:
 
     @property
     def lacks_search(self) -> bool:
-        return self.tool.deferred and not any(tool.enabled for tool in searches(self.setup.tools))
+        in_extra_body = '"tool_search"' in self.setup.extra_body
+        return self.tool.deferred and not (
+            in_extra_body or any(tool.enabled for tool in searches(self.setup.tools))
+        )
 
     @cached_property
     def flat_name(self) -> str:

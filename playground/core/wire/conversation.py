@@ -151,7 +151,10 @@ class ToolChoice:
 
     def allows(self, name: str) -> bool:
         if self.tools or self.hosted:
-            return any(name == listed for _kind, listed in self.tools)
+            namespaces = (each.get("name") for each in self.hosted if each.get("type") == "namespace")
+            return (
+                any(name == listed for _kind, listed in self.tools) or name.rpartition(".")[0] in namespaces
+            )
         return self.mode != "none"
 
 

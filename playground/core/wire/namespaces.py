@@ -128,6 +128,8 @@ def with_namespaces(request: Request) -> Request:
 
 def flattened(request: Request, transfer: Transfer) -> Request:
     """For Chat Completions: every tool in one list, with calls and tool_choice renamed to match."""
+    if request.origin and request.origin.endpoint == "chat":
+        return request
     listed = [tool for tool in request.tools if isinstance(tool, ToolDefinition)]
     unlisted = list(_unlisted(request))
     calls = (item for item in request.items if isinstance(item, Call))
@@ -188,7 +190,7 @@ def _tell_losses(tools: Tools, names: Mapping[str, str], transfer: Transfer) -> 
             )
         )
     if renamed := [f"{key} → {names[key]}" for key, tool in tools.items() if names[key] != tool.name]:
-        transfer.leave(_("the names that tools share (%(renamed)s)", renamed=_some(renamed)))
+        transfer.leave(_("the names that clash (renamed: %(renamed)s)", renamed=_some(renamed)))
     if any(tool.deferred for tool in tools.values()):
         transfer.leave(_("defer_loading (every tool is sent in full, and is paid for in each round)"))
 

@@ -112,6 +112,12 @@ def test_a_call_is_held_to_the_tool_of_its_own_namespace(namespace, name, cause)
     assert cause in str(judge_call(made, make_plan(shop()).request).rejection)
 
 
+def test_allowed_tools_may_list_a_whole_namespace():
+    choice = {"type": "allowed_tools", "mode": "auto", "tools": [{"type": "namespace", "name": "orders"}]}
+    allowed = read_request({"tool_choice": choice}, RESPONSES).tool_choice
+    assert list(map(allowed.allows, ("orders.get", "billing.get", "orders"))) == [True, False, False]
+
+
 def test_only_tools_of_one_namespace_must_differ_in_name():
     setup = shop()
     setup.tool(key_of(setup, "billing.get")).namespace = " orders "
