@@ -75,7 +75,7 @@ def test_a_check_links_to_its_exchanges_and_the_workbench_notes_what_was_ignored
     beside = user.page.locator(".field", has=user.page.locator("#parallel"))
     expect(beside).not_to_contain_text("ignored")
     user.field("Parallel calls").select_option("off")
-    expect(beside).to_contain_text("This provider ignored this when it was checked with small.")
+    expect(beside).to_contain_text("In a check with small, the provider ignored this setting.")
 
 
 def new_draft(user, cases):

@@ -22,7 +22,7 @@ def _folded(text: str) -> str:
     if len(text) < 4 * _CONTEXT:
         return text
     middle = text[_CONTEXT:-_CONTEXT]
-    label = gettext("%(count)s characters that both have") % {"count": f"{len(middle):,}"}
+    label = gettext("%(count)s identical characters") % {"count": f"{len(middle):,}"}
     return format_html(
         "{}<details><summary>{}</summary>{}</details>{}", text[:_CONTEXT], label, middle, text[-_CONTEXT:]
     )

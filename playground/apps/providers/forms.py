@@ -67,7 +67,7 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
         if data.get("offered") and not Provider(offered_models=data["offered_models"]).model_names:
             raise forms.ValidationError({"offered_models": _("Name the models that members may use.")})
         if data.get("offered") and data["daily_tokens"] <= data["most_output_tokens"]:
-            message = _("Make the daily allowance larger than the cap on one reply, which is reserved first.")
+            message = _("The daily allowance must be larger than the token cap of one reply.")
             raise forms.ValidationError({"daily_tokens": message})
         saved = vault.readable(self.instance.sealed, data["base_url"])
         try:

@@ -98,7 +98,10 @@ def _renew_invites(request: SignedIn, invites: QuerySet[Invite]) -> None:
     for renewed in invites:
         renewed.renew()
     if invites:
-        text = gettext("The invites that this person knew have new links. Send those to anyone yet to join.")
+        text = gettext(
+            "The invite links that this person knew have been replaced. Send the new ones to "
+            "anyone who has not joined yet."
+        )
         messages.success(request, text)
 
 

@@ -238,7 +238,9 @@ class Setup:
             when=lambda setup: setup.choice in ("named", "required", "allowed_required"),
             help={
                 True: _("The model can then never answer: the run ends at the round cap."),
-                False: _("It binds the first round, then relaxes to auto so that the model can answer."),
+                False: _(
+                    "Only the first round is forced. Later rounds use auto, so that the model can answer."
+                ),
             },
         ),
     ] = False

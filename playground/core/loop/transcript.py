@@ -66,7 +66,7 @@ class Round:
     # The Simulator was told to misbehave in this way, or to say what a person wrote.
     fault: str = ""
     played: bool = False
-    # Taken over from the run that this one branches from; `edited` if a person then changed its text.
+    # Copied from the original run, not sent again; `edited` if a person then changed its text.
     copied: bool = False
     edited: bool = False
 

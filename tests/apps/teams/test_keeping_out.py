@@ -22,7 +22,7 @@ def test_the_invite_that_someone_joined_by_does_not_give_back_what_they_lost(own
     join(owner, other, "Other")
     owner.post(f"/team/people/{join(owner, used, 'Leaver')}/{action}/", **fields)
     page = owner.get("/team/").text
-    assert "have new links" in page
+    assert "have been replaced" in page
     [renewed] = set(re.findall(r"/join/[\w-]+/", page)) - {other}
     assert [stranger(server).get(path).status_code for path in (used, other, renewed)] == [404, 200, 200]
 
