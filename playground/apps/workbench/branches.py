@@ -42,6 +42,7 @@ def restore_setup(request: SignedIn, run_id: int) -> HttpResponse:
     with changing(request, run.session_id) as session:
         # An imported run names no provider.
         run.setup.provider = run.setup.provider or session.setup.provider
+        run.setup.came_masked = session.setup.came_masked
         session.setup = with_columns_of(run.setup, session.setup)
     return reload_page()
 

@@ -13,6 +13,7 @@ from playground.apps.runs.hub import hub
 from playground.apps.runs.models import Session
 from playground.apps.runs.state import locked, version_of
 from playground.core import records
+from playground.core.loop.hidden_values import forget_filled
 
 
 class Conflict(Exception):
@@ -31,6 +32,7 @@ def changing(request: SignedIn, session_id: int) -> Iterator[Session]:
         session = session_of(request, session_id)
         before = session.setup_json or records.dump(session.setup)
         yield session
+        forget_filled(session.setup)
         setup_json = records.dump(session.setup)
         if setup_json == before:
             return

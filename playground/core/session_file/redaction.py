@@ -8,6 +8,7 @@ from functools import cache, lru_cache, partial
 from typing import Any
 
 from playground.core import records
+from playground.core.loop.hidden_values import assuming_hidden, masks_in, noting_hidden
 from playground.core.loop.setup import SIMULATOR, Setup, Tool
 from playground.core.loop.source_setups import HttpSetup
 from playground.core.loop.transcript import Round
@@ -78,19 +79,19 @@ class SessionRedactor(Redactor):
         return hide(change_text_files(text, hide) if self._secrets else text)
 
     def setup(self, setup: Setup) -> Setup:
-        hidden = self(replace(_without_providers(setup), tools=[]), SETUP)
+        hidden = noting_hidden(setup, self(replace(_without_providers(setup), tools=[]), SETUP))
         return replace(hidden, tools=[self.tool(tool) for tool in setup.tools])
 
-    def tool(self, tool: Tool) -> Tool:
-        self.learn_tool(tool)
-        tool, source = deepcopy(tool), _("the tool %(name)s", name=tool.name)
+    def tool(self, original: Tool) -> Tool:
+        self.learn_tool(original)
+        tool, source = deepcopy(original), _("the tool %(name)s", name=original.name)
         for remote in tool.remote_sources:
             headers = in_headers(self._tool_headers.get(remote.secret, {}))
             for secret in (*in_url(remote.url), *headers):
                 self.note(replace(secret, source=source), SETUP)
             remote.missing_headers += self._tool_headers.get(remote.secret, ())
             remote.url, remote.secret = masked_url(remote.url), ""
-        return self(tool, SETUP)
+        return noting_hidden(original, self(tool, SETUP))
 
     def round(self, round_: Round) -> Round:
         """What a provider stored under the owner's key cannot be chained to by anyone else."""
@@ -181,14 +182,17 @@ def received_tool(tool: Tool) -> Tool:
     tool = deepcopy(tool)
     for source in tool.remote_sources:
         source.secret = ""
-    return replace(tool, unreviewed=bool(tool.remote_sources))
+    return replace(assuming_hidden(tool), unreviewed=bool(tool.remote_sources))
 
 
 def received(session: SessionFile) -> SessionFile:
     """Whatever a file says, it names none of the receiver's providers or secrets."""
     unchained = once_each(_unchained)
     session = session.with_rounds(lambda filed: replace(filed, record=unchained(filed.record)))
-    return session.with_setups(_received_setup)
+    session = session.with_setups(_received_setup)
+    said = [session.message, *(part for run in session.runs for part in (run.opening, *run.turn.rounds))]
+    came_masked = any(map(once_each(masks_in), said))
+    return replace(session, setup=replace(session.setup, came_masked=came_masked))
 
 
 def _unchained(record: Round) -> Round:
@@ -197,7 +201,8 @@ def _unchained(record: Round) -> Round:
 
 
 def _received_setup(setup: Setup) -> Setup:
-    return replace(_without_providers(setup), tools=[received_tool(tool) for tool in setup.tools])
+    tools = [received_tool(tool) for tool in setup.tools]
+    return replace(_without_providers(assuming_hidden(setup)), tools=tools, came_masked=False)
 
 
 def _without_providers(setup: Setup) -> Setup:

@@ -1,7 +1,21 @@
 """A fork or an import asks for what was hidden from it, and for nothing else."""
 
+import pytest
+
 from playground.apps.providers.tool_secrets import saved_headers
 from playground.apps.runs.models import Session
+from tests.person import words
+
+KEY = "sk-proj-0123456789abcdefTYPED"
+RULE = "Write [secret] in place of passwords."
+ASKED = "A value was hidden for sharing"
+
+
+@pytest.fixture(params=["fork", "import"])
+def hand_over(request, owner):
+    if request.param == "fork":
+        return lambda session: owner.post(f"{owner.share(session)[0]}fork/").url.path
+    return lambda session: owner.import_file(owner.get(f"{session}export/").content)
 
 
 def session_at(path):
@@ -37,3 +51,45 @@ def test_an_mcp_servers_headers_are_entered_once(owner):
         owner.post(f"{fork}tools/t1/save/", overwrite=1, headers=f"X-Key: {typed}")
         assert headers_in(fork) == [typed, typed, typed, None]
     assert owner.reads(fork).count("Its secret headers were not shared") == 1
+
+
+def test_a_mask_that_was_typed_is_ordinary_text(owner, hand_over):
+    session = owner.new_session(instructions=RULE)
+    owner.edit_tool(session, mock='{"note": "[secret]"}')
+    for path in (session, hand_over(session)):
+        run_id = owner.run(path, "Weather in Oslo? Say [secret].")
+        assert RULE in owner.get(f"{path}wire/?round={run_id}.0&view=request&raw").text
+
+
+def test_a_hidden_value_beside_a_typed_mask_is_asked_for_until_it_is_given(owner, hand_over):
+    copy = hand_over(hand_over(owner.new_session(instructions=f"{RULE} Use {KEY}")))
+    assert ASKED in words(owner.post(f"{copy}run/", message="Hello", anyway=1).text)
+    assert owner.run_ids(copy) == []
+    assert ASKED in words(owner.save(copy, instructions=f"{RULE} Do use [secret]").text)
+    assert ASKED not in words(owner.save(copy, instructions=f"{RULE} Use mine").text)
+    owner.run(copy, instructions=f"{RULE} {RULE}", overwrite=1)
+
+
+def test_a_source_that_is_not_in_use_asks_once_it_is(owner, hand_over):
+    session = owner.new_session()
+    owner.edit_tool(session, http_url="https://weather.example/?appid=TYPED-query-1")
+    copy = hand_over(session)
+    assert ASKED not in owner.reads(copy)
+    owner.edit_tool(copy, source="http", allow=1)
+    assert f"URL: {ASKED}" in owner.reads(copy)
+
+
+def test_a_hidden_value_in_a_column_is_asked_for(owner, hand_over):
+    columns = {"second": {"changes": {"instructions": f"Use {KEY}"}}}
+    setup = {"provider": "simulator", "model": "simulator", "columns": columns, "side_by_side": True}
+    copy = hand_over(owner.import_file({"format": "fc-playground-session", "version": 2, "setup": setup}))
+    assert f"Side by side: {ASKED}" in words(owner.post(f"{copy}run/", message="Hello").text).replace(
+        " :", ":"
+    )
+
+
+def test_in_a_file_that_does_not_say_what_was_hidden_every_mask_is_asked_for(owner):
+    setup = {"provider": "simulator", "model": "simulator", "instructions": "Use [secret]"}
+    assert ASKED in owner.reads(
+        owner.import_file({"format": "fc-playground-session", "version": 1, "setup": setup})
+    )

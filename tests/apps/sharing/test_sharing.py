@@ -55,7 +55,7 @@ def test_a_fork_goes_on_but_its_http_tool_waits_to_be_allowed(owner, stand_in):
     [forked] = admin.run_ids(fork)
     assert stand_in.root in admin.post(f"{fork}run/", message="And Lima?", after=forked).text
     assert len(stand_in.seen) == 1
-    admin.edit_tool(fork, allow=1)
+    admin.edit_tool(fork, allow=1, headers="")
     admin.run(fork, "And Lima?", after=forked)
     assert (stand_in.seen[1].path, "x-key" in stand_in.seen[1].headers) == ("/Lima", False)
 
