@@ -35,7 +35,7 @@ function focus(element) {
 
 function changed() {
   changes += 1;
-  byId("tried").replaceChildren();
+  byId("tried")?.replaceChildren();
 }
 
 function act(action = "") {
@@ -126,7 +126,7 @@ listen("click", ({ target }) => {
     focus(byId("add-case"));
     act();
   } else if (target.id === "undo" || target.id === "redo") travel(target.id);
-  else if ("go" in target.dataset) views.get("parameters")?.goTo(target.parentElement);
+  else if ("go" in target.dataset) views.get(target.closest(".marks").id.replace("marks-", ""))?.goTo(target.parentElement);
 });
 
 // Headers that were typed first are bound to the URL once that is finished.

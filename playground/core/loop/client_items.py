@@ -1,6 +1,6 @@
 """An item that awaits the client is kept as a call that only a person can answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from playground.core import jsontext
@@ -8,7 +8,7 @@ from playground.core.jsontext import Json
 from playground.core.loop.transcript import CallRecord, Round
 from playground.core.phrases import InputError, _
 from playground.core.wire.awaited import AWAITED, Typed, answer_to, awaiting, id_of, read_answer, refusal_of
-from playground.core.wire.content import text_in
+from playground.core.wire.content import ContentPart, ImagePart, text_in
 from playground.core.wire.conversation import Call, Item, Message, Opaque
 from playground.core.wire.item_types import asked_in, type_of
 from playground.core.wire.reply import Reply
@@ -24,17 +24,27 @@ def records_for(reply: Reply) -> list[CallRecord]:
     ]
 
 
-def decided(item: Json, typed: Typed) -> tuple[Json, bool]:
+def decided(item: Json, typed: Typed, files: Sequence[ContentPart]) -> tuple[Json, bool]:
     """The answer that a person gave, and whether it is a denial. Raises InputError."""
     try:
         match typed.get("verdict"):
             case "approve":
-                return answer_to(item, typed), False
+                return answer_to(item, _with_image(item, typed, files)), False
             case "deny":
                 return refusal_of(item, f"{DENIED} {typed.get('reason', '').strip()}".strip()), True
         raise InputError(_("Choose whether to deny it."))
     except InputError as error:
         raise InputError(_("%(name)s: %(cause)s", name=type_of(item).title, cause=error.message)) from None
+
+
+def _with_image(item: Json, typed: Typed, files: Sequence[ContentPart]) -> Typed:
+    names = [blank.name for blank in AWAITED[item["type"]].blanks(item) if blank.takes_image]
+    match names, files:
+        case _, []:
+            return typed
+        case [name], [ImagePart(url=str(url))] if not typed.get(name, "").strip():
+            return {**typed, name: url}
+    raise InputError(_("It takes one image, attached or named, and no other file."))
 
 
 def answers_in(round_: Round) -> Iterator[Item]:

@@ -89,16 +89,17 @@ class Decision:
 
 def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
     """Apply decisions by the position of their calls. Raises InputError, having changed nothing."""
+    for decision in decisions.values():
+        if sum(map(len, (decision.text, *decision.typed.values()))) > limits.RESULT_CHARACTERS:
+            raise InputError(
+                _("A result can have at most %(limit)s characters.", limit=f"{limits.RESULT_CHARACTERS:,}")
+            )
     waiting = [
         (round_.calls[index], _as_result(round_.calls[index], decisions[index]))
         for index in waiting_positions(round_)
         if index in decisions
     ]
     for record, decision in waiting:
-        if len(decision.text) > limits.RESULT_CHARACTERS:
-            raise InputError(
-                _("A result can have at most %(limit)s characters.", limit=f"{limits.RESULT_CHARACTERS:,}")
-            )
         if record.state == "confirming" and not decision.denied:
             verdict = judge_call(
                 replace(record.call, arguments=decision.text), replace(plan.request, tool_choice=None)
@@ -137,7 +138,7 @@ def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
 def _as_result(record: CallRecord, decision: Decision) -> Decision:
     if record.item is None:
         return decision
-    answer, denied = decided(record.item, decision.typed)
+    answer, denied = decided(record.item, decision.typed, decision.files)
     return Decision(jsontext.compact(answer), denied)
 
 

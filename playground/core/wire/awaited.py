@@ -30,6 +30,8 @@ class Blank:
     # None: one line.
     rows: int | None = None
     choices: tuple[str, ...] = ()
+    # An attached image fills it.
+    takes_image: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,11 @@ def _screen_blanks(item: Json) -> list[Blank]:
         for index, check in enumerate(_checks(item))
     ]
     return [
-        Blank("screenshot", _("The screenshot afterwards: a data URL, a web address or a file id")),
+        Blank(
+            "screenshot",
+            _("The screenshot afterwards: attach it, or give a web address or a file id"),
+            takes_image=True,
+        ),
         *checks,
     ]
 
@@ -117,7 +123,7 @@ def _checks(item: Json) -> list[Json]:
 def _screen_answer(item: Json, typed: Typed) -> Json:
     given = typed["screenshot"].strip()
     if not given.startswith(("data:image/", "https://", "http://", "file-", "file_")):
-        raise InputError(_("A screenshot is a data URL, a web address or a file id."))
+        raise InputError(_("Attach a screenshot, or give its web address or file id."))
     agreed = [check for index, check in enumerate(_checks(item)) if typed[f"check{index}"] == "yes"]
     screenshot = {
         "type": "computer_screenshot",

@@ -30,6 +30,13 @@ def test_every_item_has_a_card_in_which_text_stays_text(owner, stand_in, session
     assert not re.search(r"<b>\w", page)
 
 
+def test_a_conversation_goes_on_after_an_item_of_an_unknown_type(owner, stand_in, session):
+    unknown = {"type": "teleport_call", "id": "tp_1", "to": "Mars"}
+    stand_in.will(response(unknown), response(message("Done.")))
+    owner.run(session, after=owner.run(session))
+    assert unknown in stand_in.bodies[1]["input"]
+
+
 def test_links_go_only_to_the_web_and_no_image_is_fetched(owner, stand_in, session):
     cited = [
         {"type": "url_citation", "url": url, "title": "Yr", "start_index": 0, "end_index": 5}

@@ -1,7 +1,9 @@
 import json
+import re
 
 import pytest
 
+from playground.apps.tools.models import LibraryTool
 from tests.person import words
 
 SECRETS = ["plainword", "tenantpass", "Zx81kQ02mmA7", "hunter-two"]
@@ -74,3 +76,25 @@ def test_a_paste_keeps_hosted_tools_in_their_places(owner, pasted, added):
     session = owner.new_session()
     owner.post(f"{session}tools/add/", paste=json.dumps(pasted))
     assert [tool["name"] for tool in owner.export(session)["setup"]["tools"][1:]] == added
+
+
+def test_a_teammate_gets_it_from_the_shelf_without_its_credentials(owner):
+    editor = add(owner, owner.new_session(), "mcp")
+    owner.post(f"{editor}save/", overwrite=1, definition=json.dumps(MCP), shelve=1)
+    owner.post(f"/library/{(entry := LibraryTool.objects.get().pk)}/shelf/")
+    member = owner.bring_in()
+    session = member.new_session()
+    member.post(f"{session}tools/add/", library=entry)
+    page = member.reads(f"{session}tools/{member.export(session)['setup']['tools'][1]['key']}/")
+    assert [secret for secret in SECRETS if secret in page] == []
+    assert "Write your own in place of [secret]" in page
+
+
+def test_a_repair_leaves_a_hosted_tool_in_the_extra_body(owner):
+    kept = {"tools": [{"type": "web_search"}], "tool_choice": {"type": "web_search"}}
+    session = owner.new_session(extra_body=json.dumps(kept | {"top_pp": 1}))
+    add(owner, session, "shell")
+    owner.save(session, fix=re.search(r'data-fix="([^"]*top_pp)"', owner.get(session).text)[1])
+    assert json.loads(owner.export(session)["setup"]["extra_body"]) == kept | {"top_p": 1}
+    owner.save(session, endpoint="chat")
+    assert "shell Responses only" in owner.reads(session)

@@ -110,7 +110,7 @@ async def test_a_safety_check_is_acknowledged_only_by_the_person(stand_in, said)
         (APPROVAL, {}, "Choose"),
         (SHELL, APPROVE | {"exit_code0": "ok"}, "whole number"),
         (PATCH, APPROVE | {"status": "maybe"}, "completed, failed"),
-        (COMPUTER, APPROVE | {"screenshot": "it worked"}, "data URL"),
+        (COMPUTER, APPROVE | {"screenshot": "it worked"}, "Attach a screenshot"),
         (TOOL_SEARCH, APPROVE | {"tools": "{}"}, "list of tools"),
     ],
 )

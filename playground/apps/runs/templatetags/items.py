@@ -1,6 +1,8 @@
 """Cards for the items that are neither messages nor calls, and lists of citations."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from django import template
@@ -8,13 +10,16 @@ from django import template
 from playground.core import jsontext
 from playground.core.jsontext import Json, as_object, as_string, as_text
 from playground.core.loop.client_items import answer_of
+from playground.core.loop.plan import define
+from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import Round
-from playground.core.phrases import Phrase
+from playground.core.phrases import InputError, Phrase
 from playground.core.wire.awaited import AWAITED, Blank
 from playground.core.wire.citations import citations_in, once_each, read_citation
 from playground.core.wire.content import ImagePart
-from playground.core.wire.conversation import Item, Opaque
+from playground.core.wire.conversation import Item, Opaque, Origin, Transfer
 from playground.core.wire.item_types import ITEM_TYPES, text_at, type_of, values_at
+from playground.core.wire.responses.write import write_tools
 
 register = template.Library()
 register.filter("answer", answer_of)
@@ -22,6 +27,7 @@ register.filter("answer", answer_of)
 # A card shows the beginning of anything longer. The wire pane has it all.
 LONGEST_SHOWN = 20_000
 _LONGEST_STRING = 300
+_SUGGESTED_TOOLS = 5
 _WEB = re.compile(r"https?://(?:[^/?#\\\s]*@)?([^/?#\\\s]+)\S*", re.IGNORECASE)
 
 
@@ -85,8 +91,17 @@ def reported(round_: Round) -> list[Opaque]:
 
 
 @register.filter
-def blanks(item: Json) -> list[Blank]:
-    return AWAITED[item["type"]].blanks(item)
+def blanks(item: Json, setup: Setup) -> list[Blank]:
+    found = AWAITED[item["type"]].blanks(item)
+    return [replace(blank, initial=_deferred(setup)) if blank.name == "tools" else blank for blank in found]
+
+
+def _deferred(setup: Setup) -> str:
+    """What a tool search might find, to start from: the first few deferred tools."""
+    tools = [tool for tool in setup.callable_tools if tool.deferred][:_SUGGESTED_TOOLS]
+    with suppress(InputError):
+        return jsontext.pretty(write_tools(list(map(define, tools)), Transfer(Origin("responses"))))
+    return "[]"
 
 
 @register.filter

@@ -10,12 +10,14 @@ from playground.core.doctor.rules.faults import (
     answered_with,
     check_among,
     check_type,
+    closest,
     empty_list,
     error,
     invalid_value,
     missing,
     missing_parameter,
     not_text,
+    quoted,
     stray,
     unknown_parameter,
     warning,
@@ -36,11 +38,13 @@ from playground.core.doctor.shapes import (
 )
 from playground.core.doctor.vocabulary import ITEM_KEYS, OTHER_ITEMS, ROLES
 from playground.core.findings import ApiRefusal, Finding, Repair
-from playground.core.jsontext import Json, JsonError, as_list, as_object, parse, without
+from playground.core.jsontext import Json, JsonError, as_list, as_object, as_string, parse, without
 from playground.core.phrases import _
 from playground.core.wire.conversation import Endpoint
 
 # What other vendors and frameworks call the roles.
+# Calls and results as other APIs write them.
+_FOREIGN = ("function", "custom", "tool", "tool_call", "tool_use", "tool_result", "function_result")
 _ROLE_ALIASES = {"model": "assistant", "ai": "assistant", "human": "user"}
 
 
@@ -207,7 +211,15 @@ def _check_item(entry: Json, path: Path, rewrite: Repair) -> Findings:
         )
     elif not isinstance(kind, str) or kind not in ITEM_KEYS:
         known = (*ITEM_KEYS, *OTHER_ITEMS)
-        yield from answered_with(invalid_value(path, kind, known), check_among((*path, "type"), kind, known))
+        if as_string(kind) and entry.get("id") and kind not in _FOREIGN and not closest(kind, known):
+            # A provider gave it that id, and may well take it back.
+            message = _(
+                "An item of the type %(type)s is not known here, and is not checked.", type=quoted(kind)
+            )
+            yield warning("unknown-item", (*path, "type"), message)
+        else:
+            found = check_among((*path, "type"), kind, known)
+            yield from answered_with(invalid_value(path, kind, known), found)
     elif "type" not in entry and "role" not in entry and "call_id" in entry:
         meant = "function_call_output" if "output" in entry else "function_call"
         # Without a type it is read as a message.
