@@ -1,7 +1,7 @@
 """Everything a run needs, gathered and checked before anything is sent."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from playground.apps.accounts.models import User
@@ -80,6 +80,8 @@ class Preview:
 
     prepared: Prepared
     turns: list[Turn]
+    # What a person should know before it goes, although the provider would take it.
+    caution: Finding | None = field(default=None, kw_only=True)
 
     @cached_property
     def request(self) -> Request:
@@ -106,6 +108,7 @@ class Preview:
             self.written.body, setup.endpoint, profile=facts.profile(setup.model), provider=facts
         )
         # These items came from this provider, which is the judge of whether it takes them back.
-        return [
+        found = [
             finding for finding in found if finding.rule != "item-not-stored" or self.turns[0].opening[1:]
         ]
+        return [self.caution, *found] if self.caution else found

@@ -17,6 +17,8 @@ from playground.apps.workbench.fixes import Check, checks_of
 from playground.apps.workbench.models import Attachment
 from playground.apps.workbench.setup_form import SetupForm
 from playground.apps.workbench.variables import Variable, variables_of
+from playground.core.findings import Finding
+from playground.core.loop.hidden_values import masks_in
 from playground.core.loop.plan import Problem, SetupError, define, define_hosted
 from playground.core.loop.setup import Setup, Tool
 from playground.core.loop.transcript import Turn, opening_of
@@ -113,7 +115,28 @@ class Bench:
         # With nothing typed, what would be sent is the history that was opened.
         if self._is_blank and self.states and self.states[-1].run.status == Status.IMPORTED:
             turns.pop()
-        return Preview(self.prepared, turns) if self.prepared else None
+        return Preview(self.prepared, turns, caution=self._masks_unseen) if self.prepared else None
+
+    @property
+    def _masks_unseen(self) -> Finding | None:
+        """A received conversation is asked about until its new owner has gone on with it."""
+        if not self.setup.came_masked:
+            return None
+        last = self.states[-1] if self.states else None
+        was_sent = last and (last.run.is_active or not all(round_.copied for round_ in last.turn.rounds))
+        has_gone_on = last and was_sent and last.run.setup.came_masked
+        if masks_in(self._turn):
+            message = _(
+                "The message has [secret] where a value was hidden for sharing. Write your own there."
+            )
+        elif not has_gone_on and masks_in([state.turn for state in self.states]):
+            message = _(
+                "The conversation has [secret] where a value was hidden for sharing. "
+                "The model would read [secret] there, unless you edit it."
+            )
+        else:
+            return None
+        return Finding("error", "", message, "hidden-value")
 
     @property
     def upcoming(self) -> Preview | None:

@@ -93,3 +93,28 @@ def test_in_a_file_that_does_not_say_what_was_hidden_every_mask_is_asked_for(own
     assert ASKED in owner.reads(
         owner.import_file({"format": "fc-playground-session", "version": 1, "setup": setup})
     )
+
+
+def test_a_pending_message_with_a_hidden_value_is_not_sent_unseen(owner, hand_over):
+    copy = hand_over(owner.new_session(message_typed=1, message=f"Log in with {KEY}"))
+    assert "The message has [secret]" in owner.reads(copy)
+    refusal = words(owner.post(f"{copy}run/", message="Log in with [secret]").text)
+    assert ("Send anyway" in refusal, "OpenAI would refuse" in refusal, owner.run_ids(copy)) == (
+        True,
+        False,
+        [],
+    )
+    owner.run(copy, "Log in with mine")
+
+
+def test_a_conversation_with_a_hidden_value_says_so_before_it_goes_on(owner, hand_over):
+    session = owner.new_session()
+    owner.run(session, f"Weather in Oslo? Use {KEY}")
+    copy = hand_over(session)
+    [received] = owner.run_ids(copy)
+    owner.post(f"/runs/{received}/restore/")
+    assert "The message has [secret]" in words(owner.post(f"{copy}run/", again=received).text)
+    refusal = owner.post(f"{copy}run/", message="And Lima?", after=received).text
+    assert ("The conversation has [secret]" in words(refusal), owner.run_ids(copy)) == (True, [received])
+    owner.run(copy, "And Rome?", after=owner.run(copy, "And Lima?", after=received, anyway=1))
+    owner.run(copy, "A new conversation", after="")
