@@ -10,7 +10,7 @@ from playground.core import jsontext, limits
 from playground.core.doctor.provider_facts import TOKEN_CAP_KEYS
 from playground.core.jsontext import Json
 from playground.core.loop.directions import Directions
-from playground.core.loop.hidden_values import hidden_in
+from playground.core.loop.hidden_values import asked_for_by_another, hidden_in
 from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import DEFAULT_ROUND_CAP, Setup, Tool
 from playground.core.loop.sources.base import Source, SourceError
@@ -92,10 +92,12 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
     enabled = setup.enabled_tools
     uses = Counter(tool.full_name for tool in setup.callable_tools)
     tools: list[ToolDefinition | Opaque] = []
-    handlers = {}
+    handlers, asked_for = {}, asked_for_by_another(enabled)
     for tool in enabled:
         definition, handler, problems = plan_tool(tool, access)
-        checker.problems += problems
+        checker.problems += (
+            one for one in problems if one.field != "http_headers" or tool.key not in asked_for
+        )
         if tool.kind == "hosted":
             tools += [definition] if definition else []
             continue

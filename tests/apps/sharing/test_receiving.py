@@ -47,6 +47,7 @@ def test_an_mcp_servers_headers_are_entered_once(owner):
     session = with_mcp_tools(owner)
     assert headers_in(session) == [f"owners-t{n}" for n in range(4)]
     fork = owner.post(f"{owner.share(session)[0]}fork/").url.path
+    assert owner.reads(fork).count("Its secret headers were not shared") == 2
     for typed in ("mistyped", "mine"):
         owner.post(f"{fork}tools/t1/save/", overwrite=1, headers=f"X-Key: {typed}")
         assert headers_in(fork) == [typed, typed, typed, None]
