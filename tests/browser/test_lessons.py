@@ -358,6 +358,42 @@ def migration(me):
     me.passes()
 
 
+def large_tool_sets(me):
+    def tokens():
+        return int(re.search(r"(\d+) tokens in", me.page.locator(".turn").last.inner_text())[1])
+
+    me.run("Get order A-17.")
+    me.fails()
+    me.follow("New conversation")
+    me.run("Get invoice INV-2041.")
+    me.passes()
+    me.sees("billing.get → billing__get", ".turn")
+    in_full = tokens()
+    me.choose("Tool choice", "allowed_tools: auto")
+    me.tick("billing.get")
+    me.again()
+    me.passes()
+    assert tokens() == in_full
+    me.choose("Tool choice", "auto")
+    me.tick("Responses", role="radio")
+    me.press("Add a tool_search tool")
+    me.saved()
+    me.again()
+    me.passes()
+    assert tokens() < in_full * 0.7
+    me.follow("track_parcel")
+    me.write("Namespace", "shipping", under="Namespace and deferred loading")
+    me.tick("Defer loading")
+    me.back()
+    me.run("Track parcel P-5120.")
+    me.fails()
+    me.follow("shipping.track_parcel")
+    me.write("Namespace’s description", "Parcels on their way.")
+    me.back()
+    me.again()
+    me.passes()
+
+
 SOLUTIONS = {
     "loop": loop,
     "two-shapes": two_shapes,
@@ -371,6 +407,7 @@ SOLUTIONS = {
     "misbehaviour": misbehaviour,
     "good-tools": good_tools,
     "migration": migration,
+    "large-tool-sets": large_tool_sets,
 }
 
 
@@ -397,7 +434,7 @@ def test_a_wrong_attempt_fails_a_lesson_and_the_right_one_finishes_it(join, slug
     SOLUTIONS[slug](me)
     me.sees("Lesson finished.", "#feedback")
     me.follow("Learn")
-    me.sees("1 of 12 lessons finished")
+    me.sees("1 of 13 lessons finished")
 
 
 def test_work_outlasts_a_reload_until_the_lesson_is_started_over(join):

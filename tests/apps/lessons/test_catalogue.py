@@ -18,8 +18,8 @@ def texts(lesson):
     return [lesson.title, lesson.summary, lesson.text, *filter(None, [lesson.message]), *steps]
 
 
-def test_the_course_has_twelve_lessons_wholly_in_both_languages():
-    assert (len(COURSE.entries), COURSE.broken) == (12, [])
+def test_the_course_has_thirteen_lessons_wholly_in_both_languages():
+    assert (len(COURSE.entries), COURSE.broken) == (13, [])
     for entry in COURSE.entries.values():
         for words in texts(entry.lesson):
             assert set(words) == {"en", "ja"}
@@ -37,7 +37,7 @@ def test_every_control_that_a_lesson_names_exists():
 def test_a_teams_lessons_follow_the_course_by_number_and_are_read_again_when_changed(tmp_path):
     for name in ("10-later.toml", "9-sooner.toml", "返金.toml", ".hidden.toml", "notes.md"):
         (tmp_path / name).write_text("\ufeff" + EXAMPLE, "utf-8", newline="\r\n")
-    assert list(read_catalogue(str(tmp_path)).entries)[12:] == ["sooner", "later", "返金"]
+    assert list(read_catalogue(str(tmp_path)).entries)[13:] == ["sooner", "later", "返金"]
     (tmp_path / "9-sooner.toml").write_text(EXAMPLE.replace("Ask about", "On"), "utf-8")
     assert read_catalogue(str(tmp_path)).entries["sooner"].lesson.title["en"] == "On Oslo"
 
@@ -82,7 +82,7 @@ def test_a_broken_file_is_named_with_its_cause_and_costs_no_other_lesson(tmp_pat
     (tmp_path / "good.toml").write_text(EXAMPLE, "utf-8")
     catalogue = read_catalogue(str(tmp_path))
     (broken,) = catalogue.broken
-    assert (broken.path.name, len(catalogue.entries)) == ("bad.toml", 13)
+    assert (broken.path.name, len(catalogue.entries)) == ("bad.toml", 14)
     assert cause in str(broken.cause)
 
 
@@ -138,7 +138,7 @@ def test_a_files_name_and_encoding_are_checked(tmp_path, name, encoding, cause):
 
 def test_a_missing_folder_is_reported_and_leaves_the_course(tmp_path):
     catalogue = read_catalogue(str(tmp_path / "gone"))
-    assert (len(catalogue.entries), catalogue.broken[0].path.name) == (12, "gone")
+    assert (len(catalogue.entries), catalogue.broken[0].path.name) == (13, "gone")
 
 
 def test_each_pattern_of_a_step_needs_a_round_of_its_own_in_order():

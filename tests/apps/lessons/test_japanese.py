@@ -43,3 +43,7 @@ def test_what_the_japanese_hints_suggest_works():
     assert called(setup, asked) == []
     setup.tools[0] = replace(setup.tools[0], description="ID で荷物を追跡する")
     assert called(setup, asked) == ["fn_17"]
+
+    lesson = LESSONS["large-tool-sets"]
+    assert called(lesson.opening_setup, Message("user", lesson.message["ja"])) == ["billing.get"]
+    assert called(lesson.opening_setup, Message("user", "荷物 P-5120 を追跡して")) == ["track_parcel"]

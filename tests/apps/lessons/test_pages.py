@@ -47,7 +47,7 @@ def test_a_teams_lesson_is_done_by_a_learner_and_an_admin_sees_that(start_server
     learner.post("/learn/ours/start-over/")
     assert "Lesson finished" not in learner.get("/learn/ours/").text
     table = owner.reads("/learn/progress/")
-    assert (f"{learner.name} 1/14" in table, table.count("✓")) == (True, 1)
+    assert (f"{learner.name} 1/15" in table, table.count("✓")) == (True, 1)
     assert learner.get("/learn/progress/").status_code == 404
 
 
