@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from playground.cli.files import say
 from playground.core.loop.addresses import Network
 from playground.core.loop.connection import SIMULATOR_URL, Connection, environment_model, from_environment
+from playground.core.loop.hidden_values import masks_in
 from playground.core.loop.plan import Handler, Plan, SetupError, make_plan
 from playground.core.loop.source_setups import (
     AskSetup,
@@ -76,4 +78,9 @@ def _of_session(text: str, connection: Connection, message: str | None, allow_ne
         turns[-1] = Turn(refilled(turns[-1].opening, setup.variables))
     else:
         raise InputError(_("The session has no message. Give one with --message."))
+    if masks_in(turns[:-1]):
+        say(
+            "fc-playground: Its conversation has [secret] where a value was hidden, and is sent so.",
+            error=True,
+        )
     return replace(plan, handlers=handlers), connection.origin(setup.endpoint), turns

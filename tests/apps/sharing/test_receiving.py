@@ -1,10 +1,13 @@
 """A fork or an import asks for what was hidden from it, and for nothing else."""
 
+import json
+
 import pytest
 
 from playground.apps.providers.tool_secrets import saved_headers
 from playground.apps.runs.models import Session
 from tests.person import words
+from tests.server import command
 
 KEY = "sk-proj-0123456789abcdefTYPED"
 RULE = "Write [secret] in place of passwords."
@@ -119,3 +122,13 @@ def test_a_conversation_with_a_hidden_value_says_so_before_it_goes_on(owner, han
     assert ("The conversation has [secret]" in words(refusal), owner.run_ids(copy)) == (True, [received])
     owner.run(copy, "And Rome?", after=owner.run(copy, "And Lima?", after=received, anyway=1))
     owner.run(copy, "A new conversation", after="")
+
+
+def test_a_command_says_that_the_earlier_conversation_has_a_hidden_value(owner):
+    session = owner.new_session()
+    owner.run(session, f"Weather in Oslo? Use {KEY}")
+    done = command("run", "-", "--json", "--message", "And Lima?", stdin=owner.get(f"{session}export/").text)
+    assert (json.loads(done.stdout)["outcome"], "conversation has [secret]" in done.stderr) == (
+        "complete",
+        True,
+    )
