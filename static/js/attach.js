@@ -13,7 +13,7 @@ function headers() {
 async function exchange(control, values) {
   const body = new FormData();
   for (const [name, value] of Object.entries(values ?? {})) body.set(name, value);
-  body.set("tab", document.querySelector("[name=tab]")?.value ?? "");
+  body.set("tab", control.closest("#tool-editor")?.querySelector("[name=tab]").value ?? "");
   const response = await fetch(control.dataset.attach, values && { method: "POST", headers: headers(), body }).catch(() => null);
   if (response?.ok && !response.redirected) {
     control.querySelector(".attachments").innerHTML = await response.text();
@@ -32,8 +32,8 @@ function change(control, changes) {
     if (queues.get(control) === queue) {
       queues.delete(control);
       status.textContent = "";
-      // The next request has changed, as if something had been typed.
-      control.closest("#composer")?.elements.message_typed.dispatchEvent(new Event("input", { bubbles: true }));
+      // A save then brings the rest of the page up to date, as it does after typing.
+      if (changes[0] && control.closest("[data-saved]")) control.querySelector("[name=attached]").dispatchEvent(new Event("input", { bubbles: true }));
     }
     return worked;
   });
@@ -99,12 +99,14 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   if (control && ctx.response.headers.has("HX-Replace-Url")) change(control, [undefined]);
 });
 
-// A form in the conversation is drawn without asking the database what is attached to it.
-function loadNew() {
-  for (const control of document.querySelectorAll("[data-attach][data-unloaded]")) {
-    delete control.dataset.unloaded;
-    exchange(control);
-  }
-}
-for (const type of ["htmx:after:swap", "settled"]) document.addEventListener(type, loadNew);
-loadNew();
+customElements.define(
+  "attach-control",
+  class extends HTMLElement {
+    // A form in the conversation is drawn without asking the database what is attached to it.
+    connectedCallback() {
+      if (!("unloaded" in this.dataset)) return;
+      delete this.dataset.unloaded;
+      queueMicrotask(() => change(this, [undefined]));
+    }
+  },
+);
