@@ -4,7 +4,8 @@ document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy], [data-copy-side]");
   if (!button) return;
   const source = button.dataset.copy ? document.querySelector(button.dataset.copy) : button;
-  const text = button.dataset.copy ? (source.value ?? source.textContent) : await sideOf(button);
+  const { copy, copyFrom } = button.dataset;
+  const text = copyFrom ? await fetched(copyFrom) : copy ? (source.value ?? source.textContent) : await sideOf(button);
   if (text === null) return;
   try {
     await navigator.clipboard.writeText(text);
@@ -18,16 +19,20 @@ document.addEventListener("click", async (event) => {
   setTimeout(() => button.replaceChildren(...label), 1500);
 });
 
+async function fetched(url) {
+  const reply = await fetch(url);
+  return reply.ok ? reply.text() : null;
+}
+
 // One side of Both formats. If only a part of it is drawn, the server has the whole.
 async function sideOf(button) {
   const { copySide } = button.dataset;
   const twin = button.closest(".twin");
-  if (twin.querySelector(".gap")) {
-    const [wire, after] = ["wire", "after"].map((id) => document.getElementById(id));
-    const reply = await fetch(`${wire.dataset.url}?${wire.querySelector("[data-query]").dataset.query}&after=${after?.value ?? ""}&side=${copySide}&raw`);
-    return reply.ok ? reply.text() : null;
+  const [wire, after] = ["wire", "after"].map((id) => document.getElementById(id));
+  if (twin.querySelector(".gap") && wire?.dataset.url) {
+    return fetched(`${wire.dataset.url}?${wire.querySelector("[data-query]").dataset.query}&after=${after?.value ?? ""}&side=${copySide}&raw`);
   }
-  const lines = twin.querySelectorAll(`pre.${copySide} > :not(button)`);
+  const lines = twin.querySelectorAll(`pre.${copySide} > [class^=in]`);
   return [...lines].map((line) => "  ".repeat(line.className.match(/\d+/)[0]) + line.textContent).join("\n");
 }
 

@@ -29,7 +29,7 @@ document.addEventListener("htmx:after:request", (event) => {
 });
 
 // Choosing the same file again, after fixing it, must count as a change.
-document.addEventListener("htmx:finally:request", ({ target }) => target.querySelector?.("[type=file]") && target.reset?.());
+document.addEventListener("htmx:finally:request", ({ target }) => target.querySelector?.("[type=file][name]") && target.reset?.());
 
 document.addEventListener("htmx:error", (event) => {
   if (event.detail.ctx && !event.detail.ctx.response) tell(notice.dataset.offline);

@@ -38,6 +38,7 @@ def test_files_are_chosen_pasted_and_dropped_and_outlast_a_reload(user):
     is_drawn(page.locator(".said img"))
     expect(page.locator(".said").get_by_role("link", name="report.pdf")).to_be_visible()
     expect(composer.locator(".attachment")).to_have_count(0)
+    expect(page.locator("#message")).to_have_value("")
 
 
 def test_run_waits_for_an_upload(user):

@@ -34,6 +34,7 @@ _READING_ORDER = (
     *("parallel_tool_calls", "response_format", "text", "verbosity", "reasoning", "reasoning_effort"),
     *("max_completion_tokens", "max_tokens", "max_output_tokens"),
 )
+_FILE_TYPES = ('"type": "input_image"', '"type": "input_file"')
 _LAST = ("store", "conversation", "previous_response_id")
 _CHAT_NAMES = {".".join(map(str, flat)): str(chat[0]) for chat, flat in reversed(COUNTERPARTS)} | {
     "max_tokens": "max_completion_tokens"
@@ -119,6 +120,10 @@ def _rows(sides: dict[Endpoint, list[Segment]], tool_reasons: Mapping[str, Phras
             reason = None
         elif subject.kind == "tool" and subject.name in tool_reasons:
             reason = tool_reasons[subject.name]
+        elif subject.kind in ("message", "result") and any(
+            text.startswith(_FILE_TYPES) for text in differing
+        ):
+            reason = twin_words.FILES if subject.kind == "message" else twin_words.TOOL_FILES
         elif subject.kind == "message" and any(
             text.startswith(('"messages"', '"input"')) for text in differing
         ):

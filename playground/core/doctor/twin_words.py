@@ -13,6 +13,14 @@ DEFERRED = _(
 )
 SEARCH = _("Only Responses has tool search. On Chat Completions, every tool is loaded from the start.")
 SEARCH_PARTS = ("tool_search", "tool_search_call", "tool_search_output")
+FILES = _(
+    "An image is image_url and a file is file on Chat Completions, each with an object inside. "
+    "On Responses they are input_image and input_file, and flat."
+)
+TOOL_FILES = _(
+    "On Responses, a tool can return images and files. On Chat Completions it can return only text, "
+    "so the model is told what was left out."
+)
 ONE_SIDE = _("Only one of the two formats has this.")
 _STATE = _("Responses can continue from stored state; Chat Completions needs the whole history each time.")
 

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from tests.offline import offline_text
 from tests.person import stranger, words
 from tests.pictures import PDF, SVG, b64, png, url_of
 
@@ -81,3 +82,20 @@ def test_a_link_serves_images_and_hides_the_key_in_a_text_file(owner, options):
     assert b64(secret_file)[:60] not in reader.get(f"{link}?file").text
     owner.post(f"/links/{link_id}/revoke/")
     assert reader.get(link + picture).status_code == 404
+
+
+def test_no_view_is_a_screen_of_base64_and_the_exact_bytes_stay_exact(owner):
+    session, picture = opened(owner, image(url_of(png(100, 100)))), png(100, 100)
+    owner.save(session, provider="simulator", model="simulator", pace="instant")
+    [imported] = owner.run_ids(session)
+    run_id = owner.run(session, "Thanks.", after=imported)
+    wire = f"{session}wire/?round={run_id}.0&view="
+    views = [wire + view for view in ("twin", "request", "code", "code&language=curl", "setup")]
+    for path in (*views, session, "/sessions/?q=Look", f"/compare/?run={imported}&run={run_id}"):
+        assert b64(picture)[100:200] not in owner.get(path).text, path
+    assert "Chat Completions it can return only text" in owner.reads(views[0])
+    for view in ("request", "code", "twin&side=responses"):
+        assert url_of(picture) in owner.get(f"{wire}{view}&raw").text
+    offline = offline_text(owner, owner.preview(session))
+    assert offline.count(b64(picture)[100:200]) == 1
+    assert f'<img src="{url_of(picture)}"' in offline

@@ -35,6 +35,7 @@ def test_only_what_was_typed_is_filled_and_only_once(owner, stand_in, session):
     owner.run(session, "And {{city}}?", after=first, overwrite=1, **values(city="Rome"))
     typed = ["Speak like {{city}}.", "In Oslo on {{day}}?", None, "{{city}}", "{{city}}", "And Rome?"]
     assert sent(stand_in) == typed
+    assert "No value These variables were sent as typed: day" in owner.reads(session)
 
 
 def test_run_again_takes_the_new_value_and_the_first_run_keeps_the_old(owner, stand_in, session):
@@ -49,7 +50,7 @@ def test_the_editor_appears_with_the_first_variable(owner, session):
     assert "Variables" not in words(owner.save(session, message="Hello").text)
     page = owner.save(session, message="In {{the city}}?").text
     assert 'name="variable-the city"' in page
-    assert "No value: sent as typed" in page
+    assert 'placeholder="No value' in page
 
 
 def test_imported_braces_are_never_filled(owner, stand_in):

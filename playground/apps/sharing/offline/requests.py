@@ -11,6 +11,7 @@ from playground.core import jsontext
 from playground.core.doctor.twin import Twin
 from playground.core.jsontext import Json, JsonError, as_list, as_object, without
 from playground.core.pieces.piece import Piece
+from playground.core.wire.media import without_base64
 
 _CONVERSATION = {"chat": "messages", "responses": "input"}
 # The first item of a list is drawn with its opening bracket, so an excerpt begins with one that is not used.
@@ -81,7 +82,7 @@ def _continued(last: Sent, pane: RoundPane, raw: Piece) -> Sent | None:
 def _counted(sent: Sent, added: list[Any]) -> Sent:
     size, enough = sent.size, sent.enough
     for count, item in enumerate(added, sent.count + 1):
-        if not enough and (size := size + len(jsontext.compact(item))) > LONGEST_SHOWN:
+        if not enough and (size := size + len(without_base64(jsontext.compact(item)))) > LONGEST_SHOWN:
             enough = count
     sent.items.extend(added)
     return replace(sent, count=len(sent.items), size=size, enough=enough)

@@ -26,6 +26,7 @@ from playground.core.phrases import _
 from playground.core.progress import report_progress
 from playground.core.session_file.format import TIMINGS, FiledRound
 from playground.core.wire.conversation import ENDPOINT_NAMES
+from playground.core.wire.media import without_base64
 
 _DRAWING = _("Drawing the offline file")
 _PROGRAMS = list(product(LANGUAGES, ENDPOINT_NAMES, "10"))
@@ -95,13 +96,16 @@ class Views:
     def _programs(self) -> Iterator[None]:
         turns = {state.run.pk: state.turn for state in self._states}
         panes, escaped = [run[0] for run in self._runs], cache(escape)
+        shown = cache(without_base64)
         for language, endpoint, stream in _PROGRAMS:
             query = QueryDict(f"language={language}&endpoint={endpoint}&stream={stream}")
             for pane, program in programs(panes, turns, query):
-                code, is_plain = program.view, sum(map(len, program.pieces)) > LONGEST_FORMATTED
-                if program.pieces and not is_plain:
-                    code = code | {"snippet": replace(code["snippet"], code="".join(program.pieces))}
-                plain = list(map(escaped, program.pieces)) if is_plain else []
+                text = list(map(shown, program.pieces))
+                code = program.view | {"has_cut_files": text != program.pieces}
+                is_plain = sum(map(len, text)) > LONGEST_FORMATTED
+                if text and not is_plain:
+                    code["snippet"] = replace(program.view["snippet"], code="".join(text))
+                plain = list(map(escaped, text)) if is_plain else []
                 pieces = _filled(self._drawn(pane, "code", code=code), 'id="wire-code">', plain)
                 self._pack.put(f"{pane.stored.run_id} code {language} {endpoint} {stream}", pieces)
                 if (language, endpoint, stream) == (

@@ -19,6 +19,7 @@ from playground.core.phrases import InputError
 from playground.core.secrets.hosted import in_tools_json
 from playground.core.secrets.redactor import Redactor
 from playground.core.wire.conversation import ENDPOINT_NAMES
+from playground.core.wire.media import without_base64
 
 
 def code_view(
@@ -55,4 +56,4 @@ def code_view(
         return choices
     except InputError as error:
         return choices | {"fault": error.message}
-    return choices | {"snippet": snippet}
+    return choices | {"snippet": snippet, "has_cut_files": without_base64(snippet.code) != snippet.code}

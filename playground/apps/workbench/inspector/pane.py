@@ -29,6 +29,7 @@ from playground.core.loop.transcript import opening_of
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.secrets.redactor import Redactor
 from playground.core.wire.conversation import Endpoint
+from playground.core.wire.media import without_base64
 
 VIEWS = {
     "twin": _("Both formats"),
@@ -113,10 +114,17 @@ class Pane(ABC):
 
     @cached_property
     def text(self) -> str:
-        text = self.data.decode(errors="replace")
         with suppress(JsonError):
-            return jsontext.pretty(jsontext.parse_exact(text))
-        return text
+            return jsontext.pretty(jsontext.parse_exact(self._without_files))
+        return self._without_files
+
+    @cached_property
+    def _without_files(self) -> str:
+        return without_base64(self.data.decode(errors="replace"))
+
+    @property
+    def has_cut_files(self) -> bool:
+        return self._without_files != self.data.decode(errors="replace")
 
     @property
     def shown(self) -> str:

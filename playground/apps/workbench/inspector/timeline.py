@@ -6,6 +6,7 @@ from contextlib import suppress
 from playground.core.jsontext import Json, as_list, as_object, as_text, well_formed
 from playground.core.phrases import _
 from playground.core.wire.assemble import ReplyReader
+from playground.core.wire.media import without_base64
 from playground.core.wire.reply import Part
 from playground.core.wire.sse import decode_json
 
@@ -44,7 +45,7 @@ def timeline(chunks: Iterable[tuple[bytes, float | None]]) -> Json:
                 [
                     ms,
                     name or _name(text, [reader.parts[change[0]] for change in changes]),
-                    text[:_LONGEST_EVENT],
+                    without_base64(text)[:_LONGEST_EVENT],
                     changes,
                 ]
             )

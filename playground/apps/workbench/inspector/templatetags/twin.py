@@ -1,5 +1,6 @@
 """The rows of the twin view. There can be thousands of lines, which is too many for a template's loop."""
 
+from dataclasses import replace
 from functools import lru_cache
 from html import escape
 
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from playground.apps.runs.markup import highlighted
 from playground.core.doctor.twin import Line, Row, Twin
+from playground.core.wire.media import without_base64
 
 register = template.Library()
 
@@ -17,7 +19,7 @@ MOST_LINES = 2500
 _MOST_LINES_IN_A_ROW = 400
 # A longer line is folded until it is asked for, and counts as several.
 _LONG_LINE = 400
-# Only an inline file is longer. Copy and the exact bytes have all of it.
+# Copy and the exact bytes have all of a longer one.
 _LONGEST_LINE = 100_000
 _DEEPEST_INDENT = 12
 
@@ -41,7 +43,8 @@ def _fitting(rows: list[Row]) -> int:
     lines = 0
     for count, row in enumerate(rows, 1):
         lines += min(max(len(row.chat), len(row.responses)), _MOST_LINES_IN_A_ROW)
-        lines += sum(min(len(line.text), _LONGEST_LINE) // _LONG_LINE for line in row.chat or row.responses)
+        lengths = (len(without_base64(line.text)) for line in row.chat or row.responses)
+        lines += sum(min(length, _LONGEST_LINE) // _LONG_LINE for length in lengths)
         if lines > MOST_LINES // 2:
             return count
     return len(rows)
@@ -70,6 +73,9 @@ def _side(lines: list[Line]) -> str:
 def _line(line: Line) -> str:
     text = line.text.lstrip(" ")
     depth = min((len(line.text) - len(text)) // 2, _DEEPEST_INDENT)
+    if (shown := without_base64(text)) != text:
+        # The gap makes Copy ask the server.
+        return _line(replace(line, text="  " * depth + shown)) + '<span class="gap" hidden></span>'
     if len(text) <= _LONG_LINE:
         return _tagged(text, depth, line.differs)
     tag = "mark" if line.differs else "span"
