@@ -108,7 +108,13 @@ def filled_in(frozen: Setup, current: Setup) -> Setup:
     names = _waiting(frozen)
     hidden = {name: typed for name, typed in _waiting(current).items() if name in names}
     values = {name: getattr(current, name) for name in names}
+    values["came_masked"] = frozen.came_masked or current.came_masked
     return replace(frozen, tools=tools, hidden=hidden if names else frozen.hidden, **values)
+
+
+def mask_is_text(setup: Setup) -> bool:
+    """The model was told to write it, and has no hidden value to mistake it for."""
+    return MASK in setup.instructions and not setup.came_masked
 
 
 def refuse_hidden(arguments: Any) -> None:

@@ -10,7 +10,7 @@ from playground.core import jsontext, limits
 from playground.core.doctor.provider_facts import TOKEN_CAP_KEYS
 from playground.core.jsontext import Json
 from playground.core.loop.directions import Directions
-from playground.core.loop.hidden_values import asked_for_by_another, hidden_in
+from playground.core.loop.hidden_values import asked_for_by_another, hidden_in, mask_is_text
 from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import DEFAULT_ROUND_CAP, Setup, Tool
 from playground.core.loop.sources.base import Source, SourceError
@@ -89,6 +89,7 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
     """Raises SetupError with all that is wrong. Without `access`, it is to be read and not run."""
     checker = _Checker()
     checker.problems += (Problem(*hidden) for hidden in hidden_in(setup) if access)
+    access = access and replace(access, mask_is_text=mask_is_text(setup))
     enabled = setup.enabled_tools
     uses = Counter(tool.full_name for tool in setup.callable_tools)
     tools: list[ToolDefinition | Opaque] = []

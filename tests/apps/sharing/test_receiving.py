@@ -8,6 +8,7 @@ from playground.apps.providers.tool_secrets import saved_headers
 from playground.apps.runs.models import Session
 from tests.person import words
 from tests.server import command
+from tests.standin import Answer, calls, says
 
 KEY = "sk-proj-0123456789abcdefTYPED"
 RULE = "Write [secret] in place of passwords."
@@ -132,3 +133,15 @@ def test_a_command_says_that_the_earlier_conversation_has_a_hidden_value(owner):
         "complete",
         True,
     )
+
+
+@pytest.mark.parametrize(("instructions", "paths"), [(RULE, ["/%5Bsecret%5D"]), ("", [])])
+def test_a_call_sends_a_mask_only_if_the_model_was_told_to_write_it(owner, stand_in, instructions, paths):
+    provider = owner.add_provider(stand_in.url)
+    session = owner.new_session(provider=provider, endpoint="chat", instructions=instructions)
+    owner.edit_tool(session, source="http", http_url=stand_in.root + "/{{city}}")
+    stand_in.will(
+        calls(("get_weather", '{"city": "[secret]"}')), *[Answer(["ok"])] * len(paths), says("Done")
+    )
+    owner.run(session)
+    assert [seen.path for seen in stand_in.seen if seen.method == "GET"] == paths

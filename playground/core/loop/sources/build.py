@@ -30,6 +30,8 @@ class Access:
 
     network: Network = field(default_factory=Network)
     secret_headers: Callable[[RemoteSetup], dict[str, str]] = lambda _source: {}
+    # Whether a call may send [secret].
+    mask_is_text: bool = False
 
 
 def build_source(tool: Tool, definition: ToolDefinition | None, access: Access) -> Source | None:
@@ -47,7 +49,9 @@ def build_source(tool: Tool, definition: ToolDefinition | None, access: Access) 
         case PythonSetup():
             return PythonSource(source, tool)
         case HttpSetup():
-            return HttpSource(source, schema, access.secret_headers(source), access.network)
+            return HttpSource(
+                source, schema, access.secret_headers(source), access.network, access.mask_is_text
+            )
         case McpSetup():
-            return McpSource(source, tool, access.secret_headers(source), access.network)
+            return McpSource(source, tool, access.secret_headers(source), access.network, access.mask_is_text)
     return None

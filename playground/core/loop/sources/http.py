@@ -36,8 +36,14 @@ class HttpSource:
     kind = "http"
 
     def __init__(
-        self, setup: HttpSetup, schema: Json | None, headers: dict[str, str], network: Network
+        self,
+        setup: HttpSetup,
+        schema: Json | None,
+        headers: dict[str, str],
+        network: Network,
+        mask_is_text: bool = False,
     ) -> None:
+        self._mask_is_text = mask_is_text
         self.setup = setup
         self.method = setup.method
         self.has_effects = self.method != "GET"
@@ -72,7 +78,8 @@ class HttpSource:
 
         from playground.core.loop.outbound import NetworkFault, client_for
 
-        refuse_hidden(arguments)
+        if not self._mask_is_text:
+            refuse_hidden(arguments)
         url = self.url.fill(arguments)
         if {".", ".."} & set(unquote(urlsplit(url).path).split("/")):
             raise ToolFailure("An argument would move the request to another path.")

@@ -49,7 +49,15 @@ class McpSource:
     # A server's "read only" is a hint, which nothing enforces.
     has_effects = True
 
-    def __init__(self, setup: McpSetup, tool: Tool, headers: dict[str, str], network: Network) -> None:
+    def __init__(
+        self,
+        setup: McpSetup,
+        tool: Tool,
+        headers: dict[str, str],
+        network: Network,
+        mask_is_text: bool = False,
+    ) -> None:
+        self._mask_is_text = mask_is_text
         self.name = setup.name.strip() or tool.name.strip()
         try:
             self.server = McpServer(setup.url, headers, network)
@@ -57,7 +65,8 @@ class McpSource:
             raise SourceError("http_url", error.message) from None
 
     async def answer(self, arguments: Any) -> Content:
-        refuse_hidden(arguments)
+        if not self._mask_is_text:
+            refuse_hidden(arguments)
         try:
             return await self.server.call(self.name, arguments)
         except InputError as error:
