@@ -36,8 +36,8 @@ def main() -> None:
     workers.is_this_process = True
     # One job at a time needs one connection.
     settings.DATABASES["default"].get("OPTIONS", {}).pop("pool", None)  # type: ignore[attr-defined]
-    # A job builds millions of objects that all stay alive, and collections would walk them again and again.
-    gc.set_threshold(200_000, 100, 100)
+    # A job builds millions of objects that stay alive. Walking them could fall in a write, and make it long.
+    gc.set_threshold(10_000, 10**9)
     django.setup()
     while True:
         try:
@@ -45,6 +45,7 @@ def main() -> None:
         except Exception as error:
             answers.send("error", _portable(error))
         connection.close()
+        gc.collect()
 
 
 def _give_way() -> None:

@@ -15,6 +15,8 @@ from playground.core.pieces.piece import KEY_BYTES, Piece, distinct, in_pieces, 
 
 # A row's loose text and its key. Loose text, where there is any, is the newer.
 Column = tuple[Any, Any]
+# Keys are random, so each new piece changes another page of their index.
+_MOST_NEW = 150
 _MOST_ON_FULL_DISK = 50
 _LOCK = 0x66637063
 _FRAME_HEADER_BYTES = 18
@@ -41,7 +43,7 @@ def keep(texts: Mapping[int, list[Piece]]) -> None:
         for piece in _not_held(session_id, own, stored)
     ]
     compress = zstandard.ZstdCompressor().compress if wanted else bytes
-    for batch in batches(wanted, lambda holding: len(holding[1].data)):
+    for batch in batches(wanted, lambda holding: len(holding[1].data), _MOST_NEW):
         pieces = {piece.key: piece for _session_id, piece in batch}
         # Compressed first, while others can still write.
         rows = {key: _row_of(piece, compress) for key, piece in pieces.items() if key not in stored}
