@@ -3,10 +3,10 @@
 from playground.core.doctor.alignment import Subject
 from playground.core.phrases import Phrase, _
 
-CONVERSATION = _("The conversation is messages on Chat Completions and input on Responses.")
+CONVERSATION = _("The conversation goes in “messages” on Chat Completions, and in “input” on Responses.")
 STRICT_DEFAULT = _(
-    "Nested on Chat Completions, flat on Responses. "
-    "Omitted, strict is off on Chat Completions and on for Responses."
+    "A tool is nested on Chat Completions and flat on Responses. If you leave strict out,"
+    " Chat Completions treats it as off and Responses as on."
 )
 DEFERRED = _(
     "Responses loads a deferred tool when the model searches for it. Chat Completions always sends it."
@@ -48,8 +48,8 @@ _REASONS = {
     ),
     "verbosity": _("verbosity is inside text on Responses."),
     "reasoning_effort": _(
-        "reasoning_effort is reasoning.effort on Responses. "
-        "Some models take tools on Chat Completions only at none."
+        "reasoning_effort is reasoning.effort on Responses. On Chat Completions, some models "
+        "take tools only when the effort is “none”."
     ),
     "max_completion_tokens": _(
         "The token cap is max_completion_tokens on Chat Completions, and max_output_tokens on Responses."
@@ -65,13 +65,17 @@ _REASONS = {
     "conversation": _STATE,
     "functions": _("functions is the deprecated form of tools."),
     "answer": _(
-        "The answer is the message of a choice on Chat Completions, and an item of output on Responses."
+        "The answer is in choices[0].message on Chat Completions, and is an item of the "
+        "output list on Responses."
     ),
     "ending": _(
         "Chat Completions gives a finish_reason. "
         "Responses gives a status, which does not tell whether there are calls."
     ),
-    "usage": _("Tokens are prompt and completion on Chat Completions, and input and output on Responses."),
+    "usage": _(
+        "Chat Completions counts prompt_tokens and completion_tokens. Responses calls them "
+        "input_tokens and output_tokens."
+    ),
 }
 
 _TOPICS = {

@@ -154,7 +154,11 @@ class NextPane(Pane):
         last = self.preview.turns[-1]
         if last.rounds and any(call.result == RESULT_TO_COME for call in last.rounds[-1].calls):
             return _("Each “%(mark)s” stands for a result that is still to come.", mark=RESULT_TO_COME)
-        return _("The empty message stands for the one you type.") if last.opening == opening_of("") else None
+        return (
+            _("Your next message will go where the content is now empty.")
+            if last.opening == opening_of("")
+            else None
+        )
 
     @cached_property
     def code(self) -> dict[str, Any]:
