@@ -1,6 +1,9 @@
+import json
 import re
 
 from playwright.sync_api import expect
+
+from tests.toolsets import CLIENT_SEARCH, INVOICE, function, toolset
 
 
 def test_a_tool_is_put_in_a_namespace_deferred_and_found(user):
@@ -20,3 +23,19 @@ def test_a_tool_is_put_in_a_namespace_deferred_and_found(user):
     namespace, search = user.sent()["tools"]
     assert (namespace["name"], namespace["description"]) == ("forecasts", "Weather around the world.")
     assert (namespace["tools"][0]["defer_loading"], search) == (True, {"type": "tool_search"})
+
+
+def test_a_clients_search_is_answered_by_ticking_what_it_found(user, owner):
+    many = [function(f"fn_{number}", "Lorem ipsum. " * 20, "x", defer_loading=True) for number in range(110)]
+    tools = [
+        {"type": "namespace", "name": "etc", "description": "More.", "tools": many},
+        *toolset(CLIENT_SEARCH),
+    ]
+    body = {"model": "simulator", "input": INVOICE, "tools": tools}
+    user.go(owner.post("/doctor/open/", text=json.dumps(body)).headers["HX-Redirect"])
+    user.run(until="Waiting for you")
+    user.role("checkbox", "billing Invoices.").check()
+    user.press("Send results")
+    user.sees("fits the schema", ".turn")
+    assert user.sent(1)["input"][-1]["tools"] == [tools[3]]
+    expect(user.role("group", "billing.get").first).to_be_visible()

@@ -133,7 +133,10 @@ def _screen_answer(item: Json, typed: Typed) -> Json:
 
 
 def _search_answer(_item: Json, typed: Typed) -> Json:
-    tools = jsontext.parse_exact(typed["tools"])
+    """Each tool of the setup that was ticked comes as its JSON, under a name that starts with `found`."""
+    tools = jsontext.parse_exact(typed["tools"].strip() or "[]")
+    if isinstance(tools, list):
+        tools[:0] = (jsontext.parse_exact(text) for name, text in typed.items() if name.startswith("found"))
     if not isinstance(tools, list) or not all(as_string(as_object(tool).get("type")) for tool in tools):
         raise InputError(_("Write a JSON list of tools, each with its type."))
     return {"execution": "client", "status": "completed", "tools": tools}
@@ -197,7 +200,7 @@ AWAITED = {
     ),
     "tool_search_call": Awaited(
         "tool_search_output",
-        lambda _item: [Blank("tools", _("The tools that were found, as a JSON list"), "[]", 5)],
+        lambda _item: [Blank("tools", _("Other tools that were found, as a JSON list"), "[]", 2)],
         _search_answer,
         lambda _item, _why: {"execution": "client", "status": "completed", "tools": []},
         _says_client,
@@ -240,7 +243,7 @@ def awaiting(items: Iterable[Json]) -> list[Json]:
 def answer_to(item: Json, typed: Typed) -> Json:
     """Raises InputError."""
     awaited = AWAITED[item["type"]]
-    filled = {}
+    filled = dict(typed)
     for blank in awaited.blanks(item):
         filled[blank.name] = typed.get(blank.name, blank.initial)
         if blank.choices and filled[blank.name] not in blank.choices:

@@ -24,7 +24,8 @@ class ItemType:
     images: str = ""
 
 
-_TOOLS = "tools.*.name tools.*.server_label tools.*.tools.*.name"
+# Functions are listed by their full names, which no path gives.
+_TOOLS = "tools.*.server_label"
 
 ITEM_TYPES = {
     "web_search_call": ItemType(

@@ -1,8 +1,6 @@
 """Cards for the items that are neither messages nor calls, and lists of citations."""
 
 import re
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from django import template
@@ -10,15 +8,16 @@ from django import template
 from playground.core import jsontext
 from playground.core.jsontext import Json, as_object, as_string, as_text
 from playground.core.loop.client_items import answer_of
-from playground.core.loop.plan import define
+from playground.core.loop.offered import offered_by
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import Round
-from playground.core.phrases import InputError, Phrase
+from playground.core.phrases import Phrase
 from playground.core.wire.awaited import AWAITED, Blank
 from playground.core.wire.citations import citations_in, once_each, read_citation
 from playground.core.wire.content import ImagePart
 from playground.core.wire.conversation import Item, Opaque, Origin, Transfer
 from playground.core.wire.item_types import ITEM_TYPES, text_at, type_of, values_at
+from playground.core.wire.namespaces import every_tool, loaded_tools
 from playground.core.wire.responses.write import write_tools
 
 register = template.Library()
@@ -27,7 +26,6 @@ register.filter("answer", answer_of)
 # A card shows the beginning of anything longer. The wire pane has it all.
 LONGEST_SHOWN = 20_000
 _LONGEST_STRING = 300
-_SUGGESTED_TOOLS = 5
 _WEB = re.compile(r"https?://(?:[^/?#\\\s]*@)?([^/?#\\\s]+)\S*", re.IGNORECASE)
 
 
@@ -44,7 +42,8 @@ class Card:
         self.names = _cut(" · ".join(map(as_text, values_at(item, kind.names))), _LONGEST_STRING)
         # What a person is asked to approve is never cut.
         self.asked = text_at(item, kind.asked)
-        self.got = _cut(text_at(item, kind.got), LONGEST_SHOWN)
+        loaded = (tool.full_name for tool in loaded_tools([Opaque(self.type, extra=item)]))
+        self.got = _cut("\n".join(filter(None, (*loaded, text_at(item, kind.got)))), LONGEST_SHOWN)
         self.error = (
             _cut(as_text(as_object(error).get("message") or error), LONGEST_SHOWN)
             if (error := item.get("error"))
@@ -91,17 +90,16 @@ def reported(round_: Round) -> list[Opaque]:
 
 
 @register.filter
-def blanks(item: Json, setup: Setup) -> list[Blank]:
-    found = AWAITED[item["type"]].blanks(item)
-    return [replace(blank, initial=_deferred(setup)) if blank.name == "tools" else blank for blank in found]
+def blanks(item: Json) -> list[Blank]:
+    return AWAITED[item["type"]].blanks(item)
 
 
-def _deferred(setup: Setup) -> str:
-    """What a tool search might find, to start from: the first few deferred tools."""
-    tools = [tool for tool in setup.callable_tools if tool.deferred][:_SUGGESTED_TOOLS]
-    with suppress(InputError):
-        return jsontext.pretty(write_tools(list(map(define, tools)), Transfer(Origin("responses"))))
-    return "[]"
+@register.filter
+def findable(setup: Setup) -> list[tuple[str, str, str]]:
+    """What a client's search can be said to have found: each namespace or deferred tool, with its JSON."""
+    deferred = [tool for tool in every_tool(offered_by(setup)).values() if tool.deferred]
+    entries = write_tools(deferred, Transfer(Origin("responses")))
+    return [(entry["name"], entry.get("description", ""), jsontext.compact(entry)) for entry in entries]
 
 
 @register.filter
