@@ -15,7 +15,8 @@ let latest = 0;
 // The tools of which the setup's form may show an old state.
 const leftOut = new Set();
 
-export const reloadSetup = () => htmx.ajax("GET", setup.dataset.url, { source: setup, values: { after: byId("after").value } });
+export const reloadSetup = () =>
+  htmx.ajax("GET", setup.dataset.url, { source: setup, values: { after: byId("after").value, column: byId("column").value } });
 
 const keyIn = (path) => (path.startsWith(toolsUrl) ? path.slice(toolsUrl.length).match(/^([\w-]+)\/$/)?.[1] : undefined);
 

@@ -1,9 +1,11 @@
 """Side by side, as a person uses it."""
 
+import json
 import re
 
 from playwright.sync_api import expect
 
+from tests.person import Person
 from tests.standin import HOLD, calls, says
 
 
@@ -27,8 +29,11 @@ def test_columns_save_themselves_run_together_and_one_becomes_the_setup(user):
         ["= Same calls as column 1", "≠ Other calls than column 1"]
     )
     expect(columns.first.locator(".differs")).to_have_text(["Column 3 has no such call."] * 2)
+    expect(user.field("Message")).to_have_value("")
+    user.role("button", re.compile("^Edit column 2")).click()
     user.run("And Oslo?")
     expect(columns.locator(".status.complete")).to_have_count(3)
+    user.sees("What column 2 changes")
     user.press("Go on from this column")
     user.sees("Run sends to column 1 alone.")
     expect(user.page.locator("#model")).to_have_value("other")
@@ -55,3 +60,30 @@ def test_a_slow_column_is_stopped_alone_while_another_waits_for_a_person(user, s
     user.press("Retry")
     expect(second.locator(".agreement")).to_have_text("≠ Other calls than column 1")
     expect(first.locator("textarea").first).to_have_value("Half a result")
+
+
+def test_with_many_tools_the_editor_opens_only_the_description_that_is_picked(user, server):
+    tools = [{"name": f"tool_{number}", "description": f"Does {number}."} for number in range(20)]
+    session = re.search(r"/sessions/\d+/", user.page.url)[0]
+    Person(server).post(f"{session}tools/add/", paste=json.dumps(tools))
+    user.page.reload()
+
+    def change(editor, text):
+        expect(editor.locator("textarea")).to_have_count(1)
+        editor.get_by_role("button", name="All off").click()
+        expect(editor).to_contain_text("Tools: 0 of 21")
+        editor.get_by_label("tool_7", exact=True).check()
+        editor.get_by_label("Change a description").fill("tool_7")
+        editor.get_by_label("Change a description").blur()
+        editor.get_by_label("Description of tool_7").fill(text)
+
+    change(add_column(user, 2), "Better.")
+    user.run()
+    expect(user.page.locator(".status.complete")).to_have_count(2)
+    assert [tool["description"] for tool in user.sent(-1)["tools"]] == ["Better."]
+    user.press("Make a trial")
+    user.page.wait_for_url(re.compile("/trials/"))
+    user.unfold("Add a variant")
+    change(user.page.locator(".variant"), "Best.")
+    user.press("Add the variant")
+    user.sees("tool_7: Best. Without: 20 tools", "#variants .listing > li")

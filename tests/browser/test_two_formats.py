@@ -184,13 +184,14 @@ def test_the_conversation_can_go_on_from_the_other_side_of_a_pair(user):
     user.run(button="Run on both")
     expect(user.page.locator(".status.complete")).to_have_count(2)
     expect(user.page.locator(".versions")).to_have_count(0)
-    user.follow("Go on from this side")
-    expect(user.page.locator(".round.responses")).to_have_count(0)
+    user.press("Go on from this column")
+    expect(user.role("radio", "Chat Completions")).to_be_checked()
     user.run("And Oslo?")
-    expect(user.page.locator(".turn").first.locator(".round.chat")).to_have_count(2)
+    assert user.page.locator(".column.followed .call").first.get_attribute("data-call") in str(user.sent())
     user.follow("New conversation")
     user.run("Hello")
-    user.role("navigation", "Conversations").get_by_role("link", name="2").click()
+    user.role("navigation", "Conversations").get_by_role("link", name="1").click()
+    user.follow("See how it went on")
     user.sees("And Oslo?", ".turn")
 
 

@@ -8,10 +8,11 @@ from playground.core.loop.variants import OPTIONAL, STRICTNESS, SWITCH, WORDING,
 from playground.core.phrases import Phrase, _
 from playground.core.text import shared_length
 
+_FIRST = ("model", "provider", "endpoint")
 _MOST_NAMED = 3
-_EXCERPT_CHARACTERS = 70
+_EXCERPT_CHARACTERS = 60
 # Of an excerpt, before the place where the texts part.
-_LEAD_IN = 15
+_LEAD_IN = 12
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Change:
     value: str | Phrase
     # Set if this is the endpoint, which has a colour.
     endpoint: str = ""
+    # The value says by itself what it is.
+    is_plain: bool = False
 
 
 def change_name(key: str) -> str | Phrase:
@@ -41,12 +44,13 @@ def changes_in_words(changes: Mapping[str, str], rival: Mapping[str, str] | None
 
 
 def _in_words(changes: Mapping[str, str], rival: Mapping[str, str]) -> Iterator[Change]:
-    for key in sorted(changes, key=lambda key: key != "provider"):
+    for key in dict.fromkeys([*(key for key in _FIRST if key in changes), *changes]):
         if is_text(key):
             yield Change(change_name(key), _excerpt(changes[key], rival.get(key, "")))
         elif not key.startswith((SWITCH, STRICTNESS)):
             value = changes[key]
-            yield Change(change_name(key), change_value(key, value), value if key == "endpoint" else "")
+            endpoint = value if key == "endpoint" else ""
+            yield Change(change_name(key), change_value(key, value), endpoint, key in _FIRST)
     for start, value, name in (
         (SWITCH, "on", _("With")),
         (SWITCH, "off", _("Without")),
@@ -66,5 +70,8 @@ def _in_words(changes: Mapping[str, str], rival: Mapping[str, str]) -> Iterator[
 def _excerpt(text: str, rival: str) -> str:
     parting = shared_length(text, rival)
     start = max(0, parting - _LEAD_IN) if len(text) > _EXCERPT_CHARACTERS else 0
+    # From the start of a word, if one is near.
+    if start and (space := text.find(" ", start, parting)) >= 0:
+        start = space + 1
     end = start + _EXCERPT_CHARACTERS
     return "…" * bool(start) + " ".join(text[start:end].split()) + "…" * (end < len(text))

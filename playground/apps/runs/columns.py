@@ -13,6 +13,7 @@ from playground.apps.runs.changes import Change, changes_in_words
 from playground.apps.runs.state import RunState
 from playground.core.loop.comparison import Difference, Figures, differences, figures_of, meaning_of
 from playground.core.loop.transcript import Round
+from playground.core.loop.variants import SETTINGS, is_text
 from playground.core.phrases import Phrase, _
 from playground.core.wire.conversation import Call
 
@@ -92,6 +93,19 @@ class RunColumn:
     changes: list[Change]
 
     @property
+    def name(self) -> str:
+        return self.state.column.name if self.state.column else ""
+
+    @property
+    def title(self) -> Change | None:
+        """If it has no name, its first change heads it, where that is a model, provider or endpoint."""
+        return next((change for change in self.changes[:1] if change.is_plain and not self.name), None)
+
+    @property
+    def other_changes(self) -> list[Change]:
+        return self.changes[1:] if self.title else self.changes
+
+    @property
     def figures(self) -> Figures:
         return figures_of(self.state.turn.rounds)
 
@@ -120,14 +134,12 @@ def columns_of(states: Sequence[RunState]) -> list[RunColumn]:
         others = states if state is states[0] else states[:1]
         if any(other.run.provider_name != state.run.provider_name for other in others):
             own["provider"] = state.run.provider_name
+    # The first is what the others are told apart from, so its own texts and tools go without saying.
+    shown = [
+        {key: value for key, value in changes[0].items() if key in SETTINGS and not is_text(key)},
+        *changes[1:],
+    ]
     return [
-        RunColumn(
-            index + 1, state, sides[index], changes_in_words(changes[index], _rival_texts(changes, index))
-        )
+        RunColumn(index + 1, state, sides[index], changes_in_words(shown[index], changes[0]))
         for index, state in enumerate(states)
     ]
-
-
-def _rival_texts(changes: list[dict[str, str]], index: int) -> dict[str, str]:
-    """What a column's long texts are told apart from."""
-    return changes[0] if index else {key: text for other in changes[:0:-1] for key, text in other.items()}

@@ -14,7 +14,6 @@ from playground.apps.runs.storage.runs import with_setups
 from playground.apps.workbench.bench import Bench
 from playground.apps.workbench.variant_form import VariantForm, read_form
 from playground.core.loop.columns import (
-    MOST_COLUMNS,
     add_column,
     column_setups,
     going_on_from,
@@ -45,7 +44,6 @@ class ColumnList:
     def __init__(self, session: Session, providers: list[ProviderOption], asked: QueryDict) -> None:
         setup = self._setup = session.setup
         self._providers = [choice for choice in providers if choice.is_simulator or session.kind != "lesson"]
-        self.has_room = 1 + len(setup.columns) < MOST_COLUMNS
         now = values_in(setup) if setup.columns else {}
         self.columns = [
             self._listed(key, number, variant, now)
@@ -59,6 +57,7 @@ class ColumnList:
         )
         # Descriptions that were opened stay open for as long as their column does.
         stays = self.open and self.open.key == asked.get("column")
+        self.has_just_opened = not stays
         opened = read_form(asked, setup, providers, _PREFIX).opened if stays else ()
         self.form = self.open and VariantForm(
             setup, setup.columns[self.open.key], self._providers, _PREFIX, opened

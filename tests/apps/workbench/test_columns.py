@@ -50,10 +50,10 @@ def test_four_columns_send_what_their_headings_say(owner):
     assert (terse["instructions"], "temperature" in terse) == ("Be terse.", False)
     assert fewer.get("tools", []) == []
     heads = list(
-        map(words, re.findall(r'<header class="column-head".*?</header>', owner.get(session).text, re.DOTALL))
+        map(words, re.findall(r'<p class="column-title".*?</header>', owner.get(session).text, re.DOTALL))
     )
     expected = (
-        "Endpoint: Responses",
+        "1 Responses",
         "Loose Endpoint: Chat Completions Strict mode: Off",
         "Temperature: not sent",
         f"Without: {name}",
