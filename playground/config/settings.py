@@ -106,6 +106,7 @@ TEMPLATES = [
                 "django.templatetags.i18n",
                 "playground.apps.runs.templatetags.display",
                 "playground.apps.runs.templatetags.controls",
+                "playground.apps.runs.templatetags.notes",
                 "playground.apps.runs.templatetags.slots",
             ],
         },

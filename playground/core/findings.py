@@ -39,3 +39,11 @@ class Finding:
 
 def accepted(findings: Iterable[Finding]) -> bool:
     return all(finding.severity != "error" for finding in findings)
+
+
+def repair_each(findings: Iterable[Finding], document: Any) -> Any:
+    """For findings of one rule, whose repairs do not disturb each other when the last place goes first."""
+    # Findings that share a repair hold the same object, and it runs once.
+    for repair in reversed({id(found.repair): found.repair for found in findings if found.repair}.values()):
+        document = repair.apply(document)
+    return document

@@ -5,9 +5,11 @@ appears in the language of whoever reads it.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
+T = TypeVar("T")
 _SLOT = re.compile(r"%\((\w+)\)s")
 _translate: Callable[[str], str] = str
 
@@ -32,6 +34,11 @@ class Phrase:
             self.template, lambda value: value.english if isinstance(value, Phrase) else str(value)
         )
 
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """The same for phrases that differ only in their names and numbers."""
+        return self.template, *(value.kind for value in self.values.values() if isinstance(value, Phrase))
+
     def _filled(self, template: str, show: "Callable[[str | int | Phrase], str]") -> str:
         # Not % or str.format: a template may come from an imported file.
         return (
@@ -44,6 +51,14 @@ class Phrase:
 def _(template: str, /, **values: "str | int | Phrase") -> Phrase:
     """Mark text for translation: ``_("No tool is named %(name)s.", name=name)``."""
     return Phrase(template, values)
+
+
+def by_kind(values: Iterable[T], phrase_of: Callable[[T], Phrase]) -> list[list[T]]:
+    """In the order in which each kind first comes."""
+    kinds: dict[object, list[T]] = {}
+    for value in values:
+        kinds.setdefault(phrase_of(value).kind, []).append(value)
+    return list(kinds.values())
 
 
 class InputError(ValueError):

@@ -382,7 +382,7 @@ def test_a_file_reads_as_pasted_text_does(user, tmp_path):
     user.follow("+ Add a tool")
     user.field("Or open a file").set_input_files(path)
     user.press("Add 2 tools")
-    expect(user.page.locator(".tools li")).to_have_count(3)
+    expect(user.page.locator(".tools tr")).to_have_count(3)
 
 
 def test_describe_it_needs_a_model_and_gives_a_strict_tool(user, stand_in):

@@ -14,6 +14,7 @@ from playground.apps.web import typed
 from playground.apps.workbench.bench import Bench, run_id_in
 from playground.apps.workbench.columns import ColumnList, fill_columns
 from playground.apps.workbench.editing import changing, session_of, unless_changed_elsewhere
+from playground.apps.workbench.fixes import repaired_setup
 from playground.apps.workbench.setup_form import fill_setup
 from playground.apps.workbench.wire import pane_for
 
@@ -57,10 +58,8 @@ def save(request: SignedIn, session_id: int) -> HttpResponse:
     bench = Bench(session, tree, after, message)
     if fix := request.POST.get("fix"):
         with changing(request, session_id) as session:
-            checks = Bench(session, tree, after, message).checks
-            session.setup = next(
-                (check.setup for check in checks if check.name == fix and check.setup), session.setup
-            )
+            if preview := Bench(session, tree, after, message).preview:
+                session.setup = repaired_setup(preview, fix)
         bench = Bench(session, tree, after, message)
     return saved(request, bench)
 

@@ -16,7 +16,7 @@ from playground.core.doctor.rules.pairing import check_pairing
 from playground.core.doctor.rules.providers import check_provider, check_settings_at
 from playground.core.doctor.rules.state import check_state
 from playground.core.doctor.rules.tools import check_tools
-from playground.core.findings import Finding, Repair
+from playground.core.findings import Finding, repair_each
 from playground.core.jsontext import Json, as_string
 from playground.core.schemas.strict import Profile
 from playground.core.wire.conversation import Endpoint
@@ -68,21 +68,14 @@ def repair_all(body: Any, endpoint: Endpoint, *, profile: Profile = "openai") ->
 
 
 def repair_with(check: Callable[[Any], list[Finding]], document: Any) -> Any:
-    """Apply repairs until none is left.
-
-    One rule's repairs do not disturb each other when the last place goes first, so a pass takes them all.
-    """
+    """Apply repairs until none is left. A pass takes all those of one rule."""
     for _pass in range(MAX_REPAIR_PASSES):
-        by_rule: dict[str, dict[int, Repair]] = {}
+        by_rule: dict[str, list[Finding]] = {}
         for finding in check(document):
-            if finding.repair:
-                # Findings that share a repair hold the same object, and it runs once.
-                by_rule.setdefault(finding.rule, {})[id(finding.repair)] = finding.repair
+            by_rule.setdefault(finding.rule, []).append(finding)
         # What is only in the wrong place goes home first, or another repair would make up for its absence.
-        for _rule, repairs in sorted(by_rule.items(), key=lambda entry: entry[0] not in _MISPLACED):
-            repaired = document
-            for repair in reversed(repairs.values()):
-                repaired = repair.apply(repaired)
+        for _rule, findings in sorted(by_rule.items(), key=lambda entry: entry[0] not in _MISPLACED):
+            repaired = repair_each(findings, document)
             if repaired != document:
                 break
         else:

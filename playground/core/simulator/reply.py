@@ -16,6 +16,7 @@ from playground.core.wire.conversation import (
     ToolKind,
 )
 from playground.core.wire.namespaces import every_tool, loaded_tools
+from playground.core.wire.tokens import estimated_tokens
 
 MOST_OUTPUT_TOKENS = 16_384
 # The API caches a prompt from this size on, in blocks.
@@ -118,16 +119,16 @@ def capped(plan: SimulatedReply, cap: int | None) -> SimulatedReply:
 
 
 def usage_of(plan: SimulatedReply, request: Request) -> Usage:
-    total, seen_before = _estimate(_seen_at_first(request) + (request.instructions or "")), 0
+    total, seen_before = estimated_tokens(_seen_at_first(request) + (request.instructions or "")), 0
     was_ours = False
     for item in request.items:
         is_ours = isinstance(item, Call) or (isinstance(item, Message) and item.role == "assistant")
         if is_ours and not was_ours:
             seen_before = total
-        total, was_ours = total + _estimate(_text(item)), is_ours
+        total, was_ours = total + estimated_tokens(_text(item)), is_ours
     cached = seen_before - seen_before % _CACHE_BLOCK if seen_before >= _CACHE_FROM else 0
     if plan.search and plan.search.found:
-        total += _estimate(compact(_in_full(plan.search.found)))
+        total += estimated_tokens(compact(_in_full(plan.search.found)))
     reasoning = len(tokens(plan.reasoning))
     visible = len(tokens(plan.text)) + sum(1 + len(tokens(call.arguments)) for call in plan.calls)
     return Usage(total, cached, reasoning + visible + _search_tokens(plan), reasoning)
@@ -150,10 +151,6 @@ def _seen_at_first(request: Request) -> str:
 
 def _in_full(tools: Iterable[ToolDefinition]) -> list[object]:
     return [(tool.name, tool.description, tool.parameters) for tool in tools]
-
-
-def _estimate(text: str) -> int:
-    return 3 + len(text.encode()) // 4
 
 
 def _text(item: Item) -> str:
