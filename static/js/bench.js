@@ -1,4 +1,4 @@
-// The workbench page: the message box, one-click repairs, editing the past, and other tabs' edits.
+// The workbench page: the message box, one-click repairs, and other tabs' edits.
 
 import { keepAddress } from "./address.js";
 import { followTool, reloadSetup, showSetup } from "./beside.js";
@@ -7,6 +7,7 @@ import "./models.js";
 import { isSaved, saveWith, tab } from "./saving.js";
 import "./unsaved.js";
 import { refreshWire, showLastSent, showNextInstead, toEnd } from "./watching.js";
+import "./writing.js";
 
 const byId = (id) => document.getElementById(id);
 const message = byId("message");
@@ -48,17 +49,11 @@ byId("transcript").addEventListener("input", ({ target }) => {
 restoreSlots();
 
 document.addEventListener("click", ({ target }) => {
-  const { fix, addSentence, edit, cancel, reveal } = target.dataset;
+  const { fix, addSentence, reveal } = target.dataset;
   if (fix) saveWith({ fix });
   if (addSentence) {
     message.value = `${message.value} ${addSentence}`.trim();
     message.dispatchEvent(new Event("input", { bubbles: true }));
-  }
-  if (edit) htmx.ajax("GET", `/runs/${edit}`, { source: target, target: target.closest("[data-editable]"), swap: "beforeend" });
-  if (cancel !== undefined) {
-    const editable = target.closest("[data-editable]");
-    target.form.remove();
-    editable.querySelector("[data-edit]").focus();
   }
   if (reveal) {
     showSetup(() => {

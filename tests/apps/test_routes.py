@@ -57,7 +57,10 @@ TABLE = [
     (OWNER, under("team/people/<int:user_id>/", "role/ reset/ remove/")),
     (
         OWNER,
-        under(SESSION, ". rename/ setup/ save/ run/ stop/ attachments/ wire/ pin/ duplicate/ export/ share/"),
+        under(
+            SESSION,
+            ". rename/ setup/ save/ run/ write/ stop/ attachments/ wire/ pin/ duplicate/ export/ share/",
+        ),
     ),
     (OWNER, ["links/<int:link_id>/revoke/", *under("library/<int:tool_id>/", "shelf/ delete/")]),
     (

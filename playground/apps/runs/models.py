@@ -103,6 +103,7 @@ class Status(models.TextChoices):
     STOPPED = "stopped", _("Stopped")
     INTERRUPTED = "interrupted", _("Interrupted")
     IMPORTED = "imported", _("Imported")
+    DRAFT = "draft", _("Draft")
 
 
 class Run(HasSetup, Leased):

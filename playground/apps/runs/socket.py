@@ -14,6 +14,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.db import DatabaseError, InterfaceError
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone, translation
 
@@ -21,7 +22,7 @@ from playground.apps.accounts.models import User
 from playground.apps.accounts.sessions import SessionStore
 from playground.apps.runs.feed import Inbox
 from playground.apps.runs.hub import hub
-from playground.apps.runs.models import Run, Session
+from playground.apps.runs.models import Run, Session, Status
 from playground.apps.runs.screen import Screen
 from playground.apps.runs.state import RunState, Tree, version_of
 
@@ -106,12 +107,7 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         self._tab, self._newest = page.get("tab"), known.get(page.get("newest", "")) or 0
         # The page names what it was first drawn with. Since then it has followed the runs that concern it.
         shown = tree.leading_to(known.get(page.get("last", "")))
-        since = session.runs.filter(pk__gt=self._newest, beside=None).order_by("pk")
-        for run in since.only("session", "parent", "beside", "branched_from", "tab"):
-            if run.pk in tree.parents and self._concerns(
-                shown, [tree.together(one)[0] for one in shown], run
-            ):
-                shown = tree.leading_to(run.pk)
+        shown = self._followed(tree, shown, session.runs.filter(pk__gt=self._newest, beside=None))
         last = shown[-1] if shown else None
         inbox.stale = inbox.stale or page.get("activity") != str(session.activity)
         inbox.notice = inbox.notice or {"setup": version_of(session.setup)}
@@ -120,20 +116,27 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
             screen.columns.note(self.as_shown(tree.load(shown if self.shared else [last]))[-1])
         return screen
 
+    def _followed(self, tree: Tree, shown: list[int], since: QuerySet[Run]) -> list[int]:
+        for run in since.order_by("pk").only("session", "parent", "beside", "branched_from", "tab"):
+            if run.pk in tree.parents and self._concerns(
+                shown, [tree.together(one)[0] for one in shown], run
+            ):
+                shown = tree.leading_to(run.pk)
+        return shown
+
     async def _catch_up(self, screen: Screen, inbox: Inbox) -> None:
         """A frame for each step: htmx looks up all of a frame's targets before it swaps any."""
         if inbox.started or inbox.stale:
             started, inbox.started = list(inbox.started.values()), {}
-            redraw = database_sync_to_async(self._redraw)
             if inbox.stale:
                 inbox.stale = False
                 started = [*screen.following, *started]
-                await self.show(await redraw(screen, screen.shown[-1] if screen.shown else None))
+                await self.show(await database_sync_to_async(self._refresh)(screen))
             for state in sorted(started, key=lambda state: state.run.pk):
                 if not self._concerns(screen.shown, screen.leads, state.run):
                     continue
                 if not screen.can_place(state):
-                    await self.show(await redraw(screen, state.run.parent_id))
+                    await self.show(await database_sync_to_async(self._redraw)(screen, state.run.parent_id))
                 await self.show(self.read_on(screen))
                 await self.show(screen.follow(await self.as_followed(state)))
         # Both are drawn before either is sent, so that no mark is for a card that is not yet there.
@@ -167,8 +170,19 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         if frame := "".join(fragments):
             await self.send(frame)
 
-    def _redraw(self, screen: Screen, last: int | None) -> list[str]:
-        tree = Tree(Session.objects.defer("setup_json").get(pk=self._session_id))
+    def _refresh(self, screen: Screen) -> list[str]:
+        """A draft is never started, so this is where the page comes to show it."""
+        session = Session.objects.defer("setup_json").get(pk=self._session_id)
+        tree = Tree(session)
+        shown = [run_id for run_id in screen.shown if run_id in tree.parents]
+        if shown != screen.shown:
+            shown = tree.through(shown[-1] if shown else None)
+        drafts = session.runs.filter(status=Status.DRAFT, pk__gt=max([self._newest, *shown]))
+        shown = self._followed(tree, shown, drafts)
+        return self._redraw(screen, shown[-1] if shown else None, tree)
+
+    def _redraw(self, screen: Screen, last: int | None, tree: Tree | None = None) -> list[str]:
+        tree = tree or Tree(Session.objects.defer("setup_json").get(pk=self._session_id))
         screen.replace(tree, tree.leading_to(last), _together(tree, last))
         return screen.redraw(self.as_shown(tree.load(screen.shown)))
 

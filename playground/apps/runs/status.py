@@ -1,7 +1,7 @@
 """The one place where a run's status changes.
 
 1. A run is stored either as running, by the process that is about to drive it, or as it already ended: one
-   from a file, a pasted request or a trial.
+   from a file, a pasted request, a draft or a trial.
 2. After that its status changes only along `TRANSITIONS`, and only if the row still has a status that the
    change starts from. Of two tabs or processes that try at once, one succeeds.
 3. Only the holder of its lease ends a running run. A person's Stop asks the holder to. Another process steps

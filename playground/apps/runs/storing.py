@@ -76,6 +76,7 @@ class _Store:
                 opening_json,
                 opening and opening.key,
             )
+            row.summary = row.summary or self._summary_before(new)
         keep(texts)
         rows = [self.rows[new] for new in batch]
         insert = _insert_of(rows)
@@ -86,6 +87,12 @@ class _Store:
                 row.pk, row._state.adding, row._state.db = run_id, False, connection.alias
             self._link(batch)
         index([opening_row(self.rows[new]) for new in batch])
+
+    def _summary_before(self, new: NewRun) -> str:
+        """A run with no message of its own is listed under the one that it goes on from."""
+        if isinstance(new.parent, NewRun):
+            return self.rows[new.parent].summary
+        return Run.objects.values_list("summary", flat=True).get(pk=new.parent) if new.parent else ""
 
     def _link(self, batch: list[NewRun]) -> None:
         """Points the runs at one another, now that they have ids."""

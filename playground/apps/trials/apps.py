@@ -10,6 +10,7 @@ class TrialsConfig(AppConfig):
 
         fill("setting_notes", "trials/note.html")
         fill("run_actions", "trials/make_case.html")
+        fill("block_actions", "trials/make_case_here.html")
         fill("column_actions", "trials/from_columns.html")
         hub.rescue_with(_rescue)
 

@@ -18,6 +18,7 @@ from playground.apps.workbench.models import Attachment
 from playground.apps.workbench.setup_form import SetupForm
 from playground.apps.workbench.variables import Variable, variables_of
 from playground.core.findings import Finding
+from playground.core.loop.blocks import awaits_reply
 from playground.core.loop.hidden_values import masks_in
 from playground.core.loop.plan import Problem, SetupError, define, define_hosted
 from playground.core.loop.setup import Setup, Tool
@@ -112,10 +113,18 @@ class Bench:
     @cached_property
     def preview(self) -> Preview | None:
         turns = [*(state.turn for state in self.states), self._turn]
-        # With nothing typed, what would be sent is the history that was opened.
-        if self._is_blank and self.states and self.states[-1].run.status == Status.IMPORTED:
-            turns.pop()
+        if self._is_blank and self.stands_ready:
+            turns[-1] = Turn(())
         return Preview(self.prepared, turns, caution=self._masks_unseen) if self.prepared else None
+
+    @property
+    def stands_ready(self) -> bool:
+        """With nothing typed, Run sends the conversation as it stands."""
+        if not self.states or self.states[-1].run.is_active:
+            return False
+        return self.states[-1].run.status == Status.IMPORTED or awaits_reply(
+            [each.turn for each in self.states]
+        )
 
     @property
     def _masks_unseen(self) -> Finding | None:

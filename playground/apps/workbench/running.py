@@ -4,34 +4,34 @@ import json
 import re
 from dataclasses import replace
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.runs import actions
 from playground.apps.runs.actions import Beginning
-from playground.apps.runs.branching import edited_rounds
-from playground.apps.runs.models import Run, Session
+from playground.apps.runs.models import Run, Session, Status
 from playground.apps.runs.playing import PLAYED_CALLS
 from playground.apps.runs.state import Tree
 from playground.apps.web import typed, whole_number
 from playground.apps.workbench.attachments import MESSAGE, Attached
 from playground.apps.workbench.bench import Bench, run_id_in
+from playground.apps.workbench.block_form import PREFIX, changed_by, target_in
 from playground.apps.workbench.columns import errors_in, previews_for
 from playground.apps.workbench.editing import session_of
 from playground.apps.workbench.views import save_form, saved
 from playground.core import limits
 from playground.core.findings import accepted
 from playground.core.loop.directions import PlayedReply
-from playground.core.loop.execution import Decision
+from playground.core.loop.execution import Decision, assign
 from playground.core.loop.variables import Values, as_typed, refilled, retyped, typed_message
 from playground.core.phrases import InputError, _
-from playground.core.wire.content import files_of
+from playground.core.wire.content import ContentPart, files_of
 from playground.core.wire.conversation import Item, Message
 
 # What a button adds to the form, and "Send anyway" must add again.
-_VARIATIONS = ("again", "both", "edited", "position", "slot", "sentence")
+_VARIATIONS = ("again", "both", "position", "block", "slot", "sentence")
 
 
 @require_POST
@@ -43,7 +43,13 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     again = run_id_in(tree, post.get("again"))
     after = tree.parents[again] if again else run_id_in(tree, post.get("after"))
     attached, values = Attached(session_id, post), session.setup.variables
-    beginning = _beginning(request, again, attached, values)
+    if again and any(name in post for name in ("position", "block", PREFIX)):
+        after, beginning = _from_block(session, post)
+    elif again:
+        repeated = Run.objects.defer("setup_json").get(pk=again)
+        beginning = Beginning(refilled(repeated.opening, values), branched_from=again)
+    else:
+        beginning = _from_message(session, tree, after, typed(post, "message"), attached.files(MESSAGE))
     if sentence := typed(post, "sentence"):
         last, _earlier = _last_message(beginning.opening)
         opening = _reworded(beginning.opening, f"{as_typed(last)} {sentence}".strip(), values)
@@ -55,7 +61,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     columns = previews_for(bench, bool(post.get("both")), again, bool(beginning.rounds))
     previews = [preview for preview, _earlier in columns]
     if not post.get("anyway") and not all(accepted(preview.findings) for preview in previews):
-        asked = {name: post[name] for name in _VARIATIONS if name in post}
+        asked = {name: post[name] for name in post if name in _VARIATIONS or name.startswith(PREFIX)}
         anyway = json.dumps({"anyway": 1, **asked})
         # A message that is run again is not in the box, so a repair adds its sentence on the way.
         sentences = (str(check.sentence) for check in bench.checks if check.sentence and again)
@@ -65,6 +71,8 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
             request, bench, blocked=True, anyway=anyway, repaired=repaired, other_errors=other_errors
         )
 
+    for record in beginning.rounds[-1].record.calls if beginning.rounds else ():
+        assign(record, bench.preview.prepared.plan)
     untitled, staged = not session.title, session.setup.fault
     lead, *_beside = actions.start(
         session,
@@ -90,20 +98,31 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     return response
 
 
-def _beginning(request: SignedIn, again: int | None, attached: Attached, values: Values) -> Beginning:
-    post = request.POST
-    if not again:
-        text, files = typed(post, "message"), attached.files(MESSAGE)
-        _check_message(text, may_be_empty=bool(files))
-        return Beginning((typed_message(text if text.strip() else "", values, files),))
-    repeated = Run.objects.defer("setup_json").get(pk=again)
-    if "position" in post:
-        slot = whole_number(post.get("slot")) if "slot" in post else None
-        rounds = edited_rounds(repeated, whole_number(post.get("position")), slot, typed(post, "edited"))
-        return Beginning(repeated.opening, tuple(rounds), again)
-    if "edited" in post:
-        return Beginning(_reworded(repeated.opening, typed(post, "edited"), values), branched_from=again)
-    return Beginning(refilled(repeated.opening, values), branched_from=again)
+def _from_message(
+    session: Session, tree: Tree, after: int | None, text: str, files: tuple[ContentPart, ...]
+) -> Beginning:
+    if not text.strip() and not files and Bench(session, tree, after, "").stands_ready:
+        return Beginning(())
+    _check_message(text, may_be_empty=bool(files))
+    return Beginning((typed_message(text if text.strip() else "", session.setup.variables, files),))
+
+
+def _from_block(session: Session, post: QueryDict) -> tuple[int | None, Beginning]:
+    """On from a block, as the form leaves it. With the run that the new one follows."""
+    target = target_in(session, post)
+    conversation, index = target.conversation, target.index or 0
+    block = conversation.blocks[index]
+    run = conversation.run_of(block)
+    is_edited = any(name.startswith(PREFIX) for name in post)
+    changed = changed_by(post, conversation, index) if is_edited else conversation.blocks
+    is_whole = changed is conversation.blocks and index == len(changed) - 1 and block.awaits_reply
+    has_calls_to_run = block.round and any(record.state != "done" for record in block.round.calls)
+    if is_whole and run.status in (Status.DRAFT, Status.IMPORTED) and not has_calls_to_run:
+        return run.pk, Beginning(())
+    beginning = conversation.beginning_at(index, changed)
+    if not beginning.rounds:
+        beginning = replace(beginning, opening=refilled(beginning.opening, session.setup.variables))
+    return run.parent_id, beginning
 
 
 def _last_message(opening: tuple[Item, ...]) -> tuple[Message, tuple[Item, ...]]:

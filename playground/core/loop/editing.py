@@ -17,7 +17,7 @@ from playground.core.jsontext import as_string, without
 from playground.core.loop.blocks import Block, Pair, Place, received
 from playground.core.loop.transcript import CallRecord, Round, Turn
 from playground.core.loop.verdicts import judge_call
-from playground.core.loop.wording import ROLES, CallWording, Wording, with_texts, wording_of
+from playground.core.loop.wording import ROLES, CallWording, Wording, reworded, with_texts, wording_of
 from playground.core.phrases import InputError, _
 from playground.core.wire.awaited import read_answer
 from playground.core.wire.content import TextPart, parts_of
@@ -30,7 +30,7 @@ def insert(blocks: Blocks, index: int, wording: Wording) -> Blocks:
     """Raises InputError, as `edit` does, if the wording is not a message."""
     place = Place(blocks[min(index, len(blocks) - 1)].place.turn if blocks else 0)
     empty = Block((Message(wording.role, ""),), place)
-    return [*blocks[:index], Block(_reworded(empty, wording, blocks), place), *_from(blocks, index)]
+    return [*blocks[:index], Block(_items_of(empty, wording, blocks), place), *_from(blocks, index)]
 
 
 def edit(blocks: Blocks, index: int, wording: Wording, offered: Request) -> Blocks:
@@ -38,7 +38,7 @@ def edit(blocks: Blocks, index: int, wording: Wording, offered: Request) -> Bloc
     old = blocks[index]
     if old.round and wording == wording_of(old):
         return blocks
-    items = _reworded(old, wording, blocks)
+    items = _items_of(old, wording, blocks)
     if items == old.items and not old.round:
         return blocks
     new = Block(items, old.place)
@@ -110,7 +110,7 @@ def branch_of(before: Blocks, after: Blocks, start: int | None = None) -> tuple[
     return kept, copies
 
 
-def _reworded(block: Block, wording: Wording, blocks: Blocks) -> tuple[Item, ...]:
+def _items_of(block: Block, wording: Wording, blocks: Blocks) -> tuple[Item, ...]:
     if wording.role != block.role and (block.round or len(block.items) > 1 or block.pairs):
         raise InputError(_("Only a message that stands alone can change its role."))
     if wording.role not in ROLES and (
@@ -159,12 +159,13 @@ def _replied_anew(block: Block, wording: Wording, pairs: list[tuple[int | None, 
     added = [] if has_message or not wording.texts[0].strip() else [Message("assistant", wording.texts[0])]
     for item in _replied(block):
         if isinstance(item, Message):
-            content = with_texts(item.content, texts)
-            if wording.role != item.role:
-                item = Message(wording.role, item.content)
-            is_blank = isinstance(content, str) and not content.strip()
-            if not is_blank or (content == item.content and item.origin):
-                yield replace(item, content=content)
+            recast = (
+                item if wording.role == item.role else replace(item, role=wording.role, extra={}, origin=None)
+            )
+            new = reworded(recast, texts, wording.values)
+            is_blank = isinstance(new.content, str) and not new.content.strip()
+            if not is_blank or (new == item and item.origin):
+                yield new
         elif isinstance(item, Call):
             yield from added
             added = []

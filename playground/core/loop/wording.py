@@ -1,11 +1,12 @@
 """The part of a block that a person can type. All else in it, such as an image, is kept as it is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from playground.core.loop.blocks import Block
-from playground.core.wire.content import Content, RefusalPart, TextPart
+from playground.core.loop.variables import Values, names_in, retyped
+from playground.core.wire.content import Content, RefusalPart, TextPart, files_of
 from playground.core.wire.conversation import Call, Message
 
 ROLES = ("user", "assistant", "developer", "system")
@@ -27,15 +28,36 @@ class Wording:
     # Text may stand on both sides of an image, so there is one for each place.
     texts: tuple[str, ...] = ("",)
     calls: tuple[CallWording, ...] = ()
+    # For the variables in the texts.
+    values: Values = field(default_factory=dict, compare=False)
 
 
 def wording_of(block: Block) -> Wording:
-    texts = [text for item in block.said if isinstance(item, Message) for text in texts_in(item.content)]
+    texts = [text for item in block.said if isinstance(item, Message) for text in _texts_of(item)]
     calls = []
     for slot, (call, result) in enumerate(block.pairs):
         is_open = block.round is not None and block.round.calls[slot].state != "done"
         calls.append(CallWording(call, texts_in(result.output) if result and not is_open else None, slot))
     return Wording(block.role, tuple(texts) or ("",), tuple(calls))
+
+
+def _texts_of(message: Message) -> tuple[str, ...]:
+    return (message.template,) if message.template else texts_in(message.content)
+
+
+def reworded(message: Message, typed: Iterator[str], values: Values) -> Message:
+    """Takes as many of `typed` as the message has texts."""
+    if message.template:
+        text = next(typed, "")
+        return (
+            message if text == message.template else retyped(message, text, values, files_of(message.content))
+        )
+    new = replace(message, content=with_texts(message.content, typed))
+    if new == message or new.role == "assistant" or texts_in(new.content)[1:] or not names_in(new.text):
+        return new
+    return replace(
+        retyped(message, new.text, values, files_of(new.content)), extra=new.extra, origin=new.origin
+    )
 
 
 def texts_in(content: Content) -> tuple[str, ...]:

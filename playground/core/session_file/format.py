@@ -15,7 +15,7 @@ from playground.core.wire.conversation import Item
 
 T = TypeVar("T")
 U = TypeVar("U")
-FiledStatus = Ending | Literal["stopped", "interrupted", "imported"]
+FiledStatus = Ending | Literal["stopped", "interrupted", "imported", "draft"]
 # For each chunk of a reply: its length in bytes, and the milliseconds since the request.
 TIMINGS = list[tuple[Annotated[int, Field(ge=0)], float]]
 

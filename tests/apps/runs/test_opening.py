@@ -52,9 +52,9 @@ def test_version_1_rows_keep_their_whole_message_and_history(start_server, tmp_p
 def test_imported_items_are_drawn_as_cards_with_their_results_and_can_be_searched(owner):
     session = owner.import_file(version_1_file(""))
     page = owner.reads(session)
-    assert re.search(r"get_weather c1 {.*?Oslo.*?} Result sleet get_time", page)
-    assert "get_time c2 {} No result follows this call." in page
-    assert "c9 Result a stray result" in page
+    assert re.search(r"get_weather .*?c1 {.*?Oslo.*?} .*?Result sleet get_time", page)
+    assert "c2 {} It is not among the tools, so its arguments are not checked. No result follows" in page
+    assert "c9 Edit Result a stray result" in page
     assert "<strong>wet</strong>" in owner.get(session).text
     assert f"{session}?run=" in owner.get("/sessions/?q=sleet&tool=get_time").text
 

@@ -10,13 +10,13 @@ from django.utils.timesince import timesince, timeuntil
 from django.utils.translation import gettext
 
 from playground.apps.runs import labels, markup, playing, status
-from playground.apps.runs.cards import blocks_of
+from playground.apps.runs.cards import opening_blocks
 from playground.apps.runs.state import RunState
 from playground.apps.runs.templatetags.content import attach, content
 from playground.core import jsontext
 from playground.core.loop.execution import waiting_positions
 from playground.core.loop.sources.base import suggest
-from playground.core.loop.transcript import CallRecord, Round, split_message
+from playground.core.loop.transcript import CallRecord, Round
 from playground.core.loop.verdicts import arguments_of
 from playground.core.simulator.faults import FAULTS
 from playground.core.wire.conversation import ENDPOINT_NAMES, ENDPOINT_PATHS, Call, Endpoint
@@ -29,8 +29,7 @@ register.filter("code", markup.code)
 register.filter("highlighted", markup.highlighted)
 register.filter("source", markup.source)
 register.filter("awaits_reply", playing.awaits_reply)
-register.filter("blocks", blocks_of)
-register.filter("message", lambda opening: split_message(opening)[0])
+register.filter("blocks", opening_blocks)
 register.filter("allows", status.allows)
 register.filter("examples", playing.examples)
 register.filter("fault_name", lambda fault: FAULTS.get(fault, fault))

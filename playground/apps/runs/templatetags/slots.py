@@ -15,6 +15,8 @@ _TEMPLATES: dict[str, list[str]] = {
     "setting_notes": [],
     # Among the buttons under a run that has ended. Has `run`.
     "run_actions": [],
+    # In the menu of a block. Has `run`, and the block's `address`.
+    "block_actions": [],
     # Beside the list of the workbench's columns. Has `session`.
     "column_actions": [],
 }
