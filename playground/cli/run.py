@@ -14,6 +14,7 @@ from playground.core.loop.outbound import close_clients
 from playground.core.loop.plan import Plan
 from playground.core.loop.run import run_loop
 from playground.core.loop.transcript import Ending, Round, Turn, split_message
+from playground.core.loop.variables import unfilled_names
 from playground.core.phrases import InputError, _
 from playground.core.secrets.signs import MASK
 from playground.core.session_file.reading import is_session_file
@@ -31,6 +32,11 @@ def main(options: Namespace) -> int:
         if not options.message and is_session_file(text) and MASK in split_message(turn.opening)[0]:
             raise InputError(
                 _("Its message has [secret] in place of a hidden value. Give your own with --message.")
+            )
+        if unfilled := ", ".join(dict.fromkeys([*plan.unfilled, *unfilled_names(turn.opening)])):
+            say(
+                f"fc-playground: These variables have no value, and are sent as typed: {unfilled}.",
+                error=True,
             )
         provider = "simulator" if connection.simulator else "environment"
         if not options.json:

@@ -34,6 +34,7 @@ from playground.core.trials.report import SIMULATED, Report, column_of
 from playground.core.trials.tally import Tally
 from playground.core.trials.trial import Budget, GradedRun, Runner, estimate
 from playground.core.trials.unattended import Recording, Target, unattended
+from playground.core.trials.variables import instructions_in, unfilled_in, with_variables
 from playground.core.wire.conversation import Item, Message, Request
 
 _SHOWN_LINES = 10
@@ -71,7 +72,8 @@ def main(options: Namespace) -> int:
         raise InputError(_("A trial can have at most %(limit)s variants.", limit=MOST_VARIANTS))
 
     def handle(name: str, text: str) -> int:
-        setup, body, cases = _load(text, options)
+        setup, body, cases = _load(text, options, variants)
+        cases = with_variables(cases, setup, variants)
         targets = [_target(setup, body, variant, options.allow_network) for variant in variants]
         cases = _gradable(cases, targets, options.calls_only)
         runner = Runner(targets, cases, repeats, concurrency or trial.DEFAULT_CONCURRENCY, budget)
@@ -114,7 +116,7 @@ def _variant(text: str) -> Variant:
         raise InputError(_("%(name)s: %(cause)s", name="--variant", cause=error.message)) from None
 
 
-def _load(text: str, options: Namespace) -> tuple[Setup, Request | None, list[Case]]:
+def _load(text: str, options: Namespace, variants: list[Variant]) -> tuple[Setup, Request | None, list[Case]]:
     """The setup, the request if the file is one, and the cases."""
     connection, session = default_connection(), is_session_file(text)
     # With a file of cases, no message of its own is needed.
@@ -128,7 +130,7 @@ def _load(text: str, options: Namespace) -> tuple[Setup, Request | None, list[Ca
     cases = [Case(items)]
     if options.cases:
         try:
-            cases = read_cases(read_text(options.cases))
+            cases = read_cases(read_text(options.cases), instructions_in(setup, variants))
         except InputError as error:
             raise InputError(_("%(name)s: %(cause)s", name=options.cases, cause=error.message)) from None
         if not session:
@@ -171,7 +173,8 @@ def _target(setup: Setup, body: Request | None, variant: Variant, network: bool)
 
 
 def _announce(runner: Runner, report: Report) -> None:
-    for note in (*report.notes, *doubts(runner.cases, [target.plan for target in runner.targets])):
+    doubted = doubts(runner.cases, [target.plan for target in runner.targets])
+    for note in (*report.notes, *doubted, *unfilled_in(runner.cases, runner.targets)):
         say(f"fc-playground: {note}", error=True)
     guess = estimate(runner)
     if guess.unpriced and runner.budget.most_dollars is not None:

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -15,10 +16,12 @@ from playground.apps.sharing.models import Link
 from playground.core import records
 from playground.core.loop.connection import origin_of
 from playground.core.loop.setup import Setup, Variant
+from playground.core.phrases import InputError
 from playground.core.trials.cases import Case
 from playground.core.trials.checking import Cell
 from playground.core.trials.report import Column, Report
 from playground.core.trials.trial import DEFAULT_CONCURRENCY, GradedRun
+from playground.core.trials.variables import with_variables
 
 CASES, VARIANTS, COLUMNS, CELLS = list[Case], list[Variant], list[Column], list[Cell]
 
@@ -94,7 +97,11 @@ class Trial(Job):
 
     @cached_property
     def cases(self) -> list[Case]:
-        return records.load(self.cases_json, CASES)
+        cases = records.load(self.cases_json, CASES)
+        # Starting says what is wrong.
+        with suppress(InputError):
+            return with_variables(cases, self.setup, self.variants) if self.status == Stage.DRAFT else cases
+        return cases
 
     @cached_property
     def variants(self) -> list[Variant]:

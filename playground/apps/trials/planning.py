@@ -13,6 +13,7 @@ from playground.core.phrases import InputError, Phrase, _
 from playground.core.trials.obstacles import NoAnswer, doubts, gradable
 from playground.core.trials.trial import Budget, Estimate, Runner, estimate
 from playground.core.trials.unattended import Brake, Target, needs_a_person, unattended
+from playground.core.trials.variables import unfilled_in, with_variables
 
 # Of the event loop, so that pages stay quick while a trial runs against a fast provider.
 CPU_SHARE = 0.55
@@ -57,7 +58,8 @@ def runner_for(trial: Trial, previews: list[Preview] | None = None) -> Runner:
     """Raises InputError."""
     targets = [target_of(preview.prepared) for preview in previews or _previews(trial)]
     budget = Budget(trial.most_dollars, trial.most_tokens, trial.dollars, trial.tokens)
-    cases = gradable(trial.cases, [target.plan for target in targets], trial.calls_only)
+    cases = with_variables(trial.cases, trial.setup, trial.variants)
+    cases = gradable(cases, [target.plan for target in targets], trial.calls_only)
     return Runner(targets, cases, trial.repeats, trial.concurrency, budget, Brake(CPU_SHARE))
 
 
@@ -89,6 +91,7 @@ def outlook_for(trial: Trial) -> Outlook:
         for finding in [each for each in preview.findings if each.severity == "error"][:1]
     ]
     warnings += doubts(runner.cases, [target.plan for target in runner.targets])
+    warnings += unfilled_in(runner.cases, runner.targets)
     if guess.dollars > (trial.most_dollars or guess.dollars) or guess.tokens > (
         trial.most_tokens or guess.tokens
     ):

@@ -1,5 +1,6 @@
 """The list of trials, a trial's page, and the same results behind a link."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -85,8 +86,11 @@ def _public_report(trial: Trial) -> tuple[Report, list[Hidden]]:
     report = trial.report()
     # An empty message keeps the fact that there was one.
     report.cases = [case.after(case.earlier and (Message("user", ""),)) for case in report.cases]
+    report.cases = [replace(case, columns={}) for case in report.cases]
     redact = redactor_of(trial.owner)
     redact.learn_setup(trial.setup)
+    for case in report.cases:
+        redact.learn_variables(case.variables)
     redact.learn([[case.opening for case in report.cases], report.cases, report])
     return redact(report), redact.hidden
 

@@ -1,6 +1,7 @@
 """Run a trial in the background, and take up the ones that a stopped process left."""
 
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import gettext
@@ -16,9 +17,12 @@ from playground.apps.trials.worker import Worker
 from playground.core import records
 from playground.core.trials.trial import GradedRun, Runner
 from playground.core.trials.unattended import Recording
+from playground.core.trials.variables import target_for
 
 # The workbench lists a run's siblings, so a cell's runs are spread over sessions of this size.
 RUNS_PER_SESSION = 25
+# Each has its instructions filled in, which may be long.
+_REMEMBERED_TARGETS = 100
 
 
 def _host_of(outcome: GradedRun) -> tuple[int, int, int]:
@@ -41,7 +45,10 @@ class TrialWorker(Worker[Trial]):
             for slot, row in self._resumed.items()
             if (earlier := rounds.get(row.run_id or 0)) and any(filed.record.complete for filed in earlier)
         }
-        self._trial, self._setups = job, [target.setup for target in runner.targets]
+        self._trial = job
+        self._target_of = lru_cache(_REMEMBERED_TARGETS)(
+            lambda variant, case: target_for(runner.targets[variant], runner.cases[case])
+        )
         self._sessions = {(host.variant, host.case, host.part): host.session_id for host in job.hosts.all()}
         self._runner = runner
 
@@ -57,7 +64,11 @@ class TrialWorker(Worker[Trial]):
         self._add_sessions({_host_of(outcome) for outcome, _recording in batch} - self._sessions.keys())
         runs = store_runs(
             [
-                finished_run(self._sessions[_host_of(outcome)], runner.targets[outcome.variant], recording)
+                finished_run(
+                    self._sessions[_host_of(outcome)],
+                    self._target_of(outcome.variant, outcome.case),
+                    recording,
+                )
                 for outcome, recording in batch
             ]
         )
@@ -85,7 +96,7 @@ class TrialWorker(Worker[Trial]):
             title % {"title": trial.title[:150], "case": case + 1, "variant": variant + 1}
             for variant, case, _part in hosts
         ]
-        setups = [self._setups[variant] for variant, _case, _part in hosts]
+        setups = [self._target_of(variant, case).setup for variant, case, _part in hosts]
         sessions = dict(zip(hosts, hidden_sessions(trial.owner_id, titles, setups), strict=True))
         Host.objects.bulk_create(
             Host(trial_id=trial.pk, session_id=session.pk, variant=variant, case=case, part=part)

@@ -15,7 +15,7 @@ from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import DEFAULT_ROUND_CAP, Setup, Tool
 from playground.core.loop.sources.base import Source, SourceError
 from playground.core.loop.sources.build import Access, build_source
-from playground.core.loop.variables import instructions_of
+from playground.core.loop.variables import instructions_of, names_in
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.wire.conversation import (
     Endpoint,
@@ -55,6 +55,8 @@ class Plan:
     chained: bool = False
     silence_seconds: float = limits.SILENCE_SECONDS
     directions: Directions = field(default_factory=Directions)
+    # The variables of its instructions that have no value.
+    unfilled: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -142,9 +144,9 @@ def make_plan(setup: Setup, access: Access | None = None) -> Plan:
     round_cap, silence = values["round_cap"] or DEFAULT_ROUND_CAP, values["timeout"] or limits.SILENCE_SECONDS
     if checker.problems:
         raise SetupError(checker.problems)
-    return Plan(
-        request, handlers, round_cap, setup.force_every_round, responses and setup.state == "chain", silence
-    )
+    chained = responses and setup.state == "chain"
+    unfilled = tuple(name for name in names_in(setup.instructions_template) if name not in setup.variables)
+    return Plan(request, handlers, round_cap, setup.force_every_round, chained, silence, unfilled=unfilled)
 
 
 def _with_setting(request: Request, setting: Setting, value: Any, endpoint: Endpoint) -> Request:

@@ -24,7 +24,7 @@ def names_in(*texts: str) -> list[str]:
     return list(dict.fromkeys(name for text in texts for name in PLACEHOLDER.findall(text)))
 
 
-def filled(text: str, values: Values) -> str:
+def check_filled(text: str, values: Values) -> None:
     """Raises InputError if it would become too long."""
     added = sum(len(values.get(name, "")) for name in PLACEHOLDER.findall(text))
     if added and len(text) + added > limits.MESSAGE_CHARACTERS:
@@ -33,6 +33,10 @@ def filled(text: str, values: Values) -> str:
             limit=f"{limits.MESSAGE_CHARACTERS:,}",
         )
         raise InputError(message)
+
+
+def filled(text: str, values: Values) -> str:
+    check_filled(text, values)
     return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text) if values else text
 
 
@@ -73,6 +77,10 @@ def open_to_filling(items: tuple[Item, ...]) -> tuple[Message, ...]:
 
 def names_to_fill(items: Iterable[Item]) -> list[str]:
     return names_in(*(message.template for message in open_to_filling(tuple(items))))
+
+
+def unfilled_names(items: tuple[Item, ...]) -> list[str]:
+    return [name for message in open_to_filling(items) for name in message.unfilled]
 
 
 def refilled(items: tuple[Item, ...], values: Values) -> tuple[Item, ...]:

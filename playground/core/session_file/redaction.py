@@ -7,7 +7,7 @@ from dataclasses import is_dataclass, replace
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from playground.core import records
+from playground.core import jsontext, records
 from playground.core.loop.hidden_values import assuming_hidden, masks_in, noting_hidden
 from playground.core.loop.setup import SIMULATOR, Setup, Tool
 from playground.core.loop.source_setups import HttpSetup
@@ -46,9 +46,15 @@ class SessionRedactor(Redactor):
 
     def learn_setup(self, setup: Setup) -> None:
         self._add(in_tools_json(setup.extra_body), _("the extra body"))
+        self.learn_variables(setup.variables)
         for tool in setup.tools:
             self.learn_tool(tool)
         self._learn(replace(setup, tools=[]), "typed", _("the setup"))
+
+    def learn_variables(self, values: dict[str, str]) -> None:
+        """A name such as password makes its value a secret."""
+        if values:
+            self._add(in_body(jsontext.compact(values)), _("a variable"))
 
     def learn_tool(self, tool: Tool) -> None:
         source = _("the tool %(name)s", name=tool.name)

@@ -14,11 +14,12 @@ from playground.core.loop.history import next_request
 from playground.core.loop.offered import records_of
 from playground.core.loop.plan import Plan
 from playground.core.loop.transcript import CallRecord, Round, opening_of, split_message
+from playground.core.loop.variables import as_typed, typed_message
 from playground.core.loop.verdicts import arguments_of
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
 from playground.core.text import folded
-from playground.core.wire.conversation import Item, Origin, Request
+from playground.core.wire.conversation import Item, Message, Origin, Request
 
 MOST_CASES = 5_000
 MOST_EXPECTED_CALLS = 100
@@ -54,8 +55,11 @@ class Case:
     answer: str = ""
     # The answer that was expected, in a trial that grades only this case's calls.
     skipped_answer: str = ""
-    # The columns of its file that were not read.
+    # The columns of its file that are not fields of a case.
     unread: tuple[str, ...] = field(default=(), compare=False)
+    # What those columns hold, and the ones among them that fill a variable.
+    columns: dict[str, str] = field(default_factory=dict, compare=False)
+    variables: dict[str, str] = field(default_factory=dict)
 
     @property
     def message(self) -> str:
@@ -71,7 +75,14 @@ class Case:
         return replace(self, answer=self.answer or self.skipped_answer, skipped_answer="")
 
     def after(self, earlier: tuple[Item, ...]) -> "Case":
-        return replace(self, opening=opening_of(self.message, earlier))
+        own = self.opening[-1:] if self.message else ()
+        return replace(self, opening=(*earlier, *own) or opening_of(""))
+
+    def edited(self, fields: Mapping[str, Any]) -> "Case":
+        """Raises InputError. It keeps its columns, and its message unless that was changed."""
+        new = replace(case_from(fields, self.earlier), unread=self.unread, columns=self.columns)
+        is_same = _text(fields.get("message")) == _text(self.fields["message"])
+        return replace(new, opening=self.opening) if is_same else new
 
     @property
     def fields(self) -> dict[str, str]:
@@ -79,7 +90,9 @@ class Case:
         given = [call.arguments for call in self.calls or ()]
         arguments = jsontext.compact(given[0] if len(given) == 1 else given)
         return {
-            "message": self.message,
+            "message": as_typed(last)
+            if self.message and isinstance(last := self.opening[-1], Message)
+            else "",
             "tools": NO_CALL if self.calls == () else ", ".join(call.name for call in self.calls or ()),
             "arguments": arguments if any(each is not None for each in given) else "",
             "match": self.match,
@@ -107,7 +120,8 @@ def case_from(fields: Mapping[str, Any], earlier: tuple[Item, ...] = ()) -> Case
         raise InputError(_("valid is “%(value)s”. It must be yes or no.", value=valid[:50]))
     calls = _calls(_names(fields.get("tools")), _arguments(fields.get("arguments")))
     answer = _text(fields.get("answer"))
-    return Case(opening_of(message, earlier), calls, _MATCHES[folded(match)], _YES_NO[folded(valid)], answer)
+    opening = (*earlier, typed_message(message, {})) if message else earlier
+    return Case(opening, calls, _MATCHES[folded(match)], _YES_NO[folded(valid)], answer)
 
 
 def case_like(opening: tuple[Item, ...], rounds: list[Round]) -> Case:
@@ -135,6 +149,10 @@ def _expecting(opening: tuple[Item, ...], records: list[CallRecord], answered: b
         if not record.rejection and not record.item and record.call.full_name
     ]
     _check_count(len(calls))
+    # What is expected goes with the values that were sent, so the case keeps those.
+    opening = tuple(
+        replace(item, template="", unfilled=()) if isinstance(item, Message) else item for item in opening
+    )
     return Case(opening, tuple(calls) if calls or (answered and not records) else None)
 
 

@@ -3,17 +3,19 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from playground.core import jsontext, limits
 from playground.core.jsontext import Json, JsonError
+from playground.core.loop.sources.template import plain
+from playground.core.loop.variables import names_in
 from playground.core.phrases import InputError, Phrase, _
-from playground.core.text import folded
+from playground.core.text import folded, storable
 from playground.core.trials.cases import MOST_CASES, Case, case_from
 
 MOST_CHARACTERS = limits.UPLOAD_BYTES
@@ -32,14 +34,14 @@ _SPELLINGS = {
 }
 _FIELDS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
 
-# Its line, its fields, and the names of what was not read.
-Row = tuple[int, Json, tuple[str, ...]]
+# Its line, its fields, the names of its other columns, and what those hold.
+Row = tuple[int, Json, tuple[str, ...], dict[str, str]]
 
 csv.field_size_limit(MOST_CHARACTERS)
 
 
-def read_cases(text: str) -> list[Case]:
-    """Raises InputError, naming the line."""
+def read_cases(text: str, instructions: Iterable[str] = ()) -> list[Case]:
+    """Raises InputError, naming the line. A column may be a variable of a message or of the instructions."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(_("Cases can take up at most %(limit)s MB.", limit=MOST_CHARACTERS // 2**20))
     # Files that were joined have a byte order mark each.
@@ -48,13 +50,12 @@ def read_cases(text: str) -> list[Case]:
     if text.lstrip().startswith("```"):
         text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
     cases: list[Case] = []
-    for line, fields, unread in (
-        _json_rows(text) if text.lstrip()[:1] in ("{", "[", "") else _table_rows(text)
-    ):
+    rows = _json_rows if text.lstrip()[:1] in ("{", "[", "") else _table_rows
+    for line, fields, unread, columns in rows(text, set(names_in(text, *instructions))):
         if len(cases) == MOST_CASES:
             raise InputError(_("A trial can have at most %(limit)s cases.", limit=f"{MOST_CASES:,}"))
         try:
-            cases.append(replace(case_from(fields), unread=unread))
+            cases.append(replace(case_from(fields), unread=unread, columns=columns))
         except InputError as error:
             raise _at(line, error.message) from None
     if not cases:
@@ -63,7 +64,10 @@ def read_cases(text: str) -> list[Case]:
 
 
 def unread_in(cases: Iterable[Case]) -> list[str]:
-    return list(dict.fromkeys(name for case in cases for name in case.unread))
+    """A column that fills a variable in any case is read."""
+    cases = list(cases)
+    read = {name[:50] for case in cases for name in case.variables}
+    return list(dict.fromkeys(name for case in cases for name in case.unread if name not in read))
 
 
 def unread_note(cases: Iterable[Case]) -> Phrase | None:
@@ -87,13 +91,14 @@ def _field_named(heading: str) -> str | None:
     return _FIELDS.get(key, _FIELDS.get(re.sub(r"^expect(ed)?_", "", key)))
 
 
-def _fields_named(headings: Iterable[str], line: int) -> list[str]:
+def _fields_named(headings: Iterable[str], line: int, variables: Collection[str]) -> list[str]:
     """Other columns are read past, unless one may hold what is expected: wrong runs would then pass."""
     found = [(heading, _field_named(heading)) for heading in headings]
     expects = any(name in ("tools", "answer") for _heading, name in found)
     names: list[str] = []
     for heading, name in found:
-        if name is None and (not expects or _looks_like_a_field(folded(heading).strip())):
+        may_be_other = expects or heading.strip() in variables
+        if name is None and (not may_be_other or _looks_like_a_field(folded(heading).strip())):
             message = _(
                 "“%(name)s” is not a field of a case. The fields are: %(names)s.",
                 name=heading[:50],
@@ -113,12 +118,19 @@ def _looks_like_a_field(heading: str) -> bool:
     )
 
 
-def _json_rows(text: str) -> Iterator[Row]:
+def _json_rows(text: str, variables: Collection[str]) -> Iterator[Row]:
     for line, value in _json_values(text):
         if not isinstance(value, dict):
             raise _at(line, _("A case must be a JSON object, in braces."))
-        names = _fields_named(value, line)
-        yield line, dict(zip(names, value.values(), strict=True)), _unread(value, names, line)
+        names = _fields_named(value, line, variables)
+        fields = dict(zip(names, value.values(), strict=True))
+        yield line, fields, _unread(value, names, line), _columns(value, names, value.values())
+
+
+def _columns(headings: Iterable[str], names: list[str], cells: Iterable[Any]) -> dict[str, str]:
+    """Never a field, so that what is expected cannot be given away in a message."""
+    row = zip(headings, names, chain(cells, repeat("")), strict=False)
+    return {heading.strip(): storable(plain(cell)).strip() for heading, name, cell in row if not name}
 
 
 def _unread(headings: Iterable[str], names: list[str], line: int) -> tuple[str, ...]:
@@ -146,7 +158,7 @@ def _json_values(text: str) -> Iterator[tuple[int, Any]]:
         start += piece.count("\n") + 1
 
 
-def _table_rows(text: str) -> Iterator[Row]:
+def _table_rows(text: str, variables: Collection[str]) -> Iterator[Row]:
     lines = io.StringIO(text)
     above, delimiter = _find_header(lines)
     lines.seek(0)
@@ -154,7 +166,7 @@ def _table_rows(text: str) -> Iterator[Row]:
     line = above + 1
     try:
         headings = next(reader)
-        names = _fields_named(headings, line)
+        names = _fields_named(headings, line, variables)
         unread = _unread(headings, names, line)
         untitled = [index for index, heading in enumerate(headings) if not heading.strip()]
         line = above + reader.line_num + 1
@@ -168,7 +180,8 @@ def _table_rows(text: str) -> Iterator[Row]:
             if cells != headings and any(cell.strip() for cell in cells):
                 filled = (index for index in untitled if index < len(cells) and cells[index].strip())
                 positions = (f"#{index + 1}" for index in islice(filled, MOST_UNREAD))
-                yield line, dict(zip(names, cells, strict=False)), (*unread, *positions)
+                fields = dict(zip(names, cells, strict=False))
+                yield line, fields, (*unread, *positions), _columns(headings, names, cells)
             line = above + reader.line_num + 1
     except csv.Error:
         raise _at(line, _("A quote is not closed, or a quote inside a cell is not doubled.")) from None

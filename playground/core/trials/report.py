@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
-from playground.core.jsontext import Json
+from playground.core.jsontext import Json, present
 from playground.core.loop.setup import Variant
 from playground.core.loop.variants import is_text
 from playground.core.phrases import Phrase, _
@@ -178,7 +178,7 @@ class Report:
         ]
         found = {
             "variants": variants,
-            "cases": [case.fields for case in self.cases],
+            "cases": [case.fields | present(variables=case.variables or None) for case in self.cases],
             "planned": self.planned,
             "unread_columns": unread_in(self.cases),
         }
@@ -201,7 +201,7 @@ class Report:
                 "model": column.model,
                 "endpoint": column.endpoint,
                 "case": outcome.case + 1,
-                "message": expected[outcome.case]["message"],
+                "message": self.cases[outcome.case].message,
                 "after_conversation": bool(self.cases[outcome.case].earlier),
                 **{
                     f"expected_{name}": expected[outcome.case][name]

@@ -11,11 +11,13 @@ from playground.core.loop.source_setups import (
     MockSetup,
 )
 from playground.core.loop.transcript import Turn
+from playground.core.loop.variables import names_to_fill
 from playground.core.phrases import InputError, _
 from playground.core.session_file.format import FiledRound
 from playground.core.trials.cases import Case
 from playground.core.trials.grading import Grade, grade
 from playground.core.trials.unattended import Brake, Recording, Target, record
+from playground.core.trials.variables import target_for
 from playground.core.wire.content import RefusalPart, TextPart
 from playground.core.wire.conversation import (
     Call,
@@ -128,7 +130,7 @@ class Runner:
                 case = self.cases[slot[1]]
                 earlier = (begun or {}).get(slot, [])
                 turn = Turn(case.opening, [filed.record for filed in earlier])
-                recording = await record(self.targets[slot[0]], [turn], self.brake)
+                recording = await record(target_for(self.targets[slot[0]], case), [turn], self.brake)
                 outcome = _outcome(slot, case, recording)
                 await self._charge(self.targets[slot[0]], recording)
                 heard(outcome, replace(recording, rounds=[*earlier, *recording.rounds]))
@@ -221,6 +223,12 @@ def _item_tokens(item: Item) -> int:
     return _tokens_in(item.text)
 
 
+def _tokens_beyond_message(case: Case) -> int:
+    """Of its own values in the instructions."""
+    in_message = names_to_fill(case.opening)
+    return sum(_tokens_in(value) for name, value in case.variables.items() if name not in in_message)
+
+
 def _setup_tokens(request: Request) -> int:
     tools = [
         (tool.name, tool.description, tool.parameters or tool.format)
@@ -245,7 +253,7 @@ def _round_of_calls(case: Case, results: dict[str, int]) -> tuple[int, int]:
 
 def estimate(runner: Runner) -> Estimate:
     found = Estimate(runner.total)
-    openings = [sum(map(_item_tokens, case.opening)) for case in runner.cases]
+    openings = [sum(map(_item_tokens, case.opening)) + _tokens_beyond_message(case) for case in runner.cases]
     for target in runner.targets:
         plan, connection = target.plan, target.connection
         fixed = _setup_tokens(plan.request)

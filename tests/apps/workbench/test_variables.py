@@ -80,10 +80,16 @@ def test_a_share_hides_a_secret_value_and_a_fork_keeps_the_others(owner, options
         text = stranger(owner.server).get(shown).text
         assert "Oslo" in text
         assert KEY not in text
+        assert "hunter2" not in text
     teammate = owner.bring_in()
     fork = teammate.post(f"{link}fork/").url.path
     teammate.run(
-        fork, "", again=teammate.run_ids(fork)[0], anyway=1, **values(city="Rome", key="k", password="p")
+        fork,
+        "",
+        again=teammate.run_ids(fork)[0],
+        anyway=1,
+        overwrite=1,
+        **values(city="Rome", key="k", password="p"),
     )
     assert "Weather in Rome? k p" in teammate.reads(fork)
 
