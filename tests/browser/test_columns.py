@@ -78,7 +78,9 @@ def test_with_many_tools_the_editor_opens_only_the_description_that_is_picked(us
         editor.get_by_label("Description of tool_7").fill(text)
 
     change(add_column(user, 2), "Better.")
+    user.press("Done")
     user.run()
+    expect(user.field("Message")).to_have_value("")
     expect(user.page.locator(".status.complete")).to_have_count(2)
     assert [tool["description"] for tool in user.sent(-1)["tools"]] == ["Better."]
     user.press("Make a trial")

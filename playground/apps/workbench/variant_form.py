@@ -196,12 +196,10 @@ def read_form(
 def _follow_provider(
     changes: dict[str, str], before: Mapping[str, str], setup: Setup, providers: Sequence[ProviderOption]
 ) -> None:
-    """A provider that was just chosen brings its own model, unless the person has named one."""
+    """Another provider brings its own model, unless the person has named one."""
     chosen, left = (each.get("provider", setup.provider) for each in (changes, before))
-    if chosen == left:
-        return
     models = {choice.key: choice.default_model for choice in providers}
-    if changes.get("model") == before.get("model") == models.get(left):
+    if chosen != left and changes.get("model") == before.get("model") == models.get(left):
         changes.pop("model", None)
     # Two real providers may have the setup's model in common. The Simulator and a real one never do.
     if chosen != setup.provider and SIMULATOR in (chosen, setup.provider) and models.get(chosen):

@@ -220,3 +220,28 @@ def test_columns_become_a_trial_whose_answers_stand_side_by_side(owner, server):
             assert text in page
         assert ("Open run 2" in page) == (reader is owner)
         assert reader.get(f"{path}?case=1&repeat=3").status_code == 404
+
+
+def test_a_columns_provider_brings_its_model_although_the_form_has_not_heard_of_it(owner, stand_in):
+    session, provider = owner.new_session(), owner.add_provider(stand_in.url)
+    key = add(owner, session, provider=provider, model="")
+    owner.save(
+        session, column=key, **{"column.provider": provider, "column.model": "", "column.effort": "low"}
+    )
+    assert setup_of(session).columns[key].changes == {"provider": provider, "model": "small", "effort": "low"}
+    owner.save(session, column=key, **{"column.provider": "", "column.model": "small"})
+    assert setup_of(session).columns[key].changes == {}
+
+
+def test_a_live_link_streams_every_column_with_its_heading_and_no_secret(owner, server):
+    secret = "sk-proj-" + "Zq8vLm3Xw7Kp2Rt9" * 4
+    session = owner.new_session()
+    add(owner, session, instructions=f"The key is {secret}", **{"tool.get_weather": "off"})
+    with stranger(server).watch(owner.share(session, live=1)[0]) as socket:
+        run_all(owner, session)
+        frames = frames_until(socket, "Column 2 has no such call")
+    assert ("The key is [secret]" in frames, secret[:16] in frames, "<button" in frames) == (
+        True,
+        False,
+        False,
+    )
