@@ -17,7 +17,6 @@ from tests.server import ROOT, Server
 def scenes(user: User) -> Iterator[str]:
     user.start("Weather")
     user.run()
-    user.page.locator(".round").last.get_by_role("link", name="Both formats").click()
     user.sees("received, assembled", "#wire")
     user.page.locator(".call").first.hover()
     yield "workbench"
@@ -26,12 +25,14 @@ def scenes(user: User) -> Iterator[str]:
     user.role("slider", "Events so far").fill("7")
     yield "inspector"
     user.start("Recent orders")
+    user.run()
     user.page.locator(".tools a").first.click()
     user.page.wait_for_selector(".cm-editor")
     yield "editor"
     user.go("/doctor/")
     user.press("Try an example")
     user.role("button", re.compile("^Repair all")).wait_for()
+    user.page.wait_for_selector(".cm-lintRange")
     yield "doctor"
 
 

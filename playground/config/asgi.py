@@ -1,6 +1,5 @@
 """The ASGI application. Django must be set up before this is imported."""
 
-from collections.abc import Awaitable, Callable
 from typing import Any, cast
 
 from channels.routing import ProtocolTypeRouter, URLRouter
@@ -9,17 +8,13 @@ from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
 from django.http.request import split_domain_port, validate_host
 from django.urls import re_path
-from servestatic import ServeStaticASGI
 
 from playground.apps.heavy import workers
 from playground.apps.runs.hub import hub
 from playground.apps.sharing.urls import socket_patterns as shared_sockets
 from playground.apps.workbench.urls import socket_patterns as own_sockets
+from playground.config.static_files import Message, Receive, Send, with_static_files
 from playground.core import limits
-
-Message = dict[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
 
 
 async def _refuse(scope: Message, receive: Receive, send: Send) -> None:
@@ -81,7 +76,7 @@ async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
 
 application = ProtocolTypeRouter(
     {
-        "http": ServeStaticASGI(pages, root=settings.STATIC_FOLDER, prefix="static/", max_age=0),
+        "http": with_static_files(pages),
         "websocket": sockets,
         "lifespan": lifespan,
     }

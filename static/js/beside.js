@@ -105,8 +105,12 @@ addEventListener(
     if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
     const key = control.id !== "tool-page" && control.origin === location.origin && keyIn(control.pathname);
     if (key) openTool(key);
-    else if (control.id === "back") close(() => reveal("conversation"));
-    else if (control.id === "to-setup") close();
+    else if (control.id === "back") {
+      reveal("conversation");
+      // After a tap, focusing the message would bring up the on-screen keyboard.
+      byId(event.pointerType === "touch" ? "pane-conversation" : "message").focus();
+      close();
+    } else if (control.id === "to-setup") close();
     else if (control.id === "widen-instructions") {
       layout.widen("instructions");
       byId("instructions").focus();

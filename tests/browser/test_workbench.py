@@ -131,7 +131,7 @@ def test_run_again_keeps_both_runs_with_their_own_setups(user):
     user.role("radio", "Chat Completions").check()
     user.run(button="Run again")
     assert "messages" in user.sent()
-    user.role("navigation", "Conversations").get_by_role("link", name="1").click()
+    user.role("navigation", "Runs of this message").get_by_role("link", name="1").click()
     user.sees("Responses", ".round")
     assert "input" in user.sent()
 

@@ -54,6 +54,10 @@ class RunState:
     revisions: dict[int, int] = field(default_factory=dict)
 
     @property
+    def has_only_reruns(self) -> bool:
+        return len({sibling.summary for sibling in self.siblings.values()}) == 1
+
+    @property
     def together(self) -> list["RunState"]:
         """With its companions, in the order of their columns."""
         return sorted([self, *self.companions], key=lambda state: state.run.pk)

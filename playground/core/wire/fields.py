@@ -102,7 +102,7 @@ def with_extra(body: Json, request: Request, transfer: Transfer) -> Json:
             continue
         names = [f"{key}.{inner}" for inner in value] if key in _NESTED and isinstance(value, dict) else [key]
         for name in names:
-            transfer.leave(_("the “%(name)s” setting, which this format does not have", name=name))
+            transfer.leave(_("the “%(name)s” setting, which has no known equivalent", name=name))
     return body | {key: value for key, value in request.extra.items() if key in SHARED_SETTINGS}
 
 

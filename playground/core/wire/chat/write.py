@@ -36,7 +36,7 @@ def write_request(request: Request, transfer: Transfer) -> Json:
     options = bool(tools) or (transfer.is_home(request) and not request.tools)
     if not options:
         for name in present(tool_choice=request.tool_choice, parallel_tool_calls=request.parallel):
-            transfer.leave(_("the “%(name)s” setting, which this format does not have", name=name))
+            transfer.leave(_("the “%(name)s” setting, which needs a tool on Chat Completions", name=name))
     body = present(
         model=request.model,
         messages=messages,
