@@ -20,7 +20,6 @@ UNPACKED_FILE_BYTES = 4 * 2**30
 # What one person may store, by role.
 STORAGE_MB = {"member": 2000, "learner": 200}
 REPLY_BYTES = 64 * 2**20
-HTTP_RESULT_BYTES = 1_000_000
 # Whitespace in a row, in JSON output or arguments.
 WHITESPACE_RUN = 500
 
