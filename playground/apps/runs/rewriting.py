@@ -22,7 +22,7 @@ from playground.core.loop.wording import wording_of
 from playground.core.phrases import InputError, _
 from playground.core.session_file.format import FiledRound
 
-MOVED_ON = _("This conversation has changed since it was drawn, perhaps in another tab. Try again.")
+MOVED_ON = _("This conversation has changed, perhaps in another tab. Try again.")
 
 
 class Conversation:

@@ -69,8 +69,10 @@ def _source_of(text: str) -> tuple[str, int]:
         return code, first.start() if first[0] == "{" else call.end() - 1
     source = read_loose(text)[1]
     tokens = _tokens(source, source.index("=") if is_assignment(source) else 0)
-    first = next(token for token in tokens if token[0] in "{[" or token["string"])
-    return source, -1 if first["string"] else first.start()
+    starts = (
+        -1 if token["string"] else token.start() for token in tokens if token["string"] or token[0] in "{["
+    )
+    return source, next(starts, 0)
 
 
 def _tokens(source: str, start: int) -> Iterator[re.Match[str]]:

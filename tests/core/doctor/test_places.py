@@ -66,3 +66,7 @@ def test_a_text_that_cannot_be_read_is_marked_where_the_reading_stopped(wrap):
     with pytest.raises(InputError) as raised:
         examine(text)
     assert [text[start:end] for start, end in place_of_error(text, raised.value)] == ['"input"']
+
+
+def test_a_body_that_is_no_object_is_marked_at_its_start():
+    assert marked(CURL + "'5'") == [["5"]]
