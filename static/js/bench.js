@@ -74,9 +74,6 @@ document.addEventListener("htmx:ws:after:message:incoming", ({ detail: { message
   reloadStaleSetup();
 });
 
-// "Go on from this side" chooses its endpoint first, and the link is then followed once that is saved.
-document.addEventListener("click", ({ target }) => target.dataset.endpoint && byId(`endpoint-${target.dataset.endpoint}`).click(), true);
-
 // The checks and the allowance depend on the runs. A quick run ends before its own request has been answered.
 let setupIsStale = false;
 function reloadStaleSetup() {

@@ -192,11 +192,12 @@ class Bench:
 
     @cached_property
     def last_state(self) -> RunState | None:
-        return self.first_drawn[-1] if self.last else None
+        """Every save asks for it, so it comes without the other columns."""
+        return self.tree.load([self.last], alone=True)[0] if self.last else None
 
     @property
     def last_runs(self) -> list[Run]:
-        return [state.run for state in self.last_state.together] if self.last_state else []
+        return [state.run for state in self.first_drawn[-1].together] if self.last else []
 
     @cached_property
     def tools(self) -> dict[str, Tool]:
