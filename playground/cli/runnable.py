@@ -4,15 +4,19 @@ from dataclasses import replace
 
 from playground.cli.files import say
 from playground.core.loop.addresses import Network
+from playground.core.loop.blocks import awaits_reply, blocks_of
 from playground.core.loop.connection import SIMULATOR_URL, Connection, environment_model, from_environment
 from playground.core.loop.hidden_values import masks_in
 from playground.core.loop.plan import Handler, Plan, SetupError, make_plan
+from playground.core.loop.recorded import recorded_cases
 from playground.core.loop.source_setups import (
     AskSetup,
+    MockSetup,
     RemoteSetup,
 )
-from playground.core.loop.sources.base import Suggestion
+from playground.core.loop.sources.base import Source, Suggestion
 from playground.core.loop.sources.build import Access
+from playground.core.loop.sources.mock import Mock
 from playground.core.loop.transcript import Turn, opening_of
 from playground.core.loop.variables import refilled, typed_message
 from playground.core.phrases import InputError, _
@@ -46,9 +50,17 @@ def load_job(
         raise InputError(_("It is neither a session file nor a request body with messages or input."))
     spelling = spelling_of(body, write_request(request, origin).body, origin.endpoint)
     request = replace(request, model=request.model or _default_model(connection), spelling=spelling)
-    handlers = dict.fromkeys(every_tool(request), Handler(Suggestion()))
+    recorded = {
+        name: Mock(MockSetup(cases=cases), None)
+        for name, cases in recorded_cases(blocks_of(request.items)).items()
+    }
+    handlers = {name: _unattended(recorded.get(name)) for name in every_tool(request)}
     plan = Plan(request, handlers, chained=bool(request.previous_response_id))
     return plan, origin, [Turn(opening_of(message or "", request.items))]
+
+
+def _unattended(source: Source | None) -> Handler:
+    return Handler(source or Suggestion(), otherwise=Suggestion())
 
 
 def _default_model(connection: Connection) -> str:
@@ -56,7 +68,7 @@ def _default_model(connection: Connection) -> str:
 
 
 def _of_session(text: str, connection: Connection, message: str | None, allow_network: bool) -> Runnable:
-    """Sends the message that was being typed, or else the last one again."""
+    """Sends the message that was being typed, or else a draft as it stands, or the last message again."""
     file = received(read_file(text))
     setup = file.setup
     if setup.model.strip() in ("", MODEL):
@@ -69,11 +81,15 @@ def _of_session(text: str, connection: Connection, message: str | None, allow_ne
         plan = make_plan(setup, Access(Network("private")))
     except SetupError as error:
         raise InputError(_("Its setup cannot run. %(cause)s", cause=str(error))) from None
-    handlers = {name: Handler(handler.source or Suggestion()) for name, handler in plan.handlers.items()}
+    handlers = {name: _unattended(handler.source) for name, handler in plan.handlers.items()}
     leads = [run for run in file.runs if run.beside is None]
     turns = [run.turn for run in file.leading_to(leads[-1].id if leads else None)]
     if (message := message or file.message).strip():
         turns.append(Turn((typed_message(message, setup.variables),)))
+    elif leads and leads[-1].status == "draft":
+        if not awaits_reply(turns):
+            raise InputError(_("The session has no message. Give one with --message."))
+        turns.append(Turn(()))
     elif turns:
         turns[-1] = Turn(refilled(turns[-1].opening, setup.variables))
     else:

@@ -139,6 +139,16 @@ const isWrite = (ctx) => ctx.saves && ctx.request.action.endsWith(adder.dataset.
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => isWrite(ctx) && (runs.ariaBusy = "true"));
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => isWrite(ctx) && wanted === null && (runs.ariaBusy = null));
 
+// A pane that was being fetched for a draft that has just been replaced is fetched again anyway.
+function dropOvertaken(event) {
+  const { request, response } = event.detail.ctx;
+  const asked = request.method === "GET" && new URL(request.action, location).searchParams.get("after");
+  if (response.status !== 404 || !asked || !(runs.ariaBusy || asked !== byId("after").value)) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+addEventListener("htmx:after:request", dropOvertaken, true);
+
 document.addEventListener("saved", ({ detail: ctx }) => {
   if (ctx.response.headers.has("X-Focus")) {
     wanted = ctx.response.headers.get("X-Focus");

@@ -40,6 +40,7 @@ def carry_rename(tool: Tool, root: Node, owner: Node, old: str, new: str) -> Non
         http.url, http.body = rewrite_paths(http.url, renamed), rewrite_paths(http.body, renamed)
     if mock := tool.source_of(MockSetup):
         mock.result = rewrite_paths(mock.result, renamed)
-        for case in mock.cases:
+        # A case that names no argument is a record of a call as it was made.
+        for case in (case for case in mock.cases if case.argument.strip()):
             case.result = rewrite_paths(case.result, renamed)
             case.argument = case.argument.replace(case.argument.strip(), renamed(case.argument.strip()))

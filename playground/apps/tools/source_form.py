@@ -75,7 +75,7 @@ def fill_headers(user: User, tool: Tool, tools: list[Tool], post: QueryDict) -> 
 def start_source(tool: Tool, post: QueryDict) -> None:
     """A source that was just chosen starts with an example, and asks first if it has effects."""
     match source := tool.source:
-        case MockSetup(result="") if "mock" not in post:
+        case MockSetup(cases=[], result="") if "mock" not in post:
             echoed = (f'"{name}": {{{{{name}}}}}' for name in argument_names(tool))
             source.result = "{" + ", ".join([*echoed, '"result": "ok"']) + "}"
         case PythonSetup(code="") if "code" not in post:

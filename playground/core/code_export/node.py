@@ -32,9 +32,14 @@ _INHERITED = re.compile(
 class _NodeScript(Script):
     syntax: JavaScriptSyntax = JavaScriptSyntax()
     template = "loop.mjs"
+    arguments_name = "args"
 
     def spell(self, name: str) -> str:
         return re.sub(r"_(.)", lambda found: found[1].upper(), name)
+
+    def arguments_are(self, value: str) -> str:
+        self.features.add("typed_cases")
+        return f"isDeepStrictEqual(args, {value})"
 
     def function(self, name: str, cases: list[tuple[str, str]], result: str) -> str:
         branches = "".join(

@@ -47,6 +47,7 @@ _RESERVED = {
 class _PythonScript(Script):
     syntax: PythonSyntax = PythonSyntax()
     template = "loop.py"
+    arguments_name = "arguments"
 
     def __init__(self, spec: ProgramSpec) -> None:
         super().__init__(spec, _RESERVED)
@@ -60,6 +61,9 @@ class _PythonScript(Script):
 
     def spell(self, name: str) -> str:
         return name
+
+    def arguments_are(self, value: str) -> str:
+        return f"arguments == {value}"
 
     def function(self, name: str, cases: list[tuple[str, str]], result: str) -> str:
         branches = "".join(f"    if {condition}:\n        return {value}\n" for condition, value in cases)

@@ -13,6 +13,7 @@ from playground.core.code_export.templating import render
 from playground.core.jsontext import Json, JsonError, as_list, as_object
 from playground.core.loop.plan import define
 from playground.core.loop.setup import Tool
+from playground.core.loop.source_setups import MockSetup
 from playground.core.loop.sources.http import HttpSource
 from playground.core.loop.sources.mcp import McpSource
 from playground.core.loop.sources.mock import Mock
@@ -30,6 +31,8 @@ _OPENAIEARLY_ENDS = ["length", "content_filter"]
 class Script(ABC):
     syntax: Syntax
     template: str
+    # What a handler calls its parameter.
+    arguments_name: str
 
     def __init__(self, spec: ProgramSpec, reserved: Iterable[str]) -> None:
         self.spec = spec
@@ -42,6 +45,10 @@ class Script(ABC):
     @abstractmethod
     def spell(self, name: str) -> str:
         """A snake_case name in the language's own style."""
+
+    @abstractmethod
+    def arguments_are(self, value: str) -> str:
+        """The condition that all the arguments equal `value`."""
 
     @abstractmethod
     def function(self, name: str, cases: list[tuple[str, str]], result: str) -> str:
@@ -157,13 +164,15 @@ class Script(ABC):
         return name
 
     def _mock(self, tool: Tool, mock: Mock) -> str:
-        cases = []
+        cases, arguments = [], self.arguments_name
+        for recorded, text in mock.recorded:
+            cases.append((self.arguments_are(self.syntax.value(recorded, 2)), self.syntax.string(text)))
         for path, expected, template in mock.cases:
             if _is_json(expected):
                 self.features.add("typed_cases")
             condition = self.helper("matches", self._value_of(tool, path), self.syntax.string(expected))
             cases.append((condition, self._result(tool, template, 2)))
-        result = self._result(tool, mock.default, 1)
+        result = f"{self.ask(tool)}({arguments})" if mock.is_partial else self._result(tool, mock.default, 1)
         if mock.files:
             self.features.add("parts")
             is_value = isinstance(mock.default, JsonTemplate) and result.startswith(("{", "["))
@@ -283,7 +292,10 @@ class Script(ABC):
 
 
 def _is_interactive(tool: Tool) -> bool:
-    return tool.confirm or tool.source.kind in ("ask", "mcp")
+    source = tool.source
+    return (
+        tool.confirm or source.kind in ("ask", "mcp") or (isinstance(source, MockSetup) and source.is_partial)
+    )
 
 
 def _required_schema(tool: Tool, name: str) -> Json | None:

@@ -12,6 +12,7 @@ from playground.core.loop.events import RoundChanged
 from playground.core.loop.history import error_result
 from playground.core.loop.plan import Handler, Plan
 from playground.core.loop.sources.base import Source, ToolFailure, check_length
+from playground.core.loop.sources.mock import Mock
 from playground.core.loop.transcript import CallRecord, Round
 from playground.core.loop.verdicts import arguments_of, judge_call
 from playground.core.phrases import InputError, _
@@ -23,17 +24,29 @@ logger = logging.getLogger(__name__)
 def assign(record: CallRecord, plan: Plan) -> None:
     """Decide who answers a call that may be executed."""
     handler = plan.handlers.get(record.call.full_name, Handler())
-    if record.state == "ready" and handler.source is None:
+    if record.state == "ready" and _source_for(record, plan) is None:
         record.state = "asking"
     elif record.state == "ready" and handler.confirm:
         record.state = "confirming"
+
+
+def _source_for(record: CallRecord, plan: Plan) -> Source | None:
+    handler = plan.handlers.get(record.call.full_name, Handler())
+    mock = handler.source
+    if (
+        isinstance(mock, Mock)
+        and mock.is_partial
+        and mock.result_for(arguments_of(record.call, record.edited_arguments)) is None
+    ):
+        return handler.otherwise
+    return handler.source
 
 
 async def execute(round_: Round, plan: Plan) -> AsyncGenerator[RoundChanged, None]:
     """Run every call that is ready, all at once."""
     ready: list[tuple[CallRecord, Source]] = []
     for record in round_.calls:
-        source = plan.handlers.get(record.call.full_name, Handler()).source
+        source = _source_for(record, plan) if record.state in ("ready", "running") else None
         if source and record.state == "running" and source.has_effects:
             record.state, record.maybe_ran = "confirming", True
             yield RoundChanged(round_)

@@ -10,8 +10,10 @@ from playground.core.doctor.provider_facts import OPENAI
 from playground.core.doctor.request import check_request, repair_with
 from playground.core.findings import Finding
 from playground.core.jsontext import Json
+from playground.core.loop.blocks import blocks_of
 from playground.core.loop.from_request import setup_from
 from playground.core.loop.plan import SetupError, make_plan
+from playground.core.loop.recorded import with_recorded_results
 from playground.core.loop.request_body import write_body
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import opening_of, split_message
@@ -64,7 +66,7 @@ def import_request(body: Any, endpoint: Endpoint) -> Imported:
     # In the message box, a name in braces would be a variable.
     if not message.strip() or "\r" in message or storable(message) != message or names_in(message):
         message, history = "", request.items
-    return Imported(setup, history, message)
+    return Imported(with_recorded_results(setup, blocks_of(history)), history, message)
 
 
 def _read(body: Any, endpoint: Endpoint) -> tuple[Json, Request]:

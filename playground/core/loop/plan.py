@@ -42,6 +42,8 @@ class Handler:
     # None: a person gives the result.
     source: Source | None = None
     confirm: bool = False
+    # Answers what a mock has no result for. None: a person does.
+    otherwise: Source | None = None
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,7 @@ class Tool:
     def mock(self) -> MockSetup | None:
         """Its mock, in use or not, if a result was written for it."""
         mock = self.source_of(MockSetup)
-        return mock if mock and (mock.result.strip() or mock.files) else None
+        return mock if mock and (mock.result.strip() or mock.files or mock.cases) else None
 
     def source_of(self, kind: type[S]) -> S | None:
         return next((source for source in self.sources if isinstance(source, kind)), None)

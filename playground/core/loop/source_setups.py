@@ -19,6 +19,8 @@ class AskSetup:
 
 @dataclass
 class MockCase:
+    """With no argument, `equals` is all the arguments as JSON, and the result has no placeholders."""
+
     argument: Annotated[str, Setting(_("Argument"))] = ""
     equals: Annotated[str, Setting(_("Equals"))] = ""
     result: Annotated[str, Setting(_("Result in this case"))] = ""
@@ -35,6 +37,11 @@ class MockSetup:
     kind: Literal["mock"] = "mock"
     # They follow `result`, and not the result of a case.
     files: tuple[ContentPart, ...] = ()
+
+    @property
+    def is_partial(self) -> bool:
+        """With only its cases written, it leaves other calls to a person."""
+        return self.format == "json" and not self.result.strip() and not self.files
 
 
 @dataclass

@@ -3,11 +3,17 @@
 import html
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
+from playground.apps.runs.models import Session
+from playground.apps.trials.models import Trial
+from playground.core import records
 from tests.core.doctor.bodies import answer, call, chat, output, responses, turn
 from tests.offline import offline_text
+from tests.server import command
+from tests.standin import calls
 
 OSLO = '{"city":"Oslo"}'
 
@@ -178,8 +184,6 @@ def test_an_imported_history_is_run_from_its_middle(owner):
     ("address", "expected"), [({}, "weather"), ({"block": 0}, "weather"), ({"block": 2}, "none")]
 )
 def test_an_imported_history_becomes_a_trial_case_with_its_expectation(owner, address, expected):
-    from playground.apps.trials.models import Trial
-
     session = opened(
         owner, responses(call("a", arguments=OSLO), output("a"), {"role": "assistant", "content": "Sunny."})
     )
@@ -198,3 +202,35 @@ def test_a_link_and_an_offline_file_show_a_draft_without_controls(owner):
     for page in owner.get(owner.share(session)[0]).text, offline_text(owner, owner.preview(session)):
         assert "sleet" in page
         assert not re.search(r'data-edit=|data-menu|data-open=|id="tools-', page)
+
+
+def test_recorded_results_answer_the_same_call_again_and_a_new_call_waits(owner, stand_in):
+    session = opened(owner, chat(turn("a", arguments=OSLO), answer("a", "{{city}} is wet")))
+    owner.save(session, provider=owner.add_provider(stand_in.url))
+    stand_in.will(calls(("weather", '{"city": "Oslo"}'), ("weather", '{"city":"Lima"}')))
+    owner.run(session, "", after=shown(owner, session)[0], until="waiting")
+    same, other = owner.export(session)["runs"][1]["rounds"][0]["record"]["calls"]
+    assert (same["result"], other["state"]) == ("{{city}} is wet", "asking")
+
+
+def test_the_command_sends_a_draft_as_it_stands(owner, tmp_path):
+    session = owner.new_session()
+    owner.run(session)
+    change(owner, session, 1, slot=0, edited='{"conditions": "hailstones"}')
+    change(owner, session, 1, do="rewind")
+    owner.save(session, message="", message_typed=1)
+    (tmp_path / "draft.json").write_bytes(owner.get(f"{session}export/").content)
+    ran = json.loads(command("run", "--json", str(tmp_path / "draft.json")).stdout)
+    assert (len(ran["rounds"]), "hailstones" in ran["text"]) == (1, True)
+
+
+def test_variables_are_edited_as_they_were_typed_and_never_filled_in_imported_text(owner):
+    session = opened(owner, chat(messages=[{"role": "user", "content": "About {{city}}"}]))
+    row = Session.objects.filter(pk=session.split("/")[2])
+    row.update(setup_json=records.dump(replace(row.get().setup, variables={"city": "Oslo"})))
+    change(owner, session, 0, edited="About {{city}}!")
+    add(owner, session, "user", "In {{city}}")
+    after, _blocks = shown(owner, session)
+    assert "In {{city}}" in owner.get(f"/runs/{after}/edit/?block=1").text
+    change(owner, session, 1, edited="Near {{city}}")
+    assert [each["content"] for each in go_on(owner, session)["messages"]] == ["About {{city}}!", "Near Oslo"]

@@ -8,9 +8,10 @@ import pytest
 from playground.core.doctor.convert import translate
 from playground.core.doctor.provider_facts import PROVIDERS
 from playground.core.loop.setup import Setup, Tool
-from playground.core.loop.source_setups import HttpSetup, MockSetup
+from playground.core.loop.source_setups import HttpSetup, MockCase, MockSetup
 from playground.core.starters import EXAMPLE_OUTPUT_SCHEMA
 from playground.core.wire.conversation import Message, other_endpoint
+from playground.core.wire.spelling import Spelling
 from tests.core.code_export.running import results_in, snippet_of
 from tests.core.loop.driving import QUESTION, weather
 from tests.core.loop.test_providers import CALL, TEXT
@@ -133,3 +134,10 @@ def test_null_and_list_parameters_are_sent_as_in_the_playground(bench, stand_in)
         (f"/a?{sent}", sent),
         ("/b", ""),
     ]
+
+
+def test_a_recorded_result_answers_the_same_arguments(bench):
+    setup = weather(spelling=Spelling("responses", plain_input=True))
+    setup.tools[0].source = MockSetup(cases=[MockCase("", '{"city": "Oslo"}', '{{city}} is "wet"')])
+    done = bench.run(setup, "Weather in Oslo?")
+    assert (done.returncode, results_in(bench.bodies[1])) == (0, ['{{city}} is "wet"']), done.stderr

@@ -126,3 +126,19 @@ def test_a_spelling_from_a_file_cannot_say_anything():
         Respelling(("tools",), left_out=True),
     )
     assert sent(chat(), spelling=Spelling("chat", of_body=forged)) == chat()
+
+
+def test_recorded_results_answer_the_same_arguments_word_for_word_and_no_others():
+    history = [
+        *(call("a", arguments='{"city":"Oslo","days":1}'), output("a", "rain")),
+        *(call("b", arguments='{"days": 1, "city": "Oslo"}'), output("b", "{{city}}: sleet")),
+        *(call("c", arguments='{"city":"Lima"}'), output("c", [{"type": "input_image", "file_id": "f"}])),
+        *(call("d", arguments='{"city":'), output("d", "malformed")),
+    ]
+    setup = import_request(responses(*history, tools=[flat(), flat("other")]), "responses").setup
+    handlers = make_plan(setup).handlers
+    mock = handlers["weather"].source
+    assert mock.result_for({"city": "Oslo", "days": 1.0}) == "{{city}}: sleet"
+    others = [{"city": "Oslo"}, {"city": "Oslo", "days": True}, {"city": "oslo", "days": 1}, {"city": "Lima"}]
+    assert list(map(mock.result_for, others)) == [None] * 4
+    assert handlers["other"].source is None
