@@ -32,6 +32,7 @@ function change(control, changes) {
     if (queues.get(control) === queue) {
       queues.delete(control);
       status.textContent = "";
+      if (changes[0] && control.closest("form.editing")) control.closest("form").dataset.changed = "";
       // A save then brings the rest of the page up to date, as it does after typing.
       if (changes[0] && control.closest("[data-saved]")) control.querySelector("[name=attached]").dispatchEvent(new Event("input", { bubbles: true }));
     }
@@ -42,12 +43,11 @@ function change(control, changes) {
 
 const upload = (control, files) => change(control, [...files].map((file) => ({ file })));
 
-// The one control that is nearest to where something was pasted or dropped.
+// In a form, the control that is nearest to where something was pasted or dropped. Elsewhere, the message box's.
 function controlNear(target) {
   for (let around = target; around?.querySelectorAll; around = around.parentElement) {
     const found = around.querySelectorAll("[data-attach]");
-    if (found.length === 1) return found[0];
-    if (found.length) return document.querySelector("#composer [data-attach]");
+    if (found.length) return around.closest("form") ? found[0] : document.querySelector("#composer [data-attach]") ?? found[0];
   }
 }
 

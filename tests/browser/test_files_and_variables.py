@@ -30,6 +30,7 @@ def test_files_are_chosen_pasted_and_dropped_and_outlast_a_reload(user):
     expect(composer.locator(".attachment .name")).to_have_text(["report.pdf", "shot.png", "notes.txt"])
     composer.get_by_role("button", name="Remove notes.txt").click()
     expect(composer.locator(".attachment")).to_have_count(2)
+    user.saved()
     page.reload()
     with page.expect_request("**/save/") as save:
         page.locator("#message").fill("What's the weather in Oslo?")
@@ -68,3 +69,30 @@ def test_a_variable_gets_an_editor_and_is_filled(user):
     page.get_by_role("group", name="Variables").get_by_label("city").fill("Oslo")
     user.run()
     expect(page.locator(".said")).to_contain_text(re.compile("weather in Oslo"))
+
+
+def test_a_typed_result_keeps_its_image_across_a_reload(user):
+    page = user.page
+    user.answer_by_hand()
+    user.run("What's the weather in Oslo?", until="Waiting for you")
+    page.locator(".calls textarea").evaluate(GIVE, ["paste", "map.png", b64(png())])
+    expect(page.locator(".calls .attachment")).to_have_count(1)
+    page.reload()
+    expect(page.locator(".calls .attachment")).to_have_count(1)
+    user.press("Send results")
+    user.waits_for("Complete")
+    is_drawn(page.locator(".result .figure img"))
+
+
+def test_an_edit_swaps_one_file_for_another(user):
+    page, form = user.page, user.page.locator("form.editing")
+    choose(page.locator("#composer"), "report.pdf", PDF)
+    user.run("What's the weather in Oslo?")
+    page.locator(".said").hover()
+    page.locator(".said").get_by_role("button", name="Edit").click()
+    form.get_by_role("checkbox", name=re.compile("report.pdf")).check()
+    choose(form, "shot.png", png())
+    expect(form.locator(".attachment")).to_have_count(2)
+    user.press("Go on from here")
+    expect(page.locator(".said .figure img")).to_have_count(1)
+    expect(page.locator(".said .figure")).to_have_count(1)

@@ -1,7 +1,7 @@
 """Make a trial, and edit its cases and variants until it starts."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -45,6 +45,7 @@ from playground.core.trials import trial as bounds
 from playground.core.trials.cases import MOST_CASES, Case, case_at, case_from, case_like
 from playground.core.trials.grading import trouble_in
 from playground.core.trials.reading import read_cases
+from playground.core.trials.variables import instructions_in, with_variables
 from playground.core.wire.conversation import Origin, Request
 
 T = TypeVar("T")
@@ -76,6 +77,8 @@ def editing(request: SignedIn, trial_id: int) -> Iterator[Trial]:
             raise InputError(_("A trial can have at most %(limit)s cases.", limit=f"{MOST_CASES:,}"))
         if len(trial.variants) >= MOST_VARIANTS:
             raise InputError(_("A trial can have at most %(limit)s variants.", limit=MOST_VARIANTS))
+        with suppress(InputError):
+            trial.cases = with_variables(trial.cases, trial.setup, trial.variants)
         trial.cases_json = records.dump(trial.cases, CASES)
         trial.variants_json = records.dump(trial.variants, VARIANTS)
         trial.save()
@@ -240,10 +243,12 @@ def cases(request: SignedIn, trial_id: int) -> HttpResponse:
 def change_cases(request: SignedIn, trial_id: int) -> HttpResponse:
     post = request.POST
     added, parts = [], ["cases"]
+    trial = trial_of(request, trial_id)
+    instructions = instructions_in(trial.setup, trial.variants)
     if upload := request.FILES.get("file"):
-        added = read_cases(jsontext.decode(upload.read()))
+        added = read_cases(jsontext.decode(upload.read()), instructions)
     elif "pasted" in post:
-        added = read_cases(typed(post, "pasted"))
+        added = read_cases(typed(post, "pasted"), instructions)
         parts.append("paste")
     with editing(request, trial_id) as trial:
         index = _position(trial.cases, post)
@@ -261,7 +266,7 @@ def change_cases(request: SignedIn, trial_id: int) -> HttpResponse:
         elif "remove" in post:
             del trial.cases[index]
         else:
-            trial.cases[index] = case_from(post.dict(), trial.cases[index].earlier)
+            trial.cases[index] = trial.cases[index].edited(post.dict())
             parts.append("case_editor")
     shown = len(trial.cases) - max(1, len(added)) if index is None else index
     return _redraw(request, trial, *parts, page=shown // CASES_PER_PAGE + 1, added=len(added))

@@ -91,6 +91,10 @@ class Attached:
             check_together(len(files), size_of(files))
         return files
 
+    def changed_files(self, field: str, old: Content) -> tuple[ContentPart, ...] | None:
+        """None if they are as they were."""
+        return None if (files := self.files(field, old)) == files_of(old) else files
+
     def sent(self) -> None:
         """Those that were read are now part of a run."""
         if self._read:

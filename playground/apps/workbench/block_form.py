@@ -10,14 +10,17 @@ from playground.apps.runs.models import Session
 from playground.apps.runs.rewriting import MOVED_ON, Conversation
 from playground.apps.runs.state import Tree
 from playground.apps.web import typed, whole_number
+from playground.apps.workbench.attachments import Attached
 from playground.apps.workbench.forms import is_unchanged
 from playground.core import limits
 from playground.core.loop import editing
+from playground.core.loop.blocks import Block
 from playground.core.loop.offered import offered_by
 from playground.core.loop.setup import Setup
 from playground.core.loop.wording import CallWording, Wording, wording_of
 from playground.core.phrases import InputError, _
-from playground.core.wire.conversation import Call
+from playground.core.wire.content import Content
+from playground.core.wire.conversation import Call, Message
 from playground.core.wire.namespaces import every_tool
 
 # Every field's name begins with this, which is also the name of the first text.
@@ -73,20 +76,42 @@ def _names(prefix: str) -> Iterator[str]:
     return (f"{prefix}-{number}" if number else prefix for number in count())
 
 
-def changed_by(post: QueryDict, conversation: Conversation, index: int) -> editing.Blocks:
+def changed_by(post: QueryDict, conversation: Conversation, index: int, attached: Attached) -> editing.Blocks:
     """The conversation as the form leaves it. With `slot`, the form has only that call's result."""
     blocks, setup = conversation.blocks, conversation.session.setup
     old = wording_of(blocks[index])
     if "slot" not in post:
-        return editing.edit(blocks, index, wording_in(post, old, setup), offered_by(setup))
+        wording = with_attached(wording_in(post, old, setup), blocks[index], attached)
+        return editing.edit(blocks, index, wording, offered_by(setup))
     slot, round_ = whole_number(post.get("slot")), blocks[index].round
     if round_ and len(old.calls) <= slot < len(round_.calls):
         return editing.edit_answer(blocks, index, slot, _text(post, PREFIX, ""))
     if slot >= len(old.calls):
         raise InputError(MOVED_ON)
     calls = list(old.calls)
-    calls[slot] = replace(calls[slot], result=_texts(post, PREFIX, calls[slot].result or ("",)))
+    files = attached.changed_files(PREFIX, content_at(blocks[index], slot))
+    calls[slot] = replace(calls[slot], result=_texts(post, PREFIX, calls[slot].result or ("",)), files=files)
     return editing.edit(blocks, index, replace(old, calls=tuple(calls)), offered_by(setup))
+
+
+def content_at(block: Block | None, slot: int | None) -> Content:
+    """Of the result of the call in `slot`. Empty for a new call."""
+    result = block.pairs[slot][1] if block and slot is not None and slot < len(block.pairs) else None
+    return result.output if result else ""
+
+
+def message_in(block: Block | None) -> Content:
+    """Empty for a reply, which holds no files."""
+    first = block.items[0] if block and block.items else None
+    return first.content if isinstance(first, Message) and first.role != "assistant" else ""
+
+
+def with_attached(wording: Wording, block: Block | None, attached: Attached) -> Wording:
+    calls = tuple(
+        replace(each, files=attached.changed_files(f"{PREFIX}-call{row}", content_at(block, each.slot)))
+        for row, each in enumerate(wording.calls)
+    )
+    return replace(wording, calls=calls, files=attached.changed_files(PREFIX, message_in(block)))
 
 
 def wording_in(post: QueryDict, old: Wording, setup: Setup) -> Wording:

@@ -44,7 +44,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
     after = tree.parents[again] if again else run_id_in(tree, post.get("after"))
     attached, values = Attached(session_id, post), session.setup.variables
     if again and any(name in post for name in ("position", "block", PREFIX)):
-        after, beginning = _from_block(session, post)
+        after, beginning = _from_block(session, post, attached)
     elif again:
         repeated = Run.objects.defer("setup_json").get(pk=again)
         beginning = Beginning(refilled(repeated.opening, values), branched_from=again)
@@ -107,14 +107,14 @@ def _from_message(
     return Beginning((typed_message(text if text.strip() else "", session.setup.variables, files),))
 
 
-def _from_block(session: Session, post: QueryDict) -> tuple[int | None, Beginning]:
+def _from_block(session: Session, post: QueryDict, attached: Attached) -> tuple[int | None, Beginning]:
     """On from a block, as the form leaves it. With the run that the new one follows."""
     target = target_in(session, post)
     conversation, index = target.conversation, target.index or 0
     block = conversation.blocks[index]
     run = conversation.run_of(block)
     is_edited = any(name.startswith(PREFIX) for name in post)
-    changed = changed_by(post, conversation, index) if is_edited else conversation.blocks
+    changed = changed_by(post, conversation, index, attached) if is_edited else conversation.blocks
     is_whole = changed is conversation.blocks and index == len(changed) - 1 and block.awaits_reply
     has_calls_to_run = block.round and any(record.state != "done" for record in block.round.calls)
     if is_whole and run.status in (Status.DRAFT, Status.IMPORTED) and not has_calls_to_run:

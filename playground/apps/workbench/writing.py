@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
+from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_http_methods
 
 from playground.apps.accounts.models import SignedIn
@@ -17,13 +18,17 @@ from playground.apps.runs.state import RunState, locked, version_of
 from playground.apps.runs.storage.limit import check_storage
 from playground.apps.web import whole_number
 from playground.apps.workbench import running
+from playground.apps.workbench.attachments import Attached
 from playground.apps.workbench.block_form import (
     PREFIX,
     Target,
     address_of,
     changed_by,
+    content_at,
+    message_in,
     named,
     target_in,
+    with_attached,
     wording_in,
 )
 from playground.apps.workbench.editing import session_of
@@ -60,10 +65,11 @@ def write(request: SignedIn, session_id: int) -> HttpResponse:
     with locked(session_id):
         target = target_in(session, post)
         conversation = target.conversation
-        changed, index = _changed(post, target)
+        changed, index = _changed(post, target, attached := Attached(session_id, post))
         states = conversation.states
         if changed is not conversation.blocks:
             states = conversation.save(changed, post.get("tab", "")[:32])
+        attached.sent()
     hub.redraw(session_id)
     context = {
         "session": session,
@@ -76,13 +82,13 @@ def write(request: SignedIn, session_id: int) -> HttpResponse:
     return response
 
 
-def _changed(post: QueryDict, target: Target) -> tuple[editing.Blocks, int]:
+def _changed(post: QueryDict, target: Target, attached: Attached) -> tuple[editing.Blocks, int]:
     """With the index of the block that the person will want to be at."""
     conversation, index = target.conversation, target.index
     blocks = conversation.blocks
     if "new" in post:
         wording, index = (
-            wording_in(post, Wording("user"), conversation.session.setup),
+            with_attached(wording_in(post, Wording("user"), conversation.session.setup), None, attached),
             _new_index(target, post),
         )
         return editing.insert(blocks, index, wording), index
@@ -97,7 +103,7 @@ def _changed(post: QueryDict, target: Target) -> tuple[editing.Blocks, int]:
             return editing.delete(blocks, index), index
         case "rewind":
             return blocks[: index + 1] if blocks[index + 1 :] else blocks, index
-    return changed_by(post, conversation, index), index
+    return changed_by(post, conversation, index, attached), index
 
 
 def _new_index(target: Target, values: QueryDict) -> int:
@@ -157,14 +163,25 @@ def _form(request: SignedIn, target: Target, values: QueryDict) -> HttpResponse:
     hidden |= {name: values[name] for name in ("new", "slot") if name in values}
     if block and "slot" in values:
         wording, calls = replace(wording, texts=_result_at(target, whole_number(values.get("slot")))), []
+    slot = whole_number(values.get("slot")) if "slot" in values else None
     context = {
         "session": conversation.session,
+        "run": block and conversation.run_of(block),
         "hidden": hidden,
+        "place": slugify("-".join(f"{name}-{value}" for name, value in hidden.items()))[:60],
+        "content": message_in(block) if slot is None else content_at(block, slot),
+        # The answer to an item that awaited the client is JSON alone.
+        "may_attach": slot is None or slot < len(old.calls),
         "edited": block,
         "wording": wording,
         "texts": named(wording.texts),
         "calls": [
-            (f"{PREFIX}-call{row}", each, named(each.result or ("",), f"{PREFIX}-call{row}-result"))
+            (
+                f"{PREFIX}-call{row}",
+                each,
+                named(each.result or ("",), f"{PREFIX}-call{row}-result"),
+                content_at(block, each.slot),
+            )
             for row, each in enumerate(calls)
         ],
         "roles": ROLES

@@ -8,7 +8,6 @@ from functools import cached_property
 from playground.core.loop.history import broken_off, result_of
 from playground.core.loop.transcript import Round, Turn
 from playground.core.wire.awaited import answered_id, awaiting, id_of
-from playground.core.wire.content import files_of
 from playground.core.wire.conversation import Call, Item, Message, Opaque, Result
 
 # Either is missing only in a history from elsewhere.
@@ -57,14 +56,8 @@ class Block:
         return pairs + [(None, result) for left in results.values() for result in left]
 
     @property
-    def has_more_than_text(self) -> bool:
-        contents = (
-            item.content if isinstance(item, Message) else item.output
-            for item in self.items
-            if isinstance(item, Message | Result)
-        )
-        hosted = (item for item in self.items if isinstance(item, Opaque) and item.label != "reasoning")
-        return any(hosted) or any(map(files_of, contents))
+    def has_hosted_items(self) -> bool:
+        return any(isinstance(item, Opaque) and item.label != "reasoning" for item in self.items)
 
     @property
     def awaits_reply(self) -> bool:

@@ -17,7 +17,15 @@ from playground.core.jsontext import as_string, without
 from playground.core.loop.blocks import Block, Pair, Place, received
 from playground.core.loop.transcript import CallRecord, Round, Turn
 from playground.core.loop.verdicts import judge_call
-from playground.core.loop.wording import ROLES, CallWording, Wording, reworded, with_texts, wording_of
+from playground.core.loop.wording import (
+    ROLES,
+    CallWording,
+    Wording,
+    reworded,
+    with_texts,
+    with_these_files,
+    wording_of,
+)
 from playground.core.phrases import InputError, _
 from playground.core.wire.awaited import read_answer
 from playground.core.wire.content import TextPart, parts_of
@@ -119,6 +127,8 @@ def _items_of(block: Block, wording: Wording, blocks: Blocks) -> tuple[Item, ...
         raise InputError(_("Choose one of these roles: %(roles)s.", roles=", ".join(ROLES)))
     if wording.role != "assistant" and any(each.call for each in wording.calls):
         raise InputError(_("Only the assistant can call a tool."))
+    if wording.role == "assistant" and wording.files:
+        raise InputError(_("An assistant’s message cannot hold images or files."))
     ids = _free_ids(blocks)
     pairs = [(each.slot, _pair(block, each, ids)) for each in wording.calls]
     replied = list(_replied_anew(block, wording, pairs))
@@ -145,7 +155,7 @@ def _pair(block: Block, wording: CallWording, ids: Iterator[str]) -> Pair:
     assert named is not None
     if result is None or result.kind != named.kind:
         result = Result(named.call_id, result.output if result else "", named.kind)
-    output = with_texts(result.output, iter(wording.result or ()))
+    output = with_these_files(with_texts(result.output, iter(wording.result or ())), wording.files)
     if output != result.output:
         result = replace(result, output=output, extra=without(result.extra, "id"))
     return call, result
@@ -163,6 +173,7 @@ def _replied_anew(block: Block, wording: Wording, pairs: list[tuple[int | None, 
                 item if wording.role == item.role else replace(item, role=wording.role, extra={}, origin=None)
             )
             new = reworded(recast, texts, wording.values)
+            new = replace(new, content=with_these_files(new.content, wording.files))
             is_blank = isinstance(new.content, str) and not new.content.strip()
             if not is_blank or (new == item and item.origin):
                 yield new

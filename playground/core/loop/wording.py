@@ -1,4 +1,4 @@
-"""The part of a block that a person can type. All else in it, such as an image, is kept as it is."""
+"""The part of a block that a person can type or attach. All else in it is kept as it is."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -6,7 +6,15 @@ from itertools import islice
 
 from playground.core.loop.blocks import Block
 from playground.core.loop.variables import Values, names_in, retyped
-from playground.core.wire.content import Content, RefusalPart, TextPart, files_of
+from playground.core.wire.content import (
+    Content,
+    ContentPart,
+    RefusalPart,
+    TextPart,
+    files_of,
+    parts_of,
+    text_in,
+)
 from playground.core.wire.conversation import Call, Message
 
 ROLES = ("user", "assistant", "developer", "system")
@@ -20,6 +28,8 @@ class CallWording:
     result: tuple[str, ...] | None
     # Which of the block's pairs it was. None for a new call.
     slot: int | None = None
+    # The result's images and files. None if they stay as they are.
+    files: tuple[ContentPart, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,8 @@ class Wording:
     calls: tuple[CallWording, ...] = ()
     # For the variables in the texts.
     values: Values = field(default_factory=dict, compare=False)
+    # The message's images and files. None if they stay as they are.
+    files: tuple[ContentPart, ...] | None = None
 
 
 def wording_of(block: Block) -> Wording:
@@ -58,6 +70,20 @@ def reworded(message: Message, typed: Iterator[str], values: Values) -> Message:
     return replace(
         retyped(message, new.text, values, files_of(new.content)), extra=new.extra, origin=new.origin
     )
+
+
+def with_these_files(content: Content, files: tuple[ContentPart, ...] | None) -> Content:
+    """Those that it had stay in their places, and new ones come last."""
+    if files is None:
+        return content
+    parts: list[ContentPart] = []
+    waiting = list(files)
+    for part in parts_of(content):
+        if isinstance(part, TextPart | RefusalPart):
+            parts.append(part)
+        elif waiting[:1] == [part]:
+            parts.append(waiting.pop(0))
+    return (*parts, *waiting) if files or parts[1:] else text_in(tuple(parts))
 
 
 def texts_in(content: Content) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from playground.apps.runs.models import StoredPiece, StoredRound
 from playground.apps.workbench.models import Attachment
 from playground.core.loop import files
 from playground.core.pieces.piece import leaf
+from tests.apps.workbench.test_writing import add, change, go_on
 from tests.person import eventually
 from tests.pictures import PDF, WAV, b64, png, url_of
 from tests.shared import REQUEST_SCHEMAS, needs_data, wire_faults
@@ -136,3 +137,20 @@ def test_an_image_is_stored_once_however_many_rounds_repeat_it(owner):
     assert StoredRound.objects.count() == 50
     large = StoredPiece.objects.filter(size__gt=len(picture) // 10).values_list("key", flat=True)
     assert list(map(bytes, large)) == [leaf(url_of(picture).encode()).key]
+
+
+def test_files_are_attached_to_a_new_message_and_to_an_edited_result(owner):
+    session = owner.new_session()
+    owner.run(session, "Weather in Oslo?")
+    change(owner, session, 1, slot=0, edited="Map:", **attach(owner, session, "a.png", png(), "edited"))
+    attached = attach(owner, session, "b.pdf", PDF, "edited")
+    refused = change(
+        owner, session, expect=422, new="end", edited="Hi", **{"edited-role": "assistant"}, **attached
+    )
+    assert "cannot hold images or files" in refused.text
+    add(owner, session, "user", **attached)
+    sent = go_on(owner, session)["input"]
+    [result] = (item["output"] for item in sent if "output" in item)
+    assert [part["type"] for part in result] == ["input_text", "input_image"]
+    assert [part["filename"] for part in sent[-1]["content"]] == ["b.pdf"]
+    assert not Attachment.objects.exists()
