@@ -39,3 +39,16 @@ def test_a_clients_search_is_answered_by_ticking_what_it_found(user, owner):
     user.sees("fits the schema", ".turn")
     assert user.sent(1)["input"][-1]["tools"] == [tools[3]]
     expect(user.role("group", "billing.get").first).to_be_visible()
+
+
+def test_all_the_tools_that_are_shown_are_deferred_at_once(user, owner):
+    tools = [*toolset(), *(function(f"fn_{number}", f"Number {number}.", "x") for number in range(8))]
+    body = {"model": "simulator", "input": INVOICE, "tools": tools}
+    user.go(owner.post("/doctor/open/", text=json.dumps(body)).headers["HX-Redirect"])
+    user.field("Search the tools").fill("fn_")
+    user.role("group", "defer_loading for all shown:").get_by_role("button", name="on").click()
+    user.press("Add a tool_search tool")
+    user.saved()
+    user.run(until="Waiting for you")
+    deferred = [tool | {"defer_loading": True} for tool in tools[4:]]
+    assert user.sent()["tools"] == [*tools[:4], *deferred, {"type": "tool_search"}]

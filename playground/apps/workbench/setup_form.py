@@ -72,7 +72,7 @@ def fill_setup(setup: Setup, post: QueryDict) -> None:
     fill(setup, post)
     fill_variables(setup, post)
     for tool in setup.tools:
-        fill(tool, post, f"{tool.key}.", only=("enabled", "strict"))
+        fill(tool, post, f"{tool.key}.", only=("enabled", "strict", "deferred"))
         tool.strict = pressed["strict_for_all"] or tool.strict
     if pressed["parallel_off"]:
         setup.parallel = "off"
