@@ -201,7 +201,7 @@ def tool_choice(me):
     me.again()
     me.passes()
     me.choose("Tool choice", "allowed_tools: auto")
-    me.tick("get_weather")
+    me.tick("Allowed: get_weather")
     me.again()
     me.passes()
     me.choose("Tool choice", "required")
@@ -328,7 +328,7 @@ def good_tools(me):
     me.fails()
     me.tick("Enabled: refund_payment")
     me.choose("Tool choice", "allowed_tools: auto")
-    me.tick("fn_17")
+    me.tick("Allowed: fn_17")
     me.again()
     me.passes()
 
@@ -370,7 +370,7 @@ def large_tool_sets(me):
     me.sees("billing.get → billing__get", ".turn")
     in_full = tokens()
     me.choose("Tool choice", "allowed_tools: auto")
-    me.tick("billing.get")
+    me.tick("Allowed: billing.get")
     me.again()
     me.passes()
     assert tokens() == in_full
