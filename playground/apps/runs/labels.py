@@ -5,8 +5,9 @@ from typing import Any
 
 from playground.core.loop.settings import Setting, settings_of
 from playground.core.loop.setup import Setup, Tool
-from playground.core.loop.source_setups import AnySource
+from playground.core.loop.source_setups import AnySource, MockSetup
 from playground.core.phrases import Phrase, _
+from playground.core.wire.content import as_plain_text
 
 _DECLARED = settings_of(Setup) | settings_of(Tool)
 FIELDS = {name: setting.label for name, setting in _DECLARED.items()}
@@ -24,6 +25,8 @@ def facts(part: Setup | Tool) -> Iterator[tuple[Phrase, str]]:
             listed = setting.posted not in _SAID_ELSEWHERE and setting.section != "simulator"
             if listed and setting.applies(record) and (words := _in_words(record, setting)):
                 yield setting.label, words
+    if isinstance(part, Tool) and isinstance(part.source, MockSetup) and part.source.files:
+        yield _("Images and files"), as_plain_text(part.source.files)
 
 
 def _in_words(record: Setup | Tool | AnySource, setting: Setting) -> str:

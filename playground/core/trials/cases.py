@@ -14,11 +14,12 @@ from playground.core.loop.history import next_request
 from playground.core.loop.offered import records_of
 from playground.core.loop.plan import Plan
 from playground.core.loop.transcript import CallRecord, Round, opening_of, split_message
-from playground.core.loop.variables import as_typed, typed_message
+from playground.core.loop.variables import as_typed, retyped, typed_message
 from playground.core.loop.verdicts import arguments_of
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
 from playground.core.text import folded
+from playground.core.wire.content import files_of
 from playground.core.wire.conversation import Item, Message, Origin, Request
 
 MOST_CASES = 5_000
@@ -62,27 +63,41 @@ class Case:
     variables: dict[str, str] = field(default_factory=dict)
 
     @property
+    def _own(self) -> Message | None:
+        """Its message, unless that is only the end of a conversation that a form could not hold."""
+        match self.opening:
+            case (*_earlier, Message("user") as last) if files_of(last.content) or split_message((last,))[0]:
+                return last
+        return None
+
+    @property
     def message(self) -> str:
-        return split_message(self.opening)[0]
+        """Its images and files are named in it."""
+        return (own.shown if files_of(own.content) else own.text) if (own := self._own) else ""
 
     @property
     def earlier(self) -> tuple[Item, ...]:
         """The conversation before the message."""
-        return split_message(self.opening)[1]
+        return self.opening[:-1] if self._own else self.opening
 
     @property
     def as_written(self) -> "Case":
         return replace(self, answer=self.answer or self.skipped_answer, skipped_answer="")
 
     def after(self, earlier: tuple[Item, ...]) -> "Case":
-        own = self.opening[-1:] if self.message else ()
+        own = self.opening[-1:] if self._own else ()
         return replace(self, opening=(*earlier, *own) or opening_of(""))
 
     def edited(self, fields: Mapping[str, Any]) -> "Case":
-        """Raises InputError. It keeps its columns, and its message unless that was changed."""
-        new = replace(case_from(fields, self.earlier), unread=self.unread, columns=self.columns)
-        is_same = _text(fields.get("message")) == _text(self.fields["message"])
-        return replace(new, opening=self.opening) if is_same else new
+        """Raises InputError. It keeps its columns and its files."""
+        text, own = _text(fields.get("message")), self._own or Message("user", "")
+        files = files_of(own.content)
+        new = case_from(fields, self.opening if files else self.earlier)
+        if text == _text(as_typed(own)):
+            new = replace(new, opening=self.opening)
+        elif text or files:
+            new = replace(new, opening=(*self.earlier, retyped(own, text, {}, files)))
+        return replace(new, unread=self.unread, columns=self.columns)
 
     @property
     def fields(self) -> dict[str, str]:
@@ -90,9 +105,7 @@ class Case:
         given = [call.arguments for call in self.calls or ()]
         arguments = jsontext.compact(given[0] if len(given) == 1 else given)
         return {
-            "message": as_typed(last)
-            if self.message and isinstance(last := self.opening[-1], Message)
-            else "",
+            "message": as_typed(self._own) if self._own else "",
             "tools": NO_CALL if self.calls == () else ", ".join(call.name for call in self.calls or ()),
             "arguments": arguments if any(each is not None for each in given) else "",
             "match": self.match,

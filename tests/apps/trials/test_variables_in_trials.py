@@ -5,9 +5,13 @@ import json
 import pytest
 
 from playground.apps.runs.models import Run
+from playground.core.loop.files import attached_part
+from playground.core.loop.variables import typed_message
 from playground.core.phrases import InputError
+from playground.core.trials.cases import Case
 from playground.core.trials.reading import read_cases
 from tests.apps.trials.test_trials import draft, ended, on_stand_in
+from tests.pictures import png
 from tests.server import command
 from tests.standin import says
 
@@ -76,3 +80,10 @@ def test_a_case_that_is_edited_keeps_its_columns():
     [case] = read_cases("message,city\nIn {{city}}?,Oslo")
     edited = case.edited(case.fields | {"message": "Near {{city}}?"})
     assert (edited.columns, edited.opening[0].template) == ({"city": "Oslo"}, "Near {{city}}?")
+
+
+def test_a_case_with_an_image_names_it_and_keeps_it_through_an_edit():
+    image = attached_part(png(), "a.png")
+    case = Case((typed_message("What is this?", {}, (image,)),))
+    assert (case.message, case.earlier) == ("What is this?\n[image: image/png, 4 KB]", ())
+    assert case.edited(case.fields | {"message": ""}).opening[0].content == (image,)
