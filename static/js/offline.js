@@ -10,12 +10,17 @@ async function unpack() {
 
 const unpacked = unpack();
 
+function showCurrentRound() {
+  const link = document.querySelector(".wire-nav [aria-current]:not([data-view])");
+  if (link) link.parentElement.scrollLeft = link.offsetLeft - link.parentElement.clientWidth / 2;
+}
+
 unpacked.then((drawn) => {
   const waiting = document.getElementById("unpacking");
-  if (!waiting) return;
-  waiting.outerHTML = drawn("panes");
+  if (waiting) waiting.outerHTML = drawn("panes");
   // The pane that the address names was not there when the browser looked for it.
-  if (location.hash) location.replace(location.hash);
+  if (waiting && location.hash) location.replace(location.hash);
+  showCurrentRound();
 });
 
 // What is the same for all the rounds of a run was drawn once, for its first round.
@@ -42,4 +47,5 @@ document.addEventListener("click", async (event) => {
   const ofRun = language ? `${run} code ${language} ${endpoint} ${stream}` : `${run} ${view}`;
   wire.innerHTML = drawn(`${run} nav`) + (drawn(`${round} ${view}`) || drawn(ofRun));
   pointAt(wire, round, view);
+  showCurrentRound();
 });

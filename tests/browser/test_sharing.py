@@ -96,3 +96,21 @@ def test_a_long_conversation_is_drawn_whole_after_its_end(user, server):
     expect(user.page.locator(".round")).to_have_count(40)
     user.sees("will be sent", "#wire")
     user.run("And Oslo?")
+
+
+def test_a_long_offline_file_unpacks_and_keeps_the_round_in_view(server, visit, tmp_path, monkeypatch):
+    monkeypatch.setattr("playground.apps.sharing.offline.page.LONGEST_PLAIN", 0)
+    owner = Person(server)
+    session = owner.new_session(choice="required", force_every_round=1, round_cap=20)
+    owner.run(session, "Weather in Oslo?", until="capped")
+    (tmp_path / "long.html").write_text(owner.get(f"{owner.preview(session)}offline/").text, "utf-8")
+    reader = visit((tmp_path / "long.html").as_uri(), offline=True)
+    current = reader.page.locator(".wire-nav [aria-current]")
+    expect(current).to_have_text(["20", "Both formats"])
+    expect(current.first).to_be_in_viewport()
+    reader.page.locator(".round").nth(18).get_by_role("link", name="Reply").click()
+    reader.page.click(".wire-nav [data-view=code]")
+    reader.role("link", "Node.js").click()
+    reader.sees("import OpenAI", "#wire-code")
+    expect(current).to_have_text(["19", "Code"])
+    expect(current.first).to_be_in_viewport()
