@@ -137,7 +137,13 @@ function settle(givesUp = false) {
 // The socket may be quicker than the answer, so the wait begins with the request.
 const isWrite = (ctx) => ctx.saves && ctx.request.action.endsWith(adder.dataset.url);
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => isWrite(ctx) && (runs.ariaBusy = "true"));
-document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => isWrite(ctx) && wanted === null && (runs.ariaBusy = null));
+document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+  if (!isWrite(ctx)) return;
+  wanted = ctx.response?.headers.get("X-Focus") ?? null;
+  if (wanted === null) return (runs.ariaBusy = null);
+  impatience = setTimeout(() => settle(true), 10000);
+  settle();
+});
 
 // A pane that was being fetched for a draft that has just been replaced is fetched again anyway.
 function dropOvertaken(event) {
@@ -150,14 +156,10 @@ function dropOvertaken(event) {
 addEventListener("htmx:after:request", dropOvertaken, true);
 
 document.addEventListener("saved", ({ detail: ctx }) => {
-  if (ctx.response.headers.has("X-Focus")) {
-    wanted = ctx.response.headers.get("X-Focus");
-    impatience = setTimeout(() => settle(true), 10000);
-    settle();
-  } else if (ctx.response.headers.has("HX-Replace-Url")) {
+  if (ctx.response.headers.has("HX-Replace-Url")) {
     if (ctx.request.body.has("edited")) openForm()?.remove();
     openMenu()?.remove();
   } else if (ctx.request.body?.has?.("add_call") || ctx.request.body?.has?.("remove_call")) enterForm();
-  else if (ctx.sourceElement.closest(".block-menu")) close(openMenu());
+  else if (openMenu()?.contains(ctx.sourceElement) && !isWrite(ctx)) close(openMenu());
 });
 document.addEventListener("htmx:ws:after:message:incoming", () => requestAnimationFrame(() => settle()));
