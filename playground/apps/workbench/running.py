@@ -72,7 +72,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
         )
 
     for record in beginning.rounds[-1].record.calls if beginning.rounds else ():
-        assign(record, bench.preview.prepared.plan)
+        assign(record, previews[0].prepared.plan)
     untitled, staged = not session.title, session.setup.fault
     lead, *_beside = actions.start(
         session,

@@ -183,7 +183,9 @@ def test_columns_are_shared_and_forked_without_the_authors_provider_or_secrets(o
     fork = member.post(f"{link}fork/").url.path
     [column] = setup_of(fork).columns.values()
     assert (column.changes["provider"], column.changes["instructions"]) == ("", "The key is [secret]")
-    assert "Column 2" in member.post(f"{fork}run/", expect=422, message="Hi").text
+    assert "A value was hidden" in member.post(f"{fork}run/", message="Hi").text
+    member.save(fork, column=next(iter(setup_of(fork).columns)), **{"column.provider": "-"})
+    assert "Column 2: The provider" in member.post(f"{fork}run/", expect=422, message="Hi").text
 
 
 def test_a_file_cannot_name_the_readers_provider_or_hold_more_columns(owner, stand_in):
@@ -245,3 +247,12 @@ def test_a_live_link_streams_every_column_with_its_heading_and_no_secret(owner, 
         False,
         False,
     )
+
+
+def test_a_branch_from_a_round_of_a_column_has_that_columns_setup(owner):
+    session = owner.new_session()
+    add(owner, session, model="b")
+    _first, second = run_all(owner, session)
+    [branch] = run_all(owner, session, again=second, position=0, slot=0, edited="Snow")
+    body = owner.get(f"{session}wire/?round={branch}.1&view=request&raw").text
+    assert (json.loads(body)["model"], "Snow" in body, setup_of(session).model) == ("b", True, "simulator")
