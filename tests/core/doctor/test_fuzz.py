@@ -7,7 +7,8 @@ from contextlib import suppress
 import pytest
 
 from playground.apps.doctor.report import Report
-from playground.core.doctor.intake import examine
+from playground.core.doctor.intake import examine, without_keys
+from playground.core.doctor.places import place_of_error
 from playground.core.phrases import InputError
 from playground.core.schemas.importers import read_paste
 from tests.core.doctor.bodies import places, spoil
@@ -68,8 +69,13 @@ def any_text(chance):
 
 
 def report_on(text):
-    report = Report(examine(text, error_text="Invalid 'input[1].id'." * (len(text) % 2)))
-    parts = ["entries", "marked", "repair_diff", "twin", *["conversion"] * report.is_request]
+    shown = without_keys(text)
+    try:
+        report = Report(examine(text, error_text="Invalid 'input[1].id'." * (len(text) % 2)), shown)
+    except InputError as error:
+        place_of_error(shown, error)
+        raise
+    parts = ["entries", "error_mark", "repair_diff", "twin", *["conversion"] * report.is_request]
     return [getattr(report, part) for part in parts + ["timeline"] * (report.examination.kind == "stream")]
 
 
