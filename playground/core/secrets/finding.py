@@ -15,6 +15,7 @@ from urllib.parse import unquote, unquote_plus
 
 from playground.core.phrases import Phrase
 from playground.core.secrets import signs
+from playground.core.secrets.idioms import named_values
 from playground.core.secrets.signs import MASK, certainty_of, is_mixed, is_placeholder, is_words, looks_random
 
 # A setting is sent to a server as it stands. Other text was typed by a person, or received from a program.
@@ -56,7 +57,8 @@ _NAME_END = re.compile(
 )
 _NAME_START = re.compile(r"(?:\\+(?:u[0-9a-f]{4}|[nrt]))?((?:(?i:api) )?[A-Za-z0-9_-]*)\Z")
 _VALUE = re.compile(
-    r"(?:\\*[\"']\]?)?(?P<sign>(?:: ?str)? {0,20}(?:=(?!=)|:| is )) {0,20}"
+    r"(?:\\*[\"']\]?)?(?P<sign>(?:: ?(?:str(?: \| None)?|string|Final|(?:Final|Optional)\[str\]))?"
+    r" {0,20}(?::?=(?!=)|:| is )) {0,20}"
     r"(?:(?P<quote>\\*[\"'`])(?P<quoted>[^\n]{0,4000}?)(?<!\\)(?P=quote)"
     rf"|{signs.SCHEME}?(?P<bare>[A-Za-z0-9!#$%*+./:=@^_|~-]{{1,4000}}+)(?P<goes_on>[(\[]|\{{\{{)?)"
 )
@@ -116,6 +118,7 @@ def in_body(body: str) -> Iterator[Secret]:
 def find(text: str, place: Place = "typed") -> Iterator[Secret]:
     """In a message, a result or code, however deeply it is quoted."""
     yield from _by_name(text, place)
+    yield from _by_idiom(text, place)
     yield from by_look(text)
     if "://" in text or ":\\" in text:
         for url in _URL.findall(text):
@@ -186,6 +189,16 @@ def _by_name(text: str, place: Place) -> Iterator[Secret]:
         is_literal = in_query or (bool(found["quote"]) and found["sign"] != " is ")
         if _is_credential(name, value, "typed" if in_query and place == "received" else place, is_literal):
             yield Secret(value, name)
+
+
+def _by_idiom(text: str, place: Place) -> Iterator[Secret]:
+    """An idiom is less sure than an assignment, so the value must not be a plain word."""
+    for name, value in named_values(text):
+        if (
+            _is_credential(name, value, place, is_literal=False)
+            and (secret := Secret(value, name)).stands_out
+        ):
+            yield secret
 
 
 def _unescaped(value: str, quote: str) -> str:

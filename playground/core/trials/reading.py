@@ -106,7 +106,13 @@ def _fields_named(headings: Iterable[str], line: int, variables: Collection[str]
             )
             raise _at(line, message)
         if name and name in names:
-            raise _at(line, _("%(name)s is given twice.", name=name))
+            message = _(
+                "“%(first)s” and “%(second)s” are both read as %(name)s. Rename or remove one.",
+                first=found[names.index(name)][0][:50],
+                second=heading[:50],
+                name=name,
+            )
+            raise _at(line, message)
         names.append(name or "")
     return names
 

@@ -88,7 +88,7 @@ def test_json_values_need_not_be_text():
         ("message,tols\nHi,a", "Line 1: “tols”"),
         ("message,tools,anwser\nHi,a,b", "“anwser”"),
         ("message,label\nHi,a", "“label”"),
-        ("message,tool,tools\nHi,a,b", "given twice"),
+        ("message,tool,tools\nHi,a,b", "“tool” and “tools” are both read as tools"),
         ("message,tools\nHi,a\nHi, you,a", "Line 3: It has more cells"),
         ('message,tools\n"Hi,a\nHo,b', "Line 2: A quote is not closed"),
         ("message,tools\n,a", "Line 2: The case has no message"),
