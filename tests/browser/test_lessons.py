@@ -220,7 +220,7 @@ def strict(me):
     me.run("What's the weather in Paris?", button="Run on both")
     me.passes()
     me.follow("get_weather")
-    me.sees("so that days may be null", ".tool-list")
+    me.sees("so that days may be null", "#steps")
     me.press("Make strict")
     me.press("Apply")
     me.sees("strict-ready")
