@@ -3,7 +3,19 @@
 import sys
 from importlib import import_module
 
-PARTS = ("page", "relay", "crowd", "history", "storage", "heavy", "editor", "doctor", "trials", "soak")
+PARTS = (
+    "page",
+    "relay",
+    "crowd",
+    "history",
+    "storage",
+    "heavy",
+    "editor",
+    "edits",
+    "doctor",
+    "trials",
+    "soak",
+)
 
 for part in sys.argv[1:] or PARTS:
     if part not in PARTS:

@@ -12,13 +12,13 @@ from tests.person import Person, eventually
 _WORDS = [random.Random(seed).randbytes(2 + seed % 4).hex() for seed in range(5000)]
 
 
-def _prose(seed: int, length: int) -> str:
+def prose(seed: int, length: int) -> str:
     return " ".join(random.Random(seed).choices(_WORDS, k=length // 6))[:length]
 
 
 def agent_session(owner: Person, endpoint: str, rounds: int, result_length: int, a_run: int = 200) -> str:
     """Each round calls another tool, whose result is new. A run is at most 200 rounds."""
-    field = {"type": "string", "description": _prose(-1, 150)}
+    field = {"type": "string", "description": prose(-1, 150)}
     parameters = {
         "type": "object",
         "properties": dict.fromkeys(("step", "b", "c"), field),
@@ -28,19 +28,23 @@ def agent_session(owner: Person, endpoint: str, rounds: int, result_length: int,
         {
             "key": f"tool-{number}",
             "name": f"tool_{number}",
-            "description": _prose(number + 100, 300),
+            "description": prose(number + 100, 300),
             "parameters": json.dumps(parameters, indent=2),
             "strict": "off",
             "source": {
                 "kind": "mock",
                 "format": "text",
-                "result": "{{step}} " + _prose(number, result_length),
+                "result": "{{step}} " + prose(number, result_length),
             },
         }
         for number in range(60)
     ]
-    a_run = min(a_run, rounds)
-    setup = {"model": "agent-60-0", "endpoint": endpoint, "tools": tools, "round_cap": str(a_run)}
+    return after_running(owner, {"endpoint": endpoint, "tools": tools}, rounds, min(a_run, rounds))
+
+
+def after_running(owner: Person, setup: dict, rounds: int, a_run: int) -> str:
+    """A server's first session, in which the stand-in has called its tools, `tool_0` and so on."""
+    setup = setup | {"model": f"agent-{len(setup['tools'])}-0", "round_cap": str(a_run)}
     session = owner.import_file({"format": "fc-playground-session", "version": 2, "setup": setup})
     last = ""
     for _ in range(rounds // a_run):

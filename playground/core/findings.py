@@ -33,8 +33,13 @@ class Finding:
     message: Phrase
     # A stable name for the rule, such as "object-open".
     rule: str
-    repair: Repair | None = None
+    # Its repair. Where it is costly to tell whether there is one, a function that finds out.
+    offer: Repair | Callable[[], Repair | None] | None = None
     refusal: ApiRefusal | None = None
+
+    @property
+    def repair(self) -> Repair | None:
+        return self.offer() if callable(self.offer) else self.offer
 
 
 def accepted(findings: Iterable[Finding]) -> bool:

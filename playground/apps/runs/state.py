@@ -159,7 +159,7 @@ class Tree:
         }
         for run_id, state in states.items():
             # These may be drawn on the event loop, where nothing can be fetched.
-            if state.run.is_active or run_id == run_ids[-1]:
+            if not alone and (state.run.is_active or run_id == run_ids[-1]):
                 state.run.setup  # noqa: B018
         if not alone:
             self._set_side_by_side(states, run_ids)

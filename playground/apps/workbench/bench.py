@@ -73,7 +73,7 @@ class Bench:
 
     @cached_property
     def variables(self) -> list[Variable]:
-        return variables_of(self.setup, self.message, self.last_state.turn.opening if self.last_state else ())
+        return variables_of(self.setup, self.message, self.states[-1].turn.opening if self.states else ())
 
     @property
     def instructions_have_variables(self) -> bool:
@@ -208,7 +208,7 @@ class Bench:
         if not self.prepared:
             return []
         tips = [finding.message for finding in advise_tools(self.prepared.plan.request.tools)]
-        sent = self.last_state.run if self.last_state and self.last_state.turn.rounds else None
+        sent = self.states[-1].run if self.states and self.states[-1].turn.rounds else None
         if sent and _definitions(sent.setup) != _definitions(self.setup):
             tips.insert(
                 0, _("The tools differ from the last run's, so the provider's prompt cache starts afresh.")

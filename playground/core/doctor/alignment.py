@@ -33,20 +33,35 @@ class Line:
     differs: bool
 
 
-Segment = tuple[Subject, list[str]]
+@dataclass(frozen=True)
+class _Unwritten:
+    """The lines of a part. Most of a long request is never shown, so they are written when asked for."""
+
+    part: Part
+    indent: str
+    label: str
+    comma: str
+
+    def lines(self) -> list[str]:
+        text = f"{self.label}{pretty(self.part.value)}{self.comma}"
+        return [self.indent + line for line in text.split("\n")]
+
+
+Stretch = list[str | _Unwritten]
+Segment = tuple[Subject, Stretch]
 
 
 def segments_of(document: Any) -> list[Segment]:
     segments: list[Segment] = []
-    pending: list[str] = []
-    for subject, line in _lines(document, "", "", ""):
-        if subject is None and (pending or not segments or line.lstrip()[0] not in "]}"):
+    pending: Stretch = []
+    for line in _lines(document, "", "", ""):
+        if isinstance(line, str) and (pending or not segments or line.lstrip()[0] not in "]}"):
             pending.append(line)
-        elif subject is None or (segments and segments[-1][0] == subject):
+        elif isinstance(line, str) or (segments and segments[-1][0] == line.part.subject):
             segments[-1][1].extend((*pending, line))
             pending = []
         else:
-            segments.append((subject, [*pending, line]))
+            segments.append((line.part.subject, [*pending, line]))
             pending = []
     if pending and not segments:
         return [(Subject("setting"), pending)]
@@ -55,34 +70,41 @@ def segments_of(document: Any) -> list[Segment]:
     return segments
 
 
-def _lines(node: Any, indent: str, label: str, comma: str) -> Iterator[tuple[Subject | None, str]]:
+def _lines(node: Any, indent: str, label: str, comma: str) -> Iterator[str | _Unwritten]:
     if isinstance(node, Part):
-        for line in f"{label}{pretty(node.value)}{comma}".split("\n"):
-            yield node.subject, indent + line
+        yield _Unwritten(node, indent, label, comma)
     elif node and isinstance(node, dict | list):
         labels = [f"{compact(key)}: " for key in node] if isinstance(node, dict) else [""] * len(node)
         values, brackets = (node.values(), "{}") if isinstance(node, dict) else (node, "[]")
-        yield None, f"{indent}{label}{brackets[0]}"
+        yield f"{indent}{label}{brackets[0]}"
         for count, (inner, value) in enumerate(zip(labels, values, strict=True), 1):
             yield from _lines(value, f"{indent}  ", inner, "," if count < len(node) else "")
-        yield None, f"{indent}{brackets[1]}{comma}"
+        yield f"{indent}{brackets[1]}{comma}"
     else:
-        yield None, f"{indent}{label}{compact(node)}{comma}"
+        yield f"{indent}{label}{compact(node)}{comma}"
 
 
-def aligned(left: list[Segment], right: list[Segment]) -> Iterator[tuple[Subject, list[Line], list[Line]]]:
+def aligned(left: list[Segment], right: list[Segment]) -> Iterator[tuple[Subject, Stretch, Stretch]]:
     """Rows in an order that keeps both sides' own."""
-    places = {subject: place for place, (subject, _texts) in reversed(list(enumerate(right)))}
+    places = {subject: place for place, (subject, _stretch) in reversed(list(enumerate(right)))}
     done = 0
-    for subject, texts in left:
+    for subject, stretch in left:
         place = places.get(subject, -1)
         if place < done:
-            yield subject, _marked(texts, []), []
+            yield subject, stretch, []
             continue
-        yield from ((alone, [], _marked(lines, [])) for alone, lines in right[done:place])
-        yield subject, _marked(texts, right[place][1]), _marked(right[place][1], texts)
+        yield from ((alone, [], other) for alone, other in right[done:place])
+        yield subject, stretch, right[place][1]
         done = place + 1
-    yield from ((alone, [], _marked(lines, [])) for alone, lines in right[done:])
+    yield from ((alone, [], other) for alone, other in right[done:])
+
+
+def compared(left: Stretch, right: Stretch) -> tuple[list[Line], list[Line]]:
+    one, other = (
+        [line for each in stretch for line in ([each] if isinstance(each, str) else each.lines())]
+        for stretch in (left, right)
+    )
+    return _marked(one, other), _marked(other, one)
 
 
 def _marked(texts: list[str], others: list[str]) -> list[Line]:

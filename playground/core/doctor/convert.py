@@ -1,6 +1,8 @@
 """Convert a request to the other format, keeping its meaning or saying what could not be carried."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from playground.core.doctor.defaults import for_chat, for_responses
@@ -46,7 +48,7 @@ def convert(body: Any, to: Endpoint, *, source: Endpoint | None = None, sound: b
         if source == to:
             read_request(body, Origin(source))
             return Written(body, [], tuple(repaired.values()))
-        written, remaining = _translate(body, source, {fault.rule for fault in faults})
+        written, remaining = _translate(body, source, lambda: {fault.rule for fault in faults})
     except InputError:
         if faults:
             raise _cannot_convert(faults[0]) from None
@@ -77,10 +79,13 @@ def _can_be_carried(fault: Finding) -> bool:
 
 def translate(body: Any, source: Endpoint) -> Written:
     """The other format's request, faults and all. Raises InputError only if the body cannot be read."""
-    return _translate(body, source, {fault.rule for fault in _errors(body, source)})[0]
+    return _translate(body, source, cache(lambda: {fault.rule for fault in _errors(body, source)}))[0]
 
 
-def _translate(body: Any, source: Endpoint, faulty_rules: set[str]) -> tuple[Written, list[Finding]]:
+def _translate(
+    body: Any, source: Endpoint, faulty_rules: Callable[[], set[str]]
+) -> tuple[Written, list[Finding]]:
+    """`faulty_rules` gives those that the body itself breaks. A sound translation never needs them."""
     to = other_endpoint(source)
     notes: list[Phrase] = []
     if source == "chat" and as_object(body) and (modern := modernised(body)) != body:
@@ -96,7 +101,7 @@ def _translate(body: Any, source: Endpoint, faulty_rules: set[str]) -> tuple[Wri
 
     def new_errors(document: Any) -> list[Finding]:
         errors[:] = _errors(document, to)
-        new = [error for error in errors if error.rule not in faulty_rules]
+        new = [error for error in errors if error.rule not in faulty_rules()]
         changes.update((f"{error.rule} {error.at}", change_by(error)) for error in new)
         return new
 

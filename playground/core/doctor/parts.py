@@ -37,7 +37,7 @@ def check_of_part(check: Check, path: Path) -> Check:
         found = check(placed(part, path))
         repairs = {id(f.repair): brought_out(f.repair) for f in found if f.repair}
         return [
-            replace(f, at=f.at.removeprefix(pointer(*path)), repair=repairs.get(id(f.repair))) for f in found
+            replace(f, at=f.at.removeprefix(pointer(*path)), offer=repairs.get(id(f.repair))) for f in found
         ]
 
     return check_part

@@ -1,12 +1,21 @@
 """A request or a reply in both formats, as rows of corresponding parts."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from playground.core.doctor import twin_words
-from playground.core.doctor.alignment import Line, Part, Segment, Subject, aligned, segments_of
+from playground.core.doctor.alignment import (
+    Line,
+    Part,
+    Segment,
+    Stretch,
+    Subject,
+    aligned,
+    compared,
+    segments_of,
+)
 from playground.core.doctor.convert import translate
 from playground.core.doctor.reply_bodies import reply_bodies
 from playground.core.doctor.rules.settings import COUNTERPARTS
@@ -52,7 +61,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Twin:
-    rows: list[Row]
+    rows: Sequence[Row]
     remarks: list[Phrase]
 
 
@@ -65,7 +74,7 @@ def twin_request(body: Json, sent: Endpoint, translation: Written | None = None)
             _Labeller(full_names=_full_names(body, sent)).request(written.body)
         )
     except InputError as error:
-        return Twin(_rows(sides, {}), [_("The request cannot be translated. %(cause)s", cause=error.message)])
+        return Twin(_Rows(sides, {}), [_("The request cannot be translated. %(cause)s", cause=error.message)])
     reasons: dict[str, Phrase] = {}
     for tool, namespace in declared_tools({"tools": body.get("tools")}, sent):
         name = full_name(namespace, name_of(tool))
@@ -73,11 +82,11 @@ def twin_request(body: Json, sent: Endpoint, translation: Written | None = None)
             reasons[name] = twin_words.DEFERRED
         elif kind_of(tool) == "function" and inside(tool, "function")[0].get("strict") is None:
             reasons[name] = twin_words.STRICT_DEFAULT
-    return Twin(_rows(sides, reasons), written.remarks)
+    return Twin(_Rows(sides, reasons), written.remarks)
 
 
 def _full_names(body: Json, sent: Endpoint) -> dict[str, str]:
-    if sent == "chat":
+    if sent == "chat" or not any(namespace for _tool, namespace in declared_tools(body, sent)):
         return {}
     return {flat: name for name, flat in flat_names(every_tool(read_request(body, Origin(sent)))).items()}
 
@@ -104,22 +113,40 @@ def twin_reply(reply: Reply, sent: Endpoint) -> Twin:
         )
 
     return Twin(
-        _rows({"chat": segments(chat), "responses": segments(responses)}, {}),
+        _Rows({"chat": segments(chat), "responses": segments(responses)}, {}),
         list(map(omission, left_out)),
     )
 
 
-def _rows(sides: dict[Endpoint, list[Segment]], tool_reasons: Mapping[str, Phrase]) -> list[Row]:
-    rows = []
-    for subject, chat, responses in aligned(sides.get("chat", []), sides.get("responses", [])):
+class _Rows(Sequence[Row]):
+    """Each is worked out when it is first read, since a page shows only the ends of a long request."""
+
+    def __init__(self, sides: dict[Endpoint, list[Segment]], tool_reasons: Mapping[str, Phrase]) -> None:
+        self._aligned = list(aligned(sides.get("chat", []), sides.get("responses", [])))
+        self._has_both, self._tool_reasons = len(sides) == 2, tool_reasons
+        self._made: dict[int, Row] = {}
+
+    def __len__(self) -> int:
+        return len(self._aligned)
+
+    def __getitem__(self, index: Any) -> Any:
+        place = range(len(self))[index]
+        if isinstance(place, range):
+            return [self[each] for each in place]
+        if place not in self._made:
+            self._made[place] = self._row(*self._aligned[place])
+        return self._made[place]
+
+    def _row(self, subject: Subject, *stretches: Stretch) -> Row:
+        chat, responses = compared(*stretches)
         differing = [line.text.strip() for line in (*chat, *responses) if line.differs]
         reason = twin_words.reason_for(subject)
         if subject.name in twin_words.SEARCH_PARTS and subject.kind in ("tool", "item") and not chat:
             reason = twin_words.SEARCH
         elif subject.kind in ("message", "tool", "call", "result") and not (chat and responses):
             reason = None
-        elif subject.kind == "tool" and subject.name in tool_reasons:
-            reason = tool_reasons[subject.name]
+        elif subject.kind == "tool" and subject.name in self._tool_reasons:
+            reason = self._tool_reasons[subject.name]
         elif subject.kind in ("message", "result") and any(
             text.startswith(_FILE_TYPES) for text in differing
         ):
@@ -128,10 +155,9 @@ def _rows(sides: dict[Endpoint, list[Segment]], tool_reasons: Mapping[str, Phras
             text.startswith(('"messages"', '"input"')) for text in differing
         ):
             reason = twin_words.CONVERSATION
-        reason = (reason or twin_words.ONE_SIDE) if differing and len(sides) == 2 else None
+        reason = (reason or twin_words.ONE_SIDE) if differing and self._has_both else None
         call_ids = (subject.name,) if subject.kind in ("call", "result") else ()
-        rows.append(Row(twin_words.topic_of(subject), chat, responses, reason, call_ids))
-    return rows
+        return Row(twin_words.topic_of(subject), chat, responses, reason, call_ids)
 
 
 def _rank(key: str) -> tuple[int, str]:

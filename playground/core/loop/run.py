@@ -80,6 +80,7 @@ async def run_loop(
             reply = round_.reply = round_.reply or Reply("truncated", cause=STOPPED)
             round_.stored = reply.stored and written.body.get("store") is not False
             _judge(round_, request, plan, earlier)
+            round_.reply = replace(reply, echoed_tools=_new_echoes(round_, reply, request, turns))
             round_.ignored += _ignored_settings(round_, reply, written.body, plan)
         if ticket:
             await _settle(ticket, round_, reply, len(body), reader.parts)
@@ -119,15 +120,23 @@ def _ignored_settings(round_: Round, reply: Reply, body: Json, plan: Plan) -> It
             )
 
 
-def _judge(round_: Round, request: Request, plan: Plan, earlier: Sequence[Item]) -> None:
-    if round_.reply is None:
-        return
-    # The echo is only of interest where the request left strict to the API.
+def _new_echoes(round_: Round, reply: Reply, request: Request, turns: Sequence[Turn]) -> tuple[Json, ...]:
+    """What the API made of the tools that left strict to it. Each reply repeats them all, so once will do."""
+    if round_.number > 1 or not reply.echoed_tools:
+        return ()
     omitted = [
         tool.full_name for tool in request.tools if isinstance(tool, ToolDefinition) and tool.strict is None
     ]
-    echoed = tuple(tool for tool in round_.reply.echoed_tools if tool.get("name") in omitted)
-    round_.reply = replace(round_.reply, echoed_tools=echoed)
+    replies = (each.reply for turn in turns[:-1] for each in turn.rounds if each.reply)
+    said = {jsontext.as_string(tool.get("name")): tool for each in replies for tool in each.echoed_tools}
+    return tuple(
+        tool for tool in reply.echoed_tools if tool.get("name") in omitted and tool != said.get(tool["name"])
+    )
+
+
+def _judge(round_: Round, request: Request, plan: Plan, earlier: Sequence[Item]) -> None:
+    if round_.reply is None:
+        return
     # The cards and the output's own check already say the other things.
     round_.ignored = [
         found.message for found in check_reply(request, round_.reply) if found.rule in _BROKEN_PROMISES

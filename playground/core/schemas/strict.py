@@ -4,11 +4,13 @@ A field left out of "required" is blamed on the field; anything else on the subs
 lacks the keyword, or on that keyword. Rules on which the sources disagree give warnings.
 """
 
+import marshal
 from collections.abc import Iterator
 from typing import Any
 
 from playground.core.findings import ApiRefusal, Finding
 from playground.core.jsontext import Json, as_list, as_object, as_string, pointer
+from playground.core.memory import Memory
 from playground.core.phrases import Phrase, _
 from playground.core.schemas import keywords
 from playground.core.schemas.keywords import Profile as Profile
@@ -38,10 +40,27 @@ _CHECKED_INSIDE = frozenset(
     {"properties", "items", "anyOf", "oneOf", "prefixItems", "patternProperties", *DEFINITIONS}
 )
 _GIVES_A_TYPE = frozenset({"type", "anyOf", "$ref", "oneOf", "allOf"})
+# Each edit checks every tool again, and changes one of them at most.
+_remembered = Memory[list[Finding]](4 * 2**20)
+_BYTES_OF_OBJECTS = 1000
 
 
 def check_schema(schema: Any, *, strict: bool, profile: Profile = "openai") -> list[Finding]:
     """Errors come first. Without `strict`, only what is refused in any mode is an error."""
+    try:
+        # Quicker than JSON, and unlike == it tells 1 from true, and one order of keys from another.
+        key = marshal.dumps((schema, strict, profile), 2)
+    except ValueError:
+        return _findings(schema, strict, profile)
+    if (findings := _remembered.get(key)) is None:
+        findings = _findings(schema, strict, profile)
+        # A finding's texts repeat its place.
+        size = len(key) + sum(_BYTES_OF_OBJECTS + 3 * len(finding.at) for finding in findings)
+        _remembered.keep(key, findings, size + _BYTES_OF_OBJECTS)
+    return list(findings)
+
+
+def _findings(schema: Any, strict: bool, profile: Profile) -> list[Finding]:
     if too_deep(schema):
         return [depth_finding()]
     if not isinstance(schema, dict):

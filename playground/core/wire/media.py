@@ -26,7 +26,8 @@ _START = re.compile(rf"{_PREFIX}|(?=[A-Za-z0-9+/]{{40}}|[A-Za-z0-9+/]{{2,39}}=)"
 # Some writers of JSON escape each slash.
 _BASE64 = r"(?:[A-Za-z0-9+/]++|\\/)++={0,2}"
 _DATA_URL = re.compile(f"({_PREFIX})({_BASE64})")
-_IN_TEXT = re.compile(rf"(?:(?<=;base64,)|(?<=[\"'])(?=[A-Za-z0-9+/]{{40}})){_BASE64}")
+# It begins with the character before the base64, which is searched for many times faster than a look back.
+_IN_TEXT = re.compile(rf"[,\"'](?:(?<=;base64,)|(?<!,)(?=[A-Za-z0-9+/]{{40}})){_BASE64}")
 _SHOWN_CHARACTERS = 24
 _LONGEST_LEFT_WHOLE = 200
 # Encrypted reasoning and signatures are shorter than this, and stay as they are.
@@ -110,11 +111,11 @@ def without_base64(text: str) -> str:
 
 
 def _shortened(found: re.Match[str]) -> str:
-    file = Embedded(found[0], 0, "")
-    is_file = found.string[found.start() - 1] == "," or file.real_type
+    before, file = found[0][0], Embedded(found[0][1:], 0, "")
+    is_file = before == "," or file.real_type
     if len(file.source) <= (_LONGEST_LEFT_WHOLE if is_file else _LONGEST_UNKNOWN):
-        return file.source
-    return f"{file.source[:_SHOWN_CHARACTERS].rstrip(chr(92))}… ({size_text(file.size)})"
+        return found[0]
+    return f"{before}{file.source[:_SHOWN_CHARACTERS].rstrip(chr(92))}… ({size_text(file.size)})"
 
 
 def change_text_files(text: str, change: Callable[[str], str]) -> str:

@@ -11,6 +11,7 @@ from django.db import connection
 
 from playground.apps.runs.storage import disk
 from playground.apps.runs.storage.batches import MOST_ROWS, batches, short_write
+from playground.core.memory import Memory
 from playground.core.pieces.piece import KEY_BYTES, Piece, distinct, in_pieces, key_of
 
 # A row's loose text and its key. Loose text, where there is any, is the newer.
@@ -21,6 +22,9 @@ _MOST_ON_FULL_DISK = 50
 _LOCK = 0x66637063
 _FRAME_HEADER_BYTES = 18
 _BYTES, _PARTS, _SEARCHED = "b", "p", "s"
+# Each edit reads the last run's setup, which is hundreds of pieces. What a key stands for never changes.
+_last_read = Memory[bytes](2 * 2**20)
+_BYTES_OF_OBJECTS = 300
 
 
 class Searched(Piece):
@@ -139,7 +143,12 @@ def texts_of(columns: Sequence[Column]) -> list[bytes]:
 
 
 def text_of_column(loose: Any, key: Any) -> bytes:
-    return texts_of([(loose, key)])[0]
+    if loose or not key:
+        return _as_bytes(loose)
+    if (text := _last_read.get(key)) is None:
+        text = bytes(load([key])[key])
+        _last_read.keep(key, text, len(text) + _BYTES_OF_OBJECTS)
+    return text
 
 
 def _as_bytes(loose: str | bytes | memoryview) -> bytes:

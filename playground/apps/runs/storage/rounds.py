@@ -3,7 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from functools import cache
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -11,12 +13,17 @@ from playground.apps.runs.models import Segment, StoredRound
 from playground.apps.runs.storage.batches import batches
 from playground.apps.runs.storage.pieces import load, pieces_of, texts_of
 from playground.core import records
-from playground.core.loop.transcript import Round
+from playground.core.loop.transcript import CallRecord, Round
+from playground.core.memory import Memory
 from playground.core.pieces.piece import Piece, in_pieces
 from playground.core.session_file.format import TIMINGS, FiledRound, timings_piece
 
 # A run's id, and a position among its rounds.
 Place = tuple[int, int]
+
+# Each edit reads the whole conversation. A key is the hash of its text, so what it stands for never changes.
+_packed = Memory[Round](16 * 2**20)
+_BYTES_OF_OBJECTS = 4000
 
 
 def records_in(rounds: QuerySet[StoredRound]) -> dict[Place, Round]:
@@ -24,8 +31,22 @@ def records_in(rounds: QuerySet[StoredRound]) -> dict[Place, Round]:
     rows = list(
         rounds.order_by("run", "position").values_list("run", "position", "record_json", "record_key")
     )
-    texts = texts_of([row[2:] for row in rows])
-    return {row[:2]: records.load(text, Round) for row, text in zip(rows, texts, strict=True)}
+    found = {row[:2]: None if row[2] else _packed.get(row[3]) for row in rows}
+    unknown = [row for row in rows if not found[row[:2]]]
+    for row, text in zip(unknown, texts_of([row[2:] for row in unknown]), strict=True):
+        found[row[:2]] = record = records.load(text, Round)
+        if not row[2]:
+            _packed.keep(row[3], record, len(text) + _BYTES_OF_OBJECTS)
+    return {place: _own_copy(record) for place, record in found.items()}
+
+
+def _own_copy(value: Any) -> Any:
+    """Of all that can be changed in a round. Its texts and frozen records are shared."""
+    if isinstance(value, Round | CallRecord):
+        fields = vars(value)
+        changeable = {name: _own_copy(one) for name, one in fields.items() if isinstance(one, (list, dict))}
+        return type(value)(**fields | changeable)
+    return list(map(_own_copy, value)) if isinstance(value, list) else deepcopy(value)
 
 
 def set_record(run_id: int, position: int, record_json: str) -> None:

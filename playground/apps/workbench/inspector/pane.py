@@ -148,6 +148,10 @@ class NextPane(Pane):
     def data(self) -> bytes:
         return jsontext.compact(self.preview.written.body).encode()
 
+    @cached_property
+    def request_twin(self) -> Twin:
+        return self.twin_of(self.preview.written.body)
+
     @property
     def gap(self) -> Phrase | None:
         """What the request still lacks."""

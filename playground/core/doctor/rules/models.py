@@ -36,7 +36,7 @@ def check_model(body: Json, endpoint: Endpoint) -> Findings:
         # What is known about function tools is not known about the deprecated functions.
         if not facts.verified or (finding.rule in _TOOL_RULES and not _has_function_tools(body)):
             message = _unverified(finding.message)
-            finding = replace(finding, severity="warning", message=message, refusal=None, repair=None)
+            finding = replace(finding, severity="warning", message=message, refusal=None, offer=None)
         yield finding
     if facts.shutdown:
         message = _("%(model)s is due to be shut down on %(date)s.", model=model, date=facts.shutdown)

@@ -1,6 +1,7 @@
 """The schema rules, applied to a schema that lies inside a request."""
 
 from dataclasses import replace
+from functools import cached_property, partial
 
 from playground.core.doctor.edits import Path, setting
 from playground.core.doctor.rules.faults import Findings
@@ -15,27 +16,34 @@ def check_schema_at(
     schema: Json, path: Path, strict: bool, profile: Profile, refusal: ApiRefusal
 ) -> Findings:
     """`refusal` holds the opening of the API's message; each finding supplies the rest."""
-    findings = check_schema(schema, strict=strict, profile=profile)
-    errors = [finding for finding in findings if finding.severity == "error"]
-    repairs = _strict_repairs(schema, path, profile, errors) if strict and errors else {}
-    if not strict:
-        repairs["", "object-without-properties"] = setting((*path, "properties"), {})
+    if not (findings := check_schema(schema, strict=strict, profile=profile)):
+        return
+    start, making_strict = pointer(*path), _MakingStrict(schema, path, profile)
     for finding in findings:
+        is_error = finding.severity == "error"
         whole = finding.refusal and replace(refusal, message=f"{refusal.message}: {finding.refusal.message}")
+        is_bare = not strict and (finding.at, finding.rule) == ("", "object-without-properties")
+        repair = setting((*path, "properties"), {}) if is_bare else None
         yield replace(
             finding,
-            at=pointer(*path) + finding.at,
-            repair=repairs.get((finding.at, finding.rule)),
-            refusal=(whole or refusal) if finding.severity == "error" else None,
+            at=start + finding.at,
+            offer=partial(making_strict.repair_of, finding) if strict and is_error else repair,
+            refusal=(whole or refusal) if is_error else None,
         )
 
 
-def _strict_repairs(
-    schema: Json, path: Path, profile: Profile, errors: list[Finding]
-) -> dict[tuple[str, str], Repair]:
+class _MakingStrict:
     """One repair for the whole schema, offered at each place and rule that it cures."""
-    repaired = make_strict(schema, profile)
-    cured = {(error.at, error.rule) for error in errors} - {
-        (left.at, left.rule) for left in repaired.remaining
-    }
-    return dict.fromkeys(cured, setting(path, repaired.schema, _("Make the schema strict")))
+
+    def __init__(self, schema: Json, path: Path, profile: Profile) -> None:
+        self._schema, self._path, self._profile = schema, path, profile
+
+    def repair_of(self, error: Finding) -> Repair | None:
+        repair, uncured = self._outcome
+        return None if (error.at, error.rule) in uncured else repair
+
+    @cached_property
+    def _outcome(self) -> tuple[Repair, set[tuple[str, str]]]:
+        repaired = make_strict(self._schema, self._profile)
+        repair = setting(self._path, repaired.schema, _("Make the schema strict"))
+        return repair, {(left.at, left.rule) for left in repaired.remaining}

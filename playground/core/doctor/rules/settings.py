@@ -182,13 +182,13 @@ def _foreign(body: Json, key: str, endpoint: Endpoint) -> Finding:
     message = _("%(key)s exists only on %(other)s.", key=key, other=other)
     finding = error("other-endpoint-field", (key,), message, unknown_parameter((key,)))
     if key in ("functions", "function_call") and body[key]:
-        return replace(finding, repair=_MODERNISE)
+        return replace(finding, offer=_MODERNISE)
     if key == "instructions" and body[key]:
         message = _("instructions exists only on Responses. Here it is a first message with the role system.")
-        return replace(finding, message=message, repair=_to_system_message(key, body[key], endpoint))
+        return replace(finding, message=message, offer=_to_system_message(key, body[key], endpoint))
     if not moves or body[key] is None:
         removal = None if key in _STATE and body[key] else removing((key,))
-        return replace(finding, rule="other-endpoint-only", repair=removal)
+        return replace(finding, rule="other-endpoint-only", offer=removal)
     new = ", ".join(param(move[1]) for move in moves)
     # Responses has no pointer for the deprecated max_tokens.
     if endpoint == "responses" and key != "max_tokens":
@@ -200,7 +200,7 @@ def _foreign(body: Json, key: str, endpoint: Endpoint) -> Finding:
     message = _("%(key)s belongs to %(other)s. Here it is %(new)s.", key=key, other=other, new=new)
     taken = any(value_at(body, place) not in (None, value_at(body, old)) for old, place in moves)
     repair = Repair(_("Move it to %(new)s", new=new), lambda document: _moved(document, key, moves, endpoint))
-    return replace(finding, message=message, repair=None if taken else repair)
+    return replace(finding, message=message, offer=None if taken else repair)
 
 
 def _moved(body: Json, key: str, moves: list[tuple[Path, Path]], endpoint: Endpoint) -> Any:

@@ -177,4 +177,4 @@ def _check_format(tool: Json, owner: Path, endpoint: Endpoint) -> Findings:
     for finding in [] if faults else check_grammar(grammar["syntax"], grammar["definition"]):
         at = (*path, "definition")
         refusal = finding.refusal and replace(finding.refusal, param=param(at), code="invalid_value")
-        yield replace(finding, at=pointer(*at), repair=None, refusal=refusal)
+        yield replace(finding, at=pointer(*at), offer=None, refusal=refusal)

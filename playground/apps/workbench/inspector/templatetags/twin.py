@@ -1,5 +1,6 @@
 """The rows of the twin view. There can be thousands of lines, which is too many for a template's loop."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from html import escape
@@ -28,7 +29,7 @@ _DEEPEST_INDENT = 12
 def twin_rows(twin: Twin) -> SafeString:
     """In a long request, the middle gives way: the newest items and the settings are at its end."""
     rows = twin.rows
-    head, tail = _fitting(rows), _fitting(rows[::-1])
+    head, tail = _fitting(rows), _fitting(reversed(rows))
     said: set[str] = set()
     if head + tail >= len(rows):
         return SafeString("".join(_row(row, said) for row in rows))
@@ -39,15 +40,16 @@ def twin_rows(twin: Twin) -> SafeString:
     )
 
 
-def _fitting(rows: list[Row]) -> int:
-    lines = 0
-    for count, row in enumerate(rows, 1):
+def _fitting(rows: Iterable[Row]) -> int:
+    lines = count = 0
+    for row in rows:
+        count += 1
         lines += min(max(len(row.chat), len(row.responses)), _MOST_LINES_IN_A_ROW)
         lengths = (len(without_base64(line.text)) for line in row.chat or row.responses)
         lines += sum(min(length, _LONGEST_LINE) // _LONG_LINE for length in lengths)
         if lines > MOST_LINES // 2:
-            return count
-    return len(rows)
+            break
+    return count
 
 
 def _row(row: Row, said: set[str]) -> str:
