@@ -39,12 +39,13 @@ def agent_session(owner: Person, endpoint: str, rounds: int, result_length: int,
         }
         for number in range(60)
     ]
-    return after_running(owner, {"endpoint": endpoint, "tools": tools}, rounds, min(a_run, rounds))
+    setup = {"model": "agent-60-0", "endpoint": endpoint, "tools": tools}
+    return after_running(owner, setup, rounds, min(a_run, rounds))
 
 
 def after_running(owner: Person, setup: dict, rounds: int, a_run: int) -> str:
-    """A server's first session, in which the stand-in has called its tools, `tool_0` and so on."""
-    setup = setup | {"model": f"agent-{len(setup['tools'])}-0", "round_cap": str(a_run)}
+    """A server's first session, once all its rounds have run and are packed."""
+    setup = setup | {"round_cap": str(a_run)}
     session = owner.import_file({"format": "fc-playground-session", "version": 2, "setup": setup})
     last = ""
     for _ in range(rounds // a_run):

@@ -5,14 +5,13 @@ change on. A further change replaces them, so any number of changes make one bra
 a draft or branches from it, it stays as it is too.
 """
 
-from dataclasses import replace
 from functools import cached_property
 
 from playground.apps.runs import status
 from playground.apps.runs.actions import Beginning
 from playground.apps.runs.models import Run, Session, Status, StoredRound
 from playground.apps.runs.state import RunState, Tree, note_activity, title_from
-from playground.apps.runs.storage.rounds import filed_in
+from playground.apps.runs.storage.rounds import exchanges_in
 from playground.apps.runs.storage.runs import with_setups
 from playground.apps.runs.storing import NewRun, store_runs
 from playground.core.loop.blocks import Block, Place, conversation_of
@@ -133,10 +132,10 @@ class Conversation:
     def _rounds_of(self, copies: list[Copy]) -> list[list[FiledRound]]:
         """Each with the very request and reply of its original, which are not stored again."""
         sources = [self.states[copy.source].run.pk if copy.positions else 0 for copy in copies]
-        filed = filed_in(StoredRound.objects.filter(run__in=sources))
+        exchanges = exchanges_in(StoredRound.objects.filter(run__in=sources))
         return [
             [
-                replace(filed[source, position], record=record)
+                FiledRound(record, *exchanges[source, position])
                 for position, record in zip(copy.positions, copy.turn.rounds, strict=True)
             ]
             for source, copy in zip(sources, copies, strict=True)

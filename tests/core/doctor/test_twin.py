@@ -42,7 +42,7 @@ def test_corresponding_parts_share_a_row_and_only_real_differences_are_marked():
     assert rows["Model"].reason is rows["Tool choice"].reason is None
     assert marked(rows["Tool weather"].chat) == ['"function": {', '"strict": null']
     assert marked(rows["Tool weather"].responses) == ['"strict": false']
-    assert "strict is off" in str(rows["Tool weather"].reason)
+    assert "treats it as off" in str(rows["Tool weather"].reason)
     assert "tool_call_id" in str(rows["Result a"].reason)
     assert rows["Call b"].call_ids == rows["Result b"].call_ids == ("b",)
 

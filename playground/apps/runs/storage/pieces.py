@@ -31,6 +31,13 @@ class Searched(Piece):
     """A piece that is stored as plain text, so that the database can search it."""
 
 
+class Held(Piece):
+    """Only the key of a piece that its session already holds, for another row of that session."""
+
+    def leaves(self) -> Iterator[bytes]:
+        raise LookupError("Only the key of this piece was read")
+
+
 def searched(text: str) -> Piece:
     return Searched(key_of(b"searched", data := text.encode()), data)
 
@@ -88,7 +95,7 @@ def _not_held(session_id: int, texts: list[Piece], stored: set[bytes]) -> list[P
 def _row_of(piece: Piece, compress: Callable[[bytes], bytes]) -> tuple[bytes, str, int, str, bytes]:
     if isinstance(piece, Searched):
         return piece.key, _SEARCHED, len(piece.data), piece.data.decode(), b""
-    data = b"".join([part.key for part in piece.parts]) or compress(piece.data)
+    data = b"".join([part.key for part in piece.parts]) or compress(bytes(piece))
     return piece.key, _PARTS if piece.parts else _BYTES, len(data), "", data
 
 

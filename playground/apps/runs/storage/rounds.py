@@ -10,8 +10,8 @@ from typing import Any
 from django.db.models import QuerySet
 
 from playground.apps.runs.models import Segment, StoredRound
-from playground.apps.runs.storage.batches import batches
-from playground.apps.runs.storage.pieces import load, pieces_of, texts_of
+from playground.apps.runs.storage.batches import among, batches
+from playground.apps.runs.storage.pieces import Held, load, pieces_of, texts_of
 from playground.core import records
 from playground.core.loop.transcript import CallRecord, Round
 from playground.core.memory import Memory
@@ -77,6 +77,16 @@ def filed_in(rounds: QuerySet[StoredRound]) -> dict[Place, FiledRound]:
     for row, record, request, reply, timings in zip(rows, texts, texts, texts, texts, strict=True):
         found[row[:2]] = FiledRound(record_in(record), request, *loose.get(row[:2], (reply, timings)))
     return found
+
+
+def exchanges_in(rounds: QuerySet[StoredRound]) -> dict[Place, tuple[Piece, ...]]:
+    """Each request, reply and timings, for a copy in the same session. What is packed is not read."""
+    rows = list(rounds.values_list("pk", "run", "position", "request_key", "reply_key", "timings_key"))
+    found: dict[Place, tuple[Piece, ...]] = {
+        row[1:3]: tuple(Held(bytes(key)) for key in row[3:]) for row in rows if all(row[3:])
+    }
+    loose = filed_in(StoredRound.objects.filter(pk__in=among([row[0] for row in rows if not all(row[3:])])))
+    return found | {place: (each.request, each.reply, each.timings) for place, each in loose.items()}
 
 
 def replies_at(places: Iterable[Place]) -> dict[Place, tuple[Piece, Piece]]:
