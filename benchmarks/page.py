@@ -47,9 +47,9 @@ def _page(browser: Browser, owner: Person) -> Page:
     return context.new_page()
 
 
-def _cold(browser: Browser, owner: Person, path: str, ready: str) -> str:
+def cold_load(browser: Browser, owner: Person, path: str, ready: str, times: int = 5) -> str:
     seconds, size = [], 0
-    for _ in range(5):
+    for _ in range(times):
         page = _page(browser, owner)
         page.goto(owner.server.url + path)
         page.wait_for_selector(ready)
@@ -87,9 +87,9 @@ def measure() -> Figures:
         owner.run(owner.new_session())
         figures.append(("Memory after a run", megabytes(owner)))
         browser = launch(playwright)
-        figures.append(("Workbench, cold cache", _cold(browser, owner, session, "#run")))
+        figures.append(("Workbench, cold cache", cold_load(browser, owner, session, "#run")))
         figures.append(
-            ("Editor, cold cache", _cold(browser, owner, f"{session}tools/get-weather/", ".cm-editor"))
+            ("Editor, cold cache", cold_load(browser, owner, f"{session}tools/get-weather/", ".cm-editor"))
         )
         page = _page(browser, owner)
         figures.append(("Run click to first token drawn", _click_to(page, owner, "text-10-50", "@")))

@@ -5,6 +5,7 @@ keep it busy for minutes, and neither can be stopped from Python.
 """
 
 import atexit
+import hashlib
 import json
 import subprocess
 import sys
@@ -13,12 +14,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from playground.core.jsontext import Json, as_string, compact
+from playground.core.memory import Memory
 from playground.core.phrases import InputError, Phrase, _
 from playground.core.schemas.grammar import LONGEST_GRAMMAR
 
 # The engine gives up sooner by itself, wherever it can read the clock.
 LONGEST_WAIT_SECONDS = 3.0
 _COMMAND = (sys.executable, "-P", str(Path(__file__).with_name("engine.py")))
+_BYTES_OF_OBJECTS = 300
 _TOO_INTRICATE = _("The grammar is too intricate, or the input too long.")
 
 
@@ -28,17 +31,25 @@ class _Engine:
         self._process: subprocess.Popen[bytes] | None = None
         # Each costs the whole wait, so it is tried only once.
         self._fatal: set[int] = set()
+        # So that a thread can do the waiting, and the event loop then finds the answer here.
+        self._answers = Memory[bytes](2**20)
 
     def ask(self, grammar: Json, text: str | None) -> Json:
         syntax, definition = (as_string(grammar.get(key)) for key in ("syntax", "definition"))
         if len(definition) > LONGEST_GRAMMAR:
             raise InputError(_TOO_INTRICATE)
-        with self._lock:
-            if hash(definition) in self._fatal:
-                raise InputError(_TOO_INTRICATE)
-            if not (line := self._exchange(json.dumps([syntax, definition.strip("\r\n"), text]))):
-                self._fatal.add(hash(definition))
-                self.stop()
+        question = json.dumps([syntax, definition.strip("\r\n"), text])
+        key = hashlib.sha256(question.encode()).digest()
+        line = self._answers.get(key)
+        if line is None and hash(definition) not in self._fatal:
+            with self._lock:
+                if hash(definition) in self._fatal:
+                    raise InputError(_TOO_INTRICATE)
+                if line := self._exchange(question):
+                    self._answers.keep(key, line, len(line) + _BYTES_OF_OBJECTS)
+                else:
+                    self._fatal.add(hash(definition))
+                    self.stop()
         answer: Json = json.loads(line or "{}")
         if not answer:
             raise InputError(_TOO_INTRICATE)

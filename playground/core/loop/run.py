@@ -74,6 +74,7 @@ async def run_loop(
             async with aclosing(exchange(directed, plan, round_, body, reader, ticket)) as chunks:
                 async for chunk in chunks:
                     yield chunk
+            await _wait_for_grammars(round_, request, earlier)
         except InputError as refusal:
             ticket, round_.sent, round_.reply = None, False, Reply("error", cause=refusal.message)
         finally:
@@ -118,6 +119,20 @@ def _ignored_settings(round_: Round, reply: Reply, body: Json, plan: Plan) -> It
                 key=key,
                 cap=cap,
             )
+
+
+async def _wait_for_grammars(round_: Round, request: Request, earlier: Sequence[Item]) -> None:
+    """Checking a custom tool's input can take seconds, so a thread does it first. Verdicts are remembered."""
+    reply = round_.reply
+    if reply and round_.complete and (calls := [call for call in reply.calls if call.kind == "custom"]):
+        known = replace(request, items=(*earlier, *reply.items))
+        # Nobody may see a complete round whose calls have not been judged.
+        round_.reply = None
+        try:
+            await asyncio.to_thread(lambda: [judge_call(call, known) for call in calls])
+            round_.reply = reply
+        finally:
+            round_.reply = round_.reply or replace(reply, outcome="truncated", cause=STOPPED)
 
 
 def _new_echoes(round_: Round, reply: Reply, request: Request, turns: Sequence[Turn]) -> tuple[Json, ...]:

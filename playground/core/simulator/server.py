@@ -1,5 +1,6 @@
 """The Simulator as an HTTP handler: a request's bytes in, a status, headers and a stream of bytes out."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -95,7 +96,10 @@ class Simulator:
         if played:
             plan = with_server_search(_played(played, request), own)
         else:
-            plan = plan_with_search(own, partial(plan_with_fault, fault=fault))
+            decide = partial(plan_with_search, own, partial(plan_with_fault, fault=fault))
+            # Finding an input that fits a grammar can take seconds.
+            has_grammar = any(tool.format for tool in every_tool(own).values())
+            plan = await asyncio.to_thread(decide) if has_grammar else decide()
         if request.effort in (None, "none"):
             plan = replace(plan, reasoning="")
         old_cap = body.get("max_tokens") if type(body.get("max_tokens")) is int else None
