@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from playground.core.grammars import matching
@@ -99,3 +101,23 @@ async def test_the_simulator_writes_input_that_fits(endpoint, message, expected)
     assert await conversation.say(message) == "complete"
     [record] = conversation.rounds[0].calls
     assert (record.fits_grammar, record.call.arguments) == (True, expected or input_fitting(SUMS))
+
+
+async def test_the_event_loop_never_waits_for_the_engine(monkeypatch):
+    threads, exchange = [], matching._Engine._exchange
+
+    def noted(engine, question):
+        threads.append(threading.current_thread())
+        return exchange(engine, question)
+
+    monkeypatch.setattr(matching._Engine, "_exchange", noted)
+    # So that the loop's own check cannot live off the Simulator's.
+    monkeypatch.setattr(
+        "playground.core.simulator.deciding.input_fitting", lambda *_: fault_in("w", SUMS) and "z"
+    )
+    tool = Tool(name="t", kind="custom", grammar_syntax="regex", grammar="z{1,7}", source=MockSetup("8"))
+    conversation = Conversation(simulator(), Setup(model="m", tools=[tool], choice="required"))
+    assert await conversation.say("Go") == "complete"
+    assert conversation.rounds[0].calls[0].fits_grammar
+    assert len(threads) == 2
+    assert threading.current_thread() not in threads

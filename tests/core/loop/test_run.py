@@ -358,3 +358,15 @@ async def test_a_cancelled_reply_runs_no_call(stand_in):
     stand_in.will(calls(("get_weather", PARIS), ending="cancelled"))
     talk = Conversation(served_by(stand_in), weather(endpoint="chat"))
     assert (await talk.say(), talk.rounds[0].calls) == ("truncated", [])
+
+
+async def test_what_responses_made_of_a_tool_is_recorded_when_it_is_news():
+    setup = weather(endpoint="responses")
+    setup.tools[0].strict = "omit"
+    talk = Conversation(simulator(), setup)
+    await talk.say()
+    await talk.say()
+    setup.tools[0].description = "Another description"
+    await talk.say()
+    echoes = [[len(each.reply.echoed_tools) for each in turn.rounds] for turn in talk.turns]
+    assert echoes == [[1, 0], [0, 0], [1, 0]]
