@@ -103,7 +103,7 @@ def test_the_doctor_drops_a_key_repairs_converts_and_opens_a_session(user, serve
     user.sees("function_call_output", "#converted")
     repaired = json.loads(user.page.locator("#text").input_value())
     user.press("Open as session")
-    user.run(button="Send this history", until="Waiting for you")
+    user.run(button="Send this history")
     sent = user.sent()
     assert {key: sent[key] for key in repaired} == repaired
 
