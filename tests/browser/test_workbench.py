@@ -204,7 +204,7 @@ def test_a_provider_is_tested_suggests_models_and_loses_its_key_with_its_url(use
     name = user.use(stand_in, key="sk-planted-0002")
     expect(user.page.locator("datalist option[value=large]")).to_have_count(1)
     user.go("/providers/")
-    user.page.locator(".card", has_text=name).get_by_role("link", name="Edit").click()
+    user.page.locator(".listing li", has_text=name).get_by_role("link", name="Edit").click()
     user.press("Test connection")
     user.sees("It lists 2 models")
     assert stand_in.seen[-1].headers["authorization"] == "Bearer sk-planted-0002"
