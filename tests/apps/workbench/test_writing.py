@@ -154,7 +154,7 @@ def test_only_what_no_other_branch_has_asks_before_it_is_deleted(owner):
     add(owner, session, "developer", "Be brief.", index=0, new="below")
     after, blocks = shown(owner, session)
     menus = [owner.http.get(f"{session}write/", params={"after": after, **block}).text for block in blocks]
-    assert ["No other branch has a copy" in menu for menu in menus] == [False, True, False, False]
+    assert ["has a copy of this text" in menu for menu in menus] == [False, True, False, False]
 
 
 def test_an_imported_history_has_verdicts_and_is_sent_as_it_was_on_either_endpoint(owner):
