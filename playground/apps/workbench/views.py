@@ -4,6 +4,7 @@ import secrets
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn
@@ -25,6 +26,12 @@ def page(request: SignedIn, session_id: int) -> HttpResponse:
     session = session_of(request, session_id)
     if "media" in request.GET:
         return media.response_with(media.find(session, request.GET))
+    return _workbench(request, session)
+
+
+@gzip_page
+def _workbench(request: SignedIn, session: Session) -> HttpResponse:
+    """With a hundred tools, the page is larger than all its scripts and styles."""
     return render(request, "workbench/page.html", page_context(request, session))
 
 
@@ -55,13 +62,11 @@ def save(request: SignedIn, session_id: int) -> HttpResponse:
     session = save_form(request, session_id)
     tree = Tree(session)
     after, message = run_id_in(tree, request.POST.get("after")), typed(request.POST, "message")
-    bench = Bench(session, tree, after, message)
     if fix := request.POST.get("fix"):
         with changing(request, session_id) as session:
             if preview := Bench(session, tree, after, message).preview:
                 session.setup = repaired_setup(preview, fix)
-        bench = Bench(session, tree, after, message)
-    return saved(request, bench)
+    return saved(request, Bench(session, tree, after, message))
 
 
 def saved(request: SignedIn, bench: Bench, **more: object) -> HttpResponse:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
+from playground.core import limits
 from playground.core.findings import Finding
 from playground.core.jsontext import Json, as_list, as_object, as_string, pointer
 from playground.core.phrases import Phrase, _
@@ -104,19 +106,21 @@ def advise_tools(tools: Sequence[ToolDefinition | Opaque]) -> list[Finding]:
     return findings
 
 
-def _words(text: str) -> list[str]:
-    words = (word.lower() for word in _WORD.findall(text[:_READ_CHARACTERS]))
-    return [_SAME_VERBS.get(word, word) for word in words if word not in ("a", "an", "the")]
+@lru_cache(maxsize=2 * limits.MOST_TOOLS)
+def _words(text: str) -> tuple[str, ...]:
+    words = (word.lower() for word in _WORD.findall(text))
+    return tuple(_SAME_VERBS.get(word, word) for word in words if word not in ("a", "an", "the"))
 
 
 def _marks(tool: ToolDefinition) -> list[tuple[str, ...]]:
     """Two tools that share one of these say the same, but for spelling and synonyms."""
     fields = sorted(as_object(as_object(tool.parameters).get("properties")))
-    named = _words(tool.full_name)
+    named = _words(tool.full_name[:_READ_CHARACTERS])
     marks = [("name", *named), ("name and fields", *sorted(named), "", *fields)]
     if "to" in marks[0]:
         # celsius_to_fahrenheit is not fahrenheit_to_celsius.
         marks.pop()
-    if words := _words(description := tool.description or ""):
+    description = tool.description or ""
+    if words := _words(description[:_READ_CHARACTERS]):
         marks.append(("description", *words, description[_READ_CHARACTERS:]))
     return marks

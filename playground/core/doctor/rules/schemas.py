@@ -20,16 +20,15 @@ def check_schema_at(
         return
     start, making_strict = pointer(*path), _MakingStrict(schema, path, profile)
     for finding in findings:
-        is_error = finding.severity == "error"
-        whole = finding.refusal and replace(refusal, message=f"{refusal.message}: {finding.refusal.message}")
-        is_bare = not strict and (finding.at, finding.rule) == ("", "object-without-properties")
+        at, message, rule = start + finding.at, finding.message, finding.rule
+        is_bare = not strict and (finding.at, rule) == ("", "object-without-properties")
         repair = setting((*path, "properties"), {}) if is_bare else None
-        yield replace(
-            finding,
-            at=start + finding.at,
-            offer=partial(making_strict.repair_of, finding) if strict and is_error else repair,
-            refusal=(whole or refusal) if is_error else None,
-        )
+        if finding.severity == "warning":
+            yield Finding("warning", at, message, rule, repair)
+            continue
+        text = f"{refusal.message}: {finding.refusal.message}" if finding.refusal else refusal.message
+        offer = partial(making_strict.repair_of, finding) if strict else repair
+        yield Finding("error", at, message, rule, offer, replace(refusal, message=text))
 
 
 class _MakingStrict:
