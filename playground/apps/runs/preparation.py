@@ -37,11 +37,11 @@ class Prepared:
         return self.connection.origin(self.setup.endpoint)
 
 
-def prepare(user: User, setup: Setup) -> Prepared:
-    """Raises SetupError with all that is wrong."""
+def prepare(user: User, setup: Setup, providers: list[ProviderOption] | None = None) -> Prepared:
+    """Raises SetupError with all that is wrong. `providers` are the user's, if they are at hand."""
     problems = []
     try:
-        provider = pick(choices_for(user), setup.provider)
+        provider = pick(providers or choices_for(user), setup.provider)
         connection = provider.connect()
     except InputError as error:
         problems.append(Problem("provider", error.message))

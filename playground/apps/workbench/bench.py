@@ -52,7 +52,7 @@ class Bench:
         self.prepared: Prepared | None = None
         self.problems: list[Problem] = []
         try:
-            self.prepared = prepare(session.owner, self.setup)
+            self.prepared = prepare(session.owner, self.setup, self.providers)
         except SetupError as error:
             self.problems = error.problems
 

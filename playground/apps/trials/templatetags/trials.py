@@ -3,6 +3,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from django import template
+from django.template.loader import render_to_string
 
 from playground.apps.runs.changes import Change, change_name, change_value, changes_in_words
 from playground.apps.trials.models import ProviderCheck, Stage
@@ -82,8 +83,8 @@ def unknown_tools(case: Case, names: list[str]) -> list[tuple[str, list[str]]]:
     return [(name, get_close_matches(name[:100], names, 1)) for name in case.unknown_tools(names)]
 
 
-@register.inclusion_tag("trials/ignored.html")
-def provider_note(bench: Bench, setting: str) -> dict[str, Any]:
+@register.simple_tag
+def provider_note(bench: Bench, setting: str) -> str:
     """Beside a setting that is in use, if the provider's latest check found it ignored or refused."""
     setup = bench.setup
     strict = any(tool.enabled and tool.kind == "function" and tool.strict == "on" for tool in setup.tools)
@@ -97,7 +98,7 @@ def provider_note(bench: Bench, setting: str) -> dict[str, Any]:
     }
     rules = rules_of.get(setting)
     if not rules or bench.provider is None or bench.provider.is_simulator:
-        return {}
+        return ""
     checks = ProviderCheck.of(bench.provider).filter(status=Stage.COMPLETE)
     check = checks.filter(model=setup.model.strip()).first() or checks.first()
     cells = [
@@ -106,4 +107,4 @@ def provider_note(bench: Bench, setting: str) -> dict[str, Any]:
         if cell.endpoint == setup.endpoint and cell.rule in rules and cell.verdict in ("ignored", "refused")
         if not cell.is_about_endpoint
     ]
-    return {"check": check, "cells": cells}
+    return render_to_string("trials/ignored.html", {"check": check, "cells": cells})
