@@ -41,7 +41,7 @@ document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
 message.addEventListener("input", () => (typedHere.value = "1"));
 
 // Results, verdicts and played replies outlast a reload, or a look at the tool.
-const restoreSlots = keepDrafts("#transcript form[id] :is(textarea, input:not([type=hidden], [type=file]))");
+const restoreSlots = keepDrafts("#transcript form[id] :is(textarea, select, input:not([type=hidden], [type=file]))");
 byId("transcript").addEventListener("input", ({ target }) => {
   const example = [...(target.list?.options ?? [])].find(({ value }) => value === target.value);
   if (example) target.nextElementSibling.value ||= example.dataset.arguments;

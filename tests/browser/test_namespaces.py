@@ -35,6 +35,8 @@ def test_a_clients_search_is_answered_by_ticking_what_it_found(user, owner):
     user.go(owner.post("/doctor/open/", text=json.dumps(body)).headers["HX-Redirect"])
     user.run(until="Waiting for you")
     user.role("checkbox", "billing Invoices.").check()
+    user.page.reload()
+    expect(user.role("checkbox", "billing Invoices.")).to_be_checked()
     user.press("Send results")
     user.sees("fits the schema", ".turn")
     assert user.sent(1)["input"][-1]["tools"] == [tools[3]]
