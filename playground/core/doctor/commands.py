@@ -40,6 +40,8 @@ _NO_BODY = _("The command has no body. Paste one that sends JSON, as with -d '{â
 class Command:
     address: str
     body: str
+    # Its headers are given, and none of them says that the body is JSON.
+    lacks_json_type: bool = False
 
     @property
     def endpoint(self) -> Endpoint | None:
@@ -95,7 +97,17 @@ def _read_curl(text: str, start: int) -> Command:
         raise InputError(_NO_BODY)
     if body.startswith(("@", "$")):
         body = heredoc or _given_before(text[:start], body)
-    return Command(address, body)
+    # One that names no endpoint is a library's log, and was never run.
+    return Command(address, body, bool(address) and _lacks_json_type(words))
+
+
+def _lacks_json_type(words: list[str]) -> bool:
+    """A command with no header at all was shortened. One from a file or a variable may be the type."""
+    options = "\n".join(words)
+    headers = re.findall(r"^(?:-H\n?|--header[\n=])(.*)", options, re.MULTILINE)
+    if not headers or re.search(r"^--json\b", options, re.MULTILINE):
+        return False
+    return not any(re.match(r"(?i)[@$]|content-type\s*:\s*(application/json|\$)", each) for each in headers)
 
 
 def _bodies(words: list[str]) -> Iterator[str]:

@@ -25,6 +25,11 @@ MEANINGS = (
         _("Look for a trailing comma, curly quotes, Python's True or None, or quotes lost in the shell."),
     ),
     Meaning(
+        ("unsupported_content_type", "unsupported content type"),
+        _("The request does not say that its body is JSON."),
+        _("Send the header Content-Type: application/json."),
+    ),
+    Meaning(
         ("to be false",),
         _("Strict mode needs every object to be closed."),
         _('Add "additionalProperties": false to the object, and to every object inside it.'),

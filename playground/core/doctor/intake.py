@@ -60,6 +60,16 @@ _SCHEMA_KEYS = {
     "enum",
     "required",
 }
+# A warning, since the fault is not in the body, and some servers do not mind.
+_NO_JSON_TYPE = Finding(
+    "warning",
+    "",
+    _(
+        "The command does not say that its body is JSON, so OpenAI will refuse it. "
+        'Add -H "Content-Type: application/json".'
+    ),
+    "content-type",
+)
 
 
 @dataclass(frozen=True)
@@ -196,6 +206,8 @@ def _of_command(command: Command, endpoint: Endpoint | None, profile: Profile | 
     examination = _of_request(
         "curl", body, pretty(body), endpoint or command.endpoint, profile, _provider_at(command.address)
     )
+    if command.lacks_json_type:
+        examination = replace(examination, findings=[*examination.findings, _NO_JSON_TYPE])
     return replace(_with_syntax(examination, clean, is_sent=True), dropped_key=clean != command.body)
 
 

@@ -94,3 +94,25 @@ def test_a_command_is_accepted_only_if_its_body_is_strict_json(insertions):
         assert not is_json
     else:
         assert ("not-json" in rules) != is_json
+
+
+@pytest.mark.parametrize(
+    ("options", "rules"),
+    [
+        ("-H 'Authorization: Bearer $KEY' -d", ["content-type"]),
+        ("--header 'Content-Type: text/plain' --data", ["content-type"]),
+        ("-H 'Accept: application/json' -d", ["content-type"]),
+        ("-H 'Authorization: Bearer $KEY' -Hcontent-type:application/json -d", []),
+        ("-H 'Authorization: Bearer $KEY' --json", []),
+        ("-H @headers.txt -d", []),
+        ("-d", []),
+    ],
+)
+def test_a_command_whose_headers_do_not_say_json_is_warned_of(options, rules):
+    findings = examine(f"curl https://api.openai.com/v1/chat/completions {options} '{BODY}'").findings
+    assert [finding.rule for finding in findings] == rules
+
+
+def test_the_apis_answer_to_another_content_type_is_explained():
+    error = "Unsupported content type: 'text/plain'. This API method only accepts 'application/json' requests"
+    assert "Content-Type" in str(examine(BODY, error_text=error).error.advice)
