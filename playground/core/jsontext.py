@@ -151,6 +151,15 @@ def as_string(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
 
+def same_json(one: Any, other: Any) -> bool:
+    """2 equals 2.0, and true does not equal 1."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(same_json(value, other[key]) for key, value in one.items())
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(same_json, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
 def without(source: Json, *keys: str) -> Json:
     return {key: value for key, value in source.items() if key not in keys}
 

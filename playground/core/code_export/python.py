@@ -13,9 +13,7 @@ from playground.core.code_export.spec import ProgramSpec, Snippet
 from playground.core.code_export.templating import whole_text
 from playground.core.jsontext import present, without
 from playground.core.loop.setup import Tool
-from playground.core.loop.source_setups import (
-    PythonSetup,
-)
+from playground.core.loop.source_setups import PythonSetup
 from playground.core.loop.sources.python import PythonSource
 from playground.core.wire.conversation import Endpoint
 
@@ -63,7 +61,8 @@ class _PythonScript(Script):
         return name
 
     def arguments_are(self, value: str) -> str:
-        return f"arguments == {value}"
+        self.features.add("typed_cases")
+        return f"same_json(arguments, {value})"
 
     def function(self, name: str, cases: list[tuple[str, str]], result: str) -> str:
         branches = "".join(f"    if {condition}:\n        return {value}\n" for condition, value in cases)

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any, Literal
 
 from playground.core import jsontext, limits
-from playground.core.jsontext import JsonError
+from playground.core.jsontext import JsonError, same_json
 from playground.core.loop.transcript import CallRecord, Ending, Round
 from playground.core.loop.verdicts import arguments_of
 from playground.core.phrases import Phrase, _
@@ -161,18 +161,9 @@ def _fits(record: CallRecord, expected: ExpectedCall, exactly: bool) -> bool:
     if record.call.full_name != expected.name or expected.arguments is None:
         return record.call.full_name == expected.name
     try:
-        return (_equals if exactly else _contains)(arguments_of(record.call), expected.arguments)
+        return (same_json if exactly else _contains)(arguments_of(record.call), expected.arguments)
     except JsonError:
         return False
-
-
-def _equals(value: Any, expected: Any) -> bool:
-    """As JSON sees it: 2 equals 2.0, and true does not equal 1."""
-    if isinstance(value, dict) and isinstance(expected, dict):
-        return value.keys() == expected.keys() and all(_equals(value[key], expected[key]) for key in value)
-    if isinstance(value, list) and isinstance(expected, list):
-        return len(value) == len(expected) and all(map(_equals, value, expected))
-    return bool(value == expected) and isinstance(value, bool) == isinstance(expected, bool)
 
 
 def _contains(value: Any, expected: Any) -> bool:
@@ -183,7 +174,7 @@ def _contains(value: Any, expected: Any) -> bool:
         return all(any(_contains(item, inner) for item in value) for inner in expected)
     if isinstance(value, str) and isinstance(expected, str) and expected:
         return _has_text(value, expected)
-    return _equals(value, expected)
+    return same_json(value, expected)
 
 
 def _has_text(text: str, wanted: str) -> bool:

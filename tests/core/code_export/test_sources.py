@@ -71,6 +71,14 @@ def test_mocks_give_the_results_of_the_playground_under_any_name(call):
     assert values(call(tools, wanted)) == values(call(tools, wanted, own=True))
 
 
+@pytest.mark.parametrize("own", [False, True])
+def test_a_mock_does_not_take_true_for_one_at_any_depth(call, own):
+    cases = [MockCase("", '{"n": 1}', "recorded"), MockCase("n", "[1]", "list")]
+    picky = tool("same_json", MockSetup("other", format="text", cases=cases))
+    wanted = [("same_json", {"n": n}) for n in (1.0, True, [1.0], [True])]
+    assert call([picky], wanted, own=own) == ["recorded", "other", "list", "other"]
+
+
 @pytest.mark.parametrize("language", ["python"])
 def test_python_handlers_run_as_they_are_and_keep_their_own_names(call, bench):
     first = (

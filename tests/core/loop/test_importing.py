@@ -142,3 +142,12 @@ def test_recorded_results_answer_the_same_arguments_word_for_word_and_no_others(
     others = [{"city": "Oslo"}, {"city": "Oslo", "days": True}, {"city": "oslo", "days": 1}, {"city": "Lima"}]
     assert list(map(mock.result_for, others)) == [None] * 4
     assert handlers["other"].source is None
+
+
+def test_the_later_recorded_result_counts_however_its_arguments_were_spelled():
+    history = [
+        *(call("a", arguments='{"at":{"lat":1,"lon":2}}'), output("a", "rain")),
+        *(call("b", arguments='{"at":{"lon":2.0,"lat":1}}'), output("b", "sleet")),
+    ]
+    setup = import_request(responses(*history, tools=[flat()]), "responses").setup
+    assert make_plan(setup).handlers["weather"].source.result_for({"at": {"lat": 1, "lon": 2}}) == "sleet"

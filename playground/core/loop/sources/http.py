@@ -10,9 +10,7 @@ from playground.core.jsontext import Json
 from playground.core.loop.addresses import Network, check_url, site_of
 from playground.core.loop.files import FILE_BYTES, known_part, unusable
 from playground.core.loop.hidden_values import refuse_hidden
-from playground.core.loop.source_setups import (
-    HttpSetup,
-)
+from playground.core.loop.source_setups import HttpSetup
 from playground.core.loop.sources.base import SourceError, ToolFailure, check_length
 from playground.core.loop.sources.template import JsonTemplate, ParametersTemplate, Template, UrlTemplate
 from playground.core.phrases import InputError, _

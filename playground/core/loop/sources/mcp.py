@@ -8,9 +8,7 @@ from playground.core.jsontext import Json
 from playground.core.loop.addresses import Network, check_url
 from playground.core.loop.hidden_values import refuse_hidden
 from playground.core.loop.setup import Tool
-from playground.core.loop.source_setups import (
-    McpSetup,
-)
+from playground.core.loop.source_setups import McpSetup
 from playground.core.loop.sources.base import SourceError, ToolFailure
 from playground.core.phrases import InputError
 from playground.core.secrets.masking import credentials_of

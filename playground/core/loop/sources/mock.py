@@ -4,10 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from playground.core import jsontext
-from playground.core.jsontext import Json, JsonError, as_text
-from playground.core.loop.source_setups import (
-    MockSetup,
-)
+from playground.core.jsontext import Json, JsonError, as_text, same_json
+from playground.core.loop.source_setups import MockSetup
 from playground.core.loop.sources.base import SourceError, ToolFailure
 from playground.core.loop.sources.template import JsonTemplate, Template, check_argument, look_up
 from playground.core.phrases import InputError, _
@@ -54,7 +52,7 @@ class Mock:
 
     def result_for(self, arguments: Any) -> Content | None:
         for recorded, result in self.recorded:
-            if _same(recorded, arguments):
+            if same_json(recorded, arguments):
                 return result
         for path, expected, template in self.cases:
             if _matches(look_up(arguments, path), expected):
@@ -69,15 +67,6 @@ def _all_arguments(text: str) -> Json:
     raise InputError(_("Name an argument, or give all the arguments as a JSON object."))
 
 
-def _same(one: Any, other: Any) -> bool:
-    """As JSON, in which true is not 1."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(_same(value, other[key]) for key, value in one.items())
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(map(_same, one, other))
-    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
-
-
 def _matches(value: Any, expected: str) -> bool:
     """Text is compared without case; 2 equals 2.0, and "Tokyo" may be typed with its quotes."""
     if as_text(value).strip().casefold() == expected.casefold():
@@ -86,4 +75,4 @@ def _matches(value: Any, expected: str) -> bool:
         typed = jsontext.parse(expected)
     except JsonError:
         return False
-    return bool(typed == value) and isinstance(typed, bool) == isinstance(value, bool)
+    return same_json(typed, value)
