@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from playground.cli.files import print_json, say
 from playground.cli.progress import progress_bar
-from playground.cli.runnable import default_connection
-from playground.cli.trial import model_on, option, target_on
+from playground.cli.runnable import default_connection, default_model
+from playground.cli.trial import option, target_on
 from playground.core.jsontext import Json
 from playground.core.loop.connection import Connection
 from playground.core.loop.outbound import close_clients
@@ -19,7 +19,7 @@ from playground.core.wire.conversation import ENDPOINT_NAMES, Endpoint
 
 def main(options: Namespace) -> int:
     connection = default_connection()
-    model = (options.model or "").strip() or model_on(connection)
+    model = (options.model or "").strip() or default_model(connection)
     cap = option("--max-tokens", options.max_tokens, int, checking.LEAST_TOKEN_CAP, checking.MOST_TOKEN_CAP)
     cap = str(cap or checking.DEFAULT_TOKEN_CAP)
     endpoints: list[Endpoint] = [options.endpoint] if options.endpoint else list(ENDPOINT_NAMES)

@@ -9,6 +9,7 @@ from playground.core.loop.connection import SIMULATOR_URL, Connection, environme
 from playground.core.loop.hidden_values import masks_in
 from playground.core.loop.plan import Handler, Plan, SetupError, make_plan
 from playground.core.loop.recorded import recorded_cases
+from playground.core.loop.setup import Setup
 from playground.core.loop.source_setups import (
     AskSetup,
     MockSetup,
@@ -33,8 +34,19 @@ from playground.core.wire.spelling import spelling_of
 Runnable = tuple[Plan, Origin, list[Turn]]
 
 
+def simulator_connection() -> Connection:
+    return Connection(SIMULATOR_URL, simulator=Simulator(MemoryStore()))
+
+
 def default_connection() -> Connection:
-    return from_environment() or Connection(SIMULATOR_URL, simulator=Simulator(MemoryStore()))
+    return from_environment() or simulator_connection()
+
+
+def plan_of(setup: Setup) -> Plan:
+    try:
+        return make_plan(setup, Access(Network("private")))
+    except SetupError as error:
+        raise InputError(_("Its setup cannot run. %(cause)s", cause=str(error))) from None
 
 
 def load_job(
@@ -49,7 +61,7 @@ def load_job(
     if not request.items and not message:
         raise InputError(_("It is neither a session file nor a request body with messages or input."))
     spelling = spelling_of(body, write_request(request, origin).body, origin.endpoint)
-    request = replace(request, model=request.model or _default_model(connection), spelling=spelling)
+    request = replace(request, model=request.model or default_model(connection), spelling=spelling)
     recorded = {
         name: Mock(MockSetup(cases=cases), None)
         for name, cases in recorded_cases(blocks_of(request.items)).items()
@@ -63,7 +75,7 @@ def _unattended(source: Source | None) -> Handler:
     return Handler(source or Suggestion(), otherwise=Suggestion())
 
 
-def _default_model(connection: Connection) -> str:
+def default_model(connection: Connection) -> str:
     return MODEL if connection.simulator else environment_model()
 
 
@@ -72,15 +84,12 @@ def _of_session(text: str, connection: Connection, message: str | None, allow_ne
     file = received(read_file(text))
     setup = file.setup
     if setup.model.strip() in ("", MODEL):
-        setup.model = _default_model(connection)
+        setup.model = default_model(connection)
     for tool in setup.tools:
         tool.unreviewed = False
         if isinstance(tool.source, RemoteSetup) and not allow_network:
             tool.use(AskSetup)
-    try:
-        plan = make_plan(setup, Access(Network("private")))
-    except SetupError as error:
-        raise InputError(_("Its setup cannot run. %(cause)s", cause=str(error))) from None
+    plan = plan_of(setup)
     handlers = {name: _unattended(handler.source) for name, handler in plan.handlers.items()}
     leads = [run for run in file.runs if run.beside is None]
     turns = [run.turn for run in file.leading_to(leads[-1].id if leads else None)]

@@ -8,31 +8,29 @@ from typing import Any
 
 from playground.cli.files import for_each, print_json, read_text, say
 from playground.cli.progress import progress_bar
-from playground.cli.runnable import default_connection, load_job
+from playground.cli.runnable import default_connection, load_job, plan_of, simulator_connection
 from playground.core.jsontext import as_object
-from playground.core.loop.addresses import Network
-from playground.core.loop.connection import SIMULATOR_URL, Connection, environment_model
+from playground.core.loop.connection import Connection
 from playground.core.loop.from_request import setup_from
 from playground.core.loop.history import next_request
 from playground.core.loop.outbound import close_clients
-from playground.core.loop.plan import Handler, SetupError, make_plan
+from playground.core.loop.plan import Handler
 from playground.core.loop.settings import number_from
 from playground.core.loop.setup import Setup, Variant
 from playground.core.loop.sources.base import Suggestion
-from playground.core.loop.sources.build import Access
 from playground.core.loop.variants import MOST_VARIANTS, variant_from, varied
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
 from playground.core.session_file.reading import is_session_file, read_file
-from playground.core.simulator.server import MODEL, MemoryStore, Simulator
 from playground.core.trials import trial
 from playground.core.trials.cases import Case, ExpectedCall
+from playground.core.trials.estimate import estimate
 from playground.core.trials.obstacles import NoAnswer, doubts, gradable
 from playground.core.trials.rates import percent
 from playground.core.trials.reading import read_cases
 from playground.core.trials.report import SIMULATED, Report, column_of
 from playground.core.trials.tally import Tally
-from playground.core.trials.trial import Budget, GradedRun, Runner, estimate
+from playground.core.trials.trial import Budget, GradedRun, Runner
 from playground.core.trials.unattended import Recording, Target, unattended
 from playground.core.trials.variables import instructions_in, unfilled_in, with_variables
 from playground.core.wire.conversation import Item, Message, Request
@@ -47,16 +45,8 @@ def option(name: str, text: str | None, kind: type, least: int, most: int) -> An
         raise InputError(_("%(name)s: %(cause)s", name=name, cause=error.message)) from None
 
 
-def model_on(connection: Connection) -> str:
-    return MODEL if connection.simulator else environment_model()
-
-
 def target_on(connection: Connection, setup: Setup) -> Target:
-    try:
-        plan = make_plan(setup, Access(Network("private")))
-    except SetupError as error:
-        raise InputError(_("Its setup cannot run. %(cause)s", cause=str(error))) from None
-    return Target(setup, plan, connection, "simulator" if connection.simulator else "environment")
+    return Target(setup, plan_of(setup), connection, "simulator" if connection.simulator else "environment")
 
 
 def main(options: Namespace) -> int:
@@ -157,7 +147,7 @@ def _target(setup: Setup, body: Request | None, variant: Variant, network: bool)
     connection = default_connection()
     provider = variant.changes.get("provider")
     if provider == "simulator":
-        connection = Connection(SIMULATOR_URL, simulator=Simulator(MemoryStore()))
+        connection = simulator_connection()
     elif provider and (provider != "environment" or connection.simulator):
         raise InputError(_("A variant's provider must be simulator, or environment if one is set there."))
     target = target_on(connection, unattended(varied(setup, variant), network))

@@ -10,8 +10,9 @@ from playground.core.loop.setup import Setup, Tool, Variant
 from playground.core.loop.transcript import Turn
 from playground.core.loop.variants import varied
 from playground.core.phrases import InputError, Phrase, _
+from playground.core.trials.estimate import Estimate, estimate
 from playground.core.trials.obstacles import NoAnswer, doubts, gradable
-from playground.core.trials.trial import Budget, Estimate, Runner, estimate
+from playground.core.trials.trial import Budget, Runner
 from playground.core.trials.unattended import Brake, Target, needs_a_person, unattended
 from playground.core.trials.variables import unfilled_in, with_variables
 

@@ -14,9 +14,10 @@ from playground.core.phrases import InputError
 from playground.core.simulator.server import MemoryStore, Simulator
 from playground.core.trials import unattended as waiting
 from playground.core.trials.cases import case_from
+from playground.core.trials.estimate import estimate
 from playground.core.trials.rates import difference, percent, wilson, within_noise
 from playground.core.trials.report import Report, column_of
-from playground.core.trials.trial import Budget, Runner, estimate
+from playground.core.trials.trial import Budget, Runner
 from playground.core.trials.unattended import unattended
 from playground.core.wire.conversation import Call, Message, Opaque, Result
 from tests.core.loop.driving import served_by, simulator, weather
