@@ -111,7 +111,8 @@ async def test_a_tool_that_needs_a_person_is_mocked_or_stops_the_run(stand_in, s
         remote.url = f"{stand_in.root}/tool"
     fields = {"message": "Weather in Tokyo?", "tools": "get_weather"}
     assert (await measure(simulator(), setup, **fields, answer="sunny")).totals[0].tally.passed == 1
-    setup.tools[0].mock.result = ""
+    mock = setup.tools[0].mock
+    mock.result, mock.cases = "", []
     assert (await measure(simulator(), setup, **fields)).totals[0].tally.passed == 1
     assert (await measure(simulator(), setup, **fields, answer="sunny")).totals[0].tally.undecided == 1
     assert stand_in.seen == []
