@@ -9,7 +9,7 @@ from django.core.handlers.asgi import ASGIHandler
 from django.http.request import split_domain_port, validate_host
 from django.urls import re_path
 
-from playground.apps.heavy import workers
+from playground.apps.heavy import pool
 from playground.apps.runs.hub import hub
 from playground.apps.sharing.urls import socket_patterns as shared_sockets
 from playground.apps.workbench.urls import socket_patterns as own_sockets
@@ -65,11 +65,11 @@ async def sockets(scope: Message, receive: Receive, send: Send) -> None:
 
 async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
     await receive()
-    workers.allow()
+    pool.allow()
     await hub.open()
     await send({"type": "lifespan.startup.complete"})
     await receive()
-    workers.close()
+    pool.close()
     await hub.close()
     await send({"type": "lifespan.shutdown.complete"})
 

@@ -6,7 +6,7 @@ from threading import Semaphore
 import pytest
 from playwright.sync_api import expect
 
-from playground.apps.heavy import workers
+from playground.apps.heavy import pool
 from tests.many_runs import many_runs
 from tests.person import Person
 
@@ -14,7 +14,7 @@ from tests.person import Person
 @pytest.fixture
 def gate(monkeypatch):
     """Each large job stops at its first count, until it is let through."""
-    semaphore, run = Semaphore(0), workers.run
+    semaphore, run = Semaphore(0), pool.run
 
     def held(work, arguments, watcher):
         counts = []
@@ -26,7 +26,7 @@ def gate(monkeypatch):
 
         return run(work, arguments, watch)
 
-    monkeypatch.setattr(workers, "run", held)
+    monkeypatch.setattr(pool, "run", held)
     return semaphore
 
 

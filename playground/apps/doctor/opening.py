@@ -7,7 +7,7 @@ from django.db import transaction
 from playground.apps.accounts.models import User
 from playground.apps.runs.models import Session, Status
 from playground.apps.runs.state import title_from
-from playground.apps.runs.storing import NewRun, store_runs
+from playground.apps.runs.storage.new_runs import NewRun, store_runs
 from playground.apps.workbench.sessions import create_session
 from playground.core.loop.importing import import_request
 from playground.core.wire.conversation import Endpoint, Message

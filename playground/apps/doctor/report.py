@@ -38,29 +38,29 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
-class Mark:
+class Location:
     line: int
     # Pairs of offsets as a browser counts them, in JSON.
     places: str
 
 
-def mark_at(text: str, places: list[Place]) -> Mark | None:
+def mark_at(text: str, places: list[Place]) -> Location | None:
     if not places:
         return None
     wide = [found.start() for found in _TWO_UNITS.finditer(text)] if not text.isascii() else []
     in_units = [[offset + bisect_left(wide, offset) for offset in place] for place in places]
-    return Mark(text.count("\n", 0, places[0][0]) + 1, json.dumps(in_units))
+    return Location(text.count("\n", 0, places[0][0]) + 1, json.dumps(in_units))
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedFinding:
     number: int
     finding: Finding
-    mark: Mark | None
+    mark: Location | None
     diff: Diff | None
 
 
-class Report:
+class DoctorReport:
     def __init__(self, examination: Examination, text: str) -> None:
         """`text` is what the editor holds."""
         self._text = text
@@ -81,7 +81,7 @@ class Report:
         return diff(self.examination.source.strip(), self._pretty)
 
     @cached_property
-    def _marks(self) -> list[Mark | None]:
+    def _marks(self) -> list[Location | None]:
         """Of the listed findings, and then of the API's error if that has a place."""
         findings, error = self.findings[:MOST_LISTED], self.examination.error
         if error and error.at is not None:
@@ -89,12 +89,12 @@ class Report:
         return [mark_at(self._text, places) for places in places_of(self.examination, self._text, findings)]
 
     @property
-    def error_mark(self) -> Mark | None:
+    def error_mark(self) -> Location | None:
         error = self.examination.error
         return self._marks[-1] if error and error.at is not None else None
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ListedFinding]:
         entries = []
         for number, finding in enumerate(self.findings[:MOST_LISTED], 1):
             shown = None
@@ -102,7 +102,7 @@ class Report:
                 shown = self._syntax_diff
             elif finding.repair and number <= MOST_DIFFS:
                 shown = diff(self._pretty, jsontext.pretty(finding.repair.apply(self.examination.document)))
-            entries.append(Entry(number, finding, self._marks[number - 1], shown))
+            entries.append(ListedFinding(number, finding, self._marks[number - 1], shown))
         return entries
 
     @cached_property

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.apps.accounts.models import SignedIn
 from playground.apps.doctor.implied import Implied, recall, remember
 from playground.apps.doctor.opening import open_request
-from playground.apps.doctor.report import Report, mark_at
+from playground.apps.doctor.report import DoctorReport, mark_at
 from playground.apps.web import go_to, typed
 from playground.core import jsontext
 from playground.core.doctor.intake import Examination, examine, without_keys
@@ -82,7 +82,7 @@ def check(request: SignedIn) -> HttpResponse:
                 if examination.error and not _may_still_get_its_error(examination):
                     examination, error_text = replace(examination, error=None), ""
                     context["cleared_error"] = True
-            context["report"] = Report(examination, without_keys(text))
+            context["report"] = DoctorReport(examination, without_keys(text))
     except InputError as error:
         shown = without_keys(text)
         context |= {"failure": error.message, "failure_mark": mark_at(shown, place_of_error(shown, error))}

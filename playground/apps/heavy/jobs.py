@@ -8,7 +8,7 @@ from typing import Any, TypeVar, TypeVarTuple, cast
 from django.db import connection
 from django.http import HttpRequest
 
-from playground.apps.heavy import workers
+from playground.apps.heavy import pool
 from playground.apps.heavy.files import Download, Spool
 from playground.apps.heavy.progress import published
 from playground.apps.heavy.queue import Queue
@@ -28,7 +28,7 @@ def heavy(
 ) -> T:
     """`is_small` is for about a tenth of a second of work: starting a process would take longer than that."""
     # Another process would neither see what a transaction has written nor get past its lock.
-    if workers.is_this_process or _in_small_job.get() or connection.in_atomic_block:
+    if pool.is_this_process or _in_small_job.get() or connection.in_atomic_block:
         return _here(work, arguments)
     # Everyone who is not signed in counts as one person.
     person = request.user.pk if request else "server"
@@ -44,7 +44,7 @@ def heavy(
         _large_jobs.turn(person, before_waiting=lambda: publish(_("Waiting for other large jobs"), 0, 0)),
     ):
         publish(_("Starting"), 0, 0)
-        result: T = workers.run(work, arguments, publish)
+        result: T = pool.run(work, arguments, publish)
         return result
 
 

@@ -18,7 +18,7 @@ from django.conf import settings
 from django.db import connection
 from django.utils import translation
 
-from playground.apps.heavy import workers
+from playground.apps.heavy import pool
 from playground.apps.heavy.files import CHUNK_BYTES, Download
 from playground.core.phrases import Phrase
 from playground.core.progress import Watcher, watching_progress
@@ -33,7 +33,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _give_way()
     jobs, answers = _listen(), _Answers()
-    workers.is_this_process = True
+    pool.is_this_process = True
     # One job at a time needs one connection.
     settings.DATABASES["default"].get("OPTIONS", {}).pop("pool", None)  # type: ignore[attr-defined]
     # A job builds millions of objects that stay alive. Walking them could fall in a write, and make it long.

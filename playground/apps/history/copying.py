@@ -13,7 +13,7 @@ from playground.apps.runs.models import Session
 from playground.apps.runs.session_files import download_of, from_elsewhere, from_file, to_file, to_public_file
 from playground.apps.runs.storage.sizes import SMALL_BYTES, is_small
 from playground.apps.web import go_to
-from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.saving import session_of
 from playground.core import jsontext
 from playground.core.phrases import InputError, _
 from playground.core.secrets.redactor import Hidden

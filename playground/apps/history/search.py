@@ -8,7 +8,7 @@ from django.http import QueryDict
 
 from playground.apps.accounts.models import User
 from playground.apps.runs.models import Run, Session
-from playground.apps.runs.searching import calls, passage, says
+from playground.apps.runs.search_index import calls, passage, says
 from playground.apps.web import cleaned, whole_number
 from playground.apps.workbench.forms import Text
 from playground.core.text import folded

@@ -14,7 +14,7 @@ from playground.apps.runs.storage.erasing import erase
 from playground.apps.runs.storage.limit import storage_use
 from playground.apps.runs.storage.runs import distinct_setups
 from playground.apps.web import go_to, reload_page, whole_number
-from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.saving import session_of
 from playground.core.loop.setup import Setup
 from playground.core.starters import STARTERS
 from playground.core.wire.conversation import ENDPOINT_NAMES

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from playground.apps.accounts.models import User
 from playground.apps.doctor.opening import open_request
-from playground.apps.lessons.catalogue import Entry
+from playground.apps.lessons.catalogue import ListedLesson
 from playground.apps.lessons.evidence import Evidence, evidence_of
 from playground.apps.lessons.lesson import Lesson, Step
 from playground.apps.lessons.models import Progress
@@ -62,12 +62,12 @@ class Feedback:
 
 
 @dataclass(frozen=True)
-class Exchange:
+class SimulatorExchange:
     evidence: Evidence
     shown: str
 
 
-def session_for(progress: Progress, entry: Entry) -> Session:
+def session_for(progress: Progress, entry: ListedLesson) -> Session:
     with transaction.atomic():
         # Two tabs that open a lesson at once get one session.
         current = Progress.objects.select_for_update().get(pk=progress.pk)
@@ -78,7 +78,7 @@ def session_for(progress: Progress, entry: Entry) -> Session:
     return session
 
 
-def _new_session(user: User, entry: Entry) -> Session:
+def _new_session(user: User, entry: ListedLesson) -> Session:
     lesson = entry.lesson
     session = Session(owner=user)
     if lesson.request:
@@ -108,7 +108,7 @@ def recent_attempts(session: Session) -> list[Attempt]:
     return [Attempt(list(together.values())) for together in by_lead.values()]
 
 
-def send(user: User, text: str, endpoint: Endpoint | None) -> Exchange:
+def send(user: User, text: str, endpoint: Endpoint | None) -> SimulatorExchange:
     """As it is, faults and all. Raises InputError if the text is not a request."""
     examination = examine(text, endpoint=endpoint)
     if examination.kind not in ("request", "curl") or examination.endpoint is None:
@@ -120,7 +120,7 @@ def send(user: User, text: str, endpoint: Endpoint | None) -> Exchange:
     if shown.startswith("{"):
         body = as_object(jsontext.parse(shown))
         shown = jsontext.pretty({key: body[key] for key in _SHOWN_KEYS if body.get(key)})
-    return Exchange(evidence_of(round_, sent), shown)
+    return SimulatorExchange(evidence_of(round_, sent), shown)
 
 
 async def _post(user: User, endpoint: Endpoint, body: str) -> tuple[int, bytes]:

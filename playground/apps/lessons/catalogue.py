@@ -19,7 +19,7 @@ _FILE_NAME = re.compile(r"(?:\d+[-_])?([\w-]{1,80})")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedLesson:
     slug: str
     number: int
     lesson: Lesson
@@ -35,10 +35,10 @@ class Broken:
 
 @dataclass
 class Catalogue:
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, ListedLesson] = field(default_factory=dict)
     broken: list[Broken] = field(default_factory=list)
 
-    def after(self, entry: Entry) -> Entry | None:
+    def after(self, entry: ListedLesson) -> ListedLesson | None:
         return next((later for later in self.entries.values() if later.number > entry.number), None)
 
 
@@ -82,7 +82,7 @@ def _add(catalogue: Catalogue, path: Path, is_teams: bool) -> None:
     except OSError as error:
         catalogue.broken.append(Broken(path, _unreadable(error), slug))
     else:
-        catalogue.entries[slug] = Entry(slug, len(catalogue.entries) + 1, lesson, is_teams)
+        catalogue.entries[slug] = ListedLesson(slug, len(catalogue.entries) + 1, lesson, is_teams)
 
 
 @lru_cache(maxsize=1024)

@@ -66,7 +66,7 @@ _SETTINGS: list[tuple[Phrase, str, Any]] = [
 
 
 @dataclass(frozen=True)
-class Row:
+class ComparedTopic:
     topic: Phrase
     chat: str
     responses: str
@@ -74,7 +74,7 @@ class Row:
 
 
 @cache
-def comparison_rows() -> list[Row]:
+def comparison_rows() -> list[ComparedTopic]:
     return [*_conversation_rows(), *_setting_rows(), *_reply_rows(), _stream_row()]
 
 
@@ -109,39 +109,43 @@ def _reason(kind: str) -> Phrase | None:
     return twin_words.reason_for(Subject(kind))
 
 
-def _conversation_rows() -> list[Row]:
+def _conversation_rows() -> list[ComparedTopic]:
     prompt = {"messages": [{"role": "system", "content": "Be brief."}, _QUESTION]}
     plain, loop = _converted({}), _converted({"messages": _LOOP})["input"]
     return [
-        Row(
+        ComparedTopic(
             _("Prompt"),
             _fields(prompt, "messages"),
             _fields(_converted(prompt), "instructions", "input"),
             _reason("instructions"),
         ),
-        Row(_("Tool"), _text(_PLAIN["tools"][0]), _text(plain["tools"][0]), twin_words.STRICT_DEFAULT),
-        Row(_("Call"), _text(_LOOP[1]), _text(loop[1]), _reason("call")),
-        Row(_("Result"), _text(_LOOP[2]), _text(loop[2]), _reason("result")),
-        Row(_("Storage"), "", _fields(plain, "store"), _reason("store")),
+        ComparedTopic(
+            _("Tool"), _text(_PLAIN["tools"][0]), _text(plain["tools"][0]), twin_words.STRICT_DEFAULT
+        ),
+        ComparedTopic(_("Call"), _text(_LOOP[1]), _text(loop[1]), _reason("call")),
+        ComparedTopic(_("Result"), _text(_LOOP[2]), _text(loop[2]), _reason("result")),
+        ComparedTopic(_("Storage"), "", _fields(plain, "store"), _reason("store")),
     ]
 
 
-def _setting_rows() -> list[Row]:
+def _setting_rows() -> list[ComparedTopic]:
     # JSON mode needs the word in a message.
     base = {"messages": [{"role": "user", "content": "JSON, please."}]}
     rows = []
     for topic, key, value in _SETTINGS:
         body = _converted(base | {key: value})
         changed = without(body, *_converted(base))
-        rows.append(Row(topic, _fields({key: value}, key), _fields(changed, *changed)))
+        rows.append(ComparedTopic(topic, _fields({key: value}, key), _fields(changed, *changed)))
     return rows
 
 
-def _reply_rows() -> list[Row]:
-    def ending(topic: Phrase, reply: Reply, reason: Phrase | None = None) -> Row:
+def _reply_rows() -> list[ComparedTopic]:
+    def ending(topic: Phrase, reply: Reply, reason: Phrase | None = None) -> ComparedTopic:
         bodies = reply_bodies(reply, "chat")[0]
         chat = _fields(bodies["chat"]["choices"][0], "finish_reason")
-        return Row(topic, chat, _fields(bodies["responses"], "status", "incomplete_details"), reason)
+        return ComparedTopic(
+            topic, chat, _fields(bodies["responses"], "status", "incomplete_details"), reason
+        )
 
     calling = Reply("complete", (_CALL,), ending="tool_calls", usage=Usage(52, 9))
     bodies = reply_bodies(calling, "chat")[0]
@@ -152,11 +156,11 @@ def _reply_rows() -> list[Row]:
     return [
         ending(_("Ends with calls"), calling, _reason("ending")),
         ending(_("Cut short"), Reply("truncated", ending="length")),
-        Row(_("Usage"), chat_usage, responses_usage),
+        ComparedTopic(_("Usage"), chat_usage, responses_usage),
     ]
 
 
-def _stream_row() -> Row:
+def _stream_row() -> ComparedTopic:
     from playground.core.simulator.chat import ChatReply
     from playground.core.simulator.reply import PlannedCall, SimulatedReply
     from playground.core.simulator.responses import ResponsesReply
@@ -166,7 +170,7 @@ def _stream_row() -> Row:
         [parse(frame.data.decode().partition("data: ")[2]) for frame in reply.frames() if frame.is_delta][1]
         for reply in (ChatReply(plan, Request()), ResponsesReply(plan, Request()))
     )
-    return Row(
+    return ComparedTopic(
         _("Stream"),
         _fields(chat["choices"][0], "delta"),
         _fields(responses, "type", "output_index", "delta"),

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from playground.apps.lessons.catalogue import Entry
+from playground.apps.lessons.catalogue import ListedLesson
 from playground.apps.lessons.lesson import Step
 from playground.apps.lessons.models import Progress
 
 
 @dataclass(frozen=True)
 class LessonProgress:
-    entry: Entry
+    entry: ListedLesson
     progress: Progress | None
 
     @property

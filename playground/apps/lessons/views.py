@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.lessons import attempts
-from playground.apps.lessons.catalogue import Catalogue, Entry, read_catalogue
+from playground.apps.lessons.catalogue import Catalogue, ListedLesson, read_catalogue
 from playground.apps.lessons.models import Progress
 from playground.apps.lessons.progress import LessonProgress
 from playground.apps.runs.models import Session
@@ -24,7 +24,7 @@ class _Visit:
         catalogue = catalogue or read_catalogue(settings.LESSONS_FOLDER)
         if slug not in catalogue.entries:
             raise Http404
-        self.entry: Entry = catalogue.entries[slug]
+        self.entry: ListedLesson = catalogue.entries[slug]
         self.lesson = self.entry.lesson
         self.progress = Progress.objects.get_or_create(user=request.user, slug=slug)[0]
         self.steps = LessonProgress(self.entry, self.progress)

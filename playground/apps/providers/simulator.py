@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 REMEMBERED = timedelta(days=30)
 
 
-class _Store:
+class _StoredResponses:
     def __init__(self, user: User) -> None:
         self._user = user
 
@@ -39,7 +39,7 @@ class _Store:
 def simulator_for(user: User) -> "Simulator":
     from playground.core.simulator.server import Simulator
 
-    return Simulator(_Store(user))
+    return Simulator(_StoredResponses(user))
 
 
 @login_not_required

@@ -16,7 +16,7 @@ _KEPT_SECONDS = 600
 
 
 @dataclass(frozen=True)
-class Suggestion:
+class ModelSuggestion:
     model: str
     note: str = ""
 
@@ -34,7 +34,7 @@ def _cache_key(choice: ProviderOption) -> str:
     return f"models:{choice.user.pk}:{choice.key}:{hash((choice.base_url, choice.sealed))}"
 
 
-def recommended(base_url: str) -> list[Suggestion]:
+def recommended(base_url: str) -> list[ModelSuggestion]:
     suggestions = []
     for model, purpose in RECOMMENDED.items() if base_url.rstrip("/") in RECOMMENDING else ():
         note = str(purpose)
@@ -44,18 +44,18 @@ def recommended(base_url: str) -> list[Suggestion]:
                 "output": price[1],
             }
             note = f"{note} · {rates}"
-        suggestions.append(Suggestion(model, note))
+        suggestions.append(ModelSuggestion(model, note))
     return suggestions
 
 
-def suggestions_for(choice: ProviderOption) -> list[Suggestion]:
+def suggestions_for(choice: ProviderOption) -> list[ModelSuggestion]:
     """The model field is free text, so a provider that lists nothing is no error here."""
     if choice.offer:
-        return [Suggestion(model) for model in choice.offer.provider.model_names]
+        return [ModelSuggestion(model) for model in choice.offer.provider.model_names]
     first = recommended(choice.base_url)
     listed = cache.get(_cache_key(choice))
     if listed is None:
         with suppress(InputError):
             listed = fetch_models(choice)
     known = {suggestion.model for suggestion in first}
-    return first + [Suggestion(model) for model in listed or [] if model not in known]
+    return first + [ModelSuggestion(model) for model in listed or [] if model not in known]

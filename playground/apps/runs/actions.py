@@ -20,8 +20,8 @@ from playground.apps.runs.state import (
     version_of,
 )
 from playground.apps.runs.storage.limit import check_storage
+from playground.apps.runs.storage.new_runs import NewRun, store_runs
 from playground.apps.runs.storage.rounds import set_record
-from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import limits, records
 from playground.core.loop.columns import alone, what_differs
 from playground.core.loop.directions import Directions, PlayedReply
@@ -137,7 +137,7 @@ def play(run: Run, played: PlayedReply) -> None:
 
 def _resume(
     run: Run,
-    change: status.Change,
+    change: status.Transition,
     position: int | None,
     decisions: dict[int, Decision],
     played: PlayedReply | None = None,

@@ -16,7 +16,7 @@ _LEAD_IN = 12
 
 
 @dataclass(frozen=True)
-class Change:
+class VariantChange:
     name: str | Phrase
     value: str | Phrase
     # Set if this is the endpoint, which has a colour.
@@ -38,19 +38,21 @@ def change_value(key: str, value: str) -> str | Phrase:
     return VALUES.get("strict" if key == "parallel" else key, {}).get(value, value)
 
 
-def changes_in_words(changes: Mapping[str, str], rival: Mapping[str, str] | None = None) -> list[Change]:
+def changes_in_words(
+    changes: Mapping[str, str], rival: Mapping[str, str] | None = None
+) -> list[VariantChange]:
     """Short enough for a heading. A long text is quoted from where it parts with that of `rival`."""
     return list(_in_words(changes, rival or {}))
 
 
-def _in_words(changes: Mapping[str, str], rival: Mapping[str, str]) -> Iterator[Change]:
+def _in_words(changes: Mapping[str, str], rival: Mapping[str, str]) -> Iterator[VariantChange]:
     for key in dict.fromkeys([*(key for key in _FIRST if key in changes), *changes]):
         if is_text(key):
-            yield Change(change_name(key), _excerpt(changes[key], rival.get(key, "")))
+            yield VariantChange(change_name(key), _excerpt(changes[key], rival.get(key, "")))
         elif not key.startswith((SWITCH, STRICTNESS)):
             value = changes[key]
             endpoint = value if key == "endpoint" else ""
-            yield Change(change_name(key), change_value(key, value), endpoint, key in _FIRST)
+            yield VariantChange(change_name(key), change_value(key, value), endpoint, key in _FIRST)
     for start, value, name in (
         (SWITCH, "on", _("With")),
         (SWITCH, "off", _("Without")),
@@ -62,9 +64,9 @@ def _in_words(changes: Mapping[str, str], rival: Mapping[str, str]) -> Iterator[
             key.removeprefix(start) for key in changes if key.startswith(start) and changes[key] == value
         ]
         if len(tools) > _MOST_NAMED:
-            yield Change(name, _("%(count)s tools", count=len(tools)))
+            yield VariantChange(name, _("%(count)s tools", count=len(tools)))
         elif tools:
-            yield Change(name, ", ".join(tools))
+            yield VariantChange(name, ", ".join(tools))
 
 
 def _excerpt(text: str, rival: str) -> str:

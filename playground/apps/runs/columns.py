@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from playground.apps.runs.changes import Change, changes_in_words
+from playground.apps.runs.changes import VariantChange, changes_in_words
 from playground.apps.runs.state import RunState
 from playground.core.loop.comparison import Difference, Figures, differences, figures_of, meaning_of
 from playground.core.loop.transcript import Round
@@ -90,19 +90,19 @@ class RunColumn:
     number: int
     state: RunState
     compared: ComparedCalls
-    changes: list[Change]
+    changes: list[VariantChange]
 
     @property
     def name(self) -> str:
         return self.state.column.name if self.state.column else ""
 
     @property
-    def title(self) -> Change | None:
+    def title(self) -> VariantChange | None:
         """If it has no name, its first change heads it, where that is a model, provider or endpoint."""
         return next((change for change in self.changes[:1] if change.is_plain and not self.name), None)
 
     @property
-    def other_changes(self) -> list[Change]:
+    def other_changes(self) -> list[VariantChange]:
         return self.changes[1:] if self.title else self.changes
 
     @property

@@ -10,7 +10,7 @@ from django.db import DatabaseError
 
 from playground.apps.runs.feed import Feed
 from playground.apps.runs.models import Status
-from playground.apps.runs.searching import round_row
+from playground.apps.runs.search_index import round_row
 from playground.apps.runs.state import RunState
 from playground.apps.runs.writer import UNSTORABLE, Writer
 from playground.core.loop.events import Ended, Event, Received, RoundChanged, RoundStarted

@@ -7,7 +7,7 @@ from django.db import DatabaseError, transaction
 
 from playground.apps.runs import leases, status
 from playground.apps.runs.models import Run, Status
-from playground.apps.runs.searching import index, round_row
+from playground.apps.runs.search_index import index, round_row
 from playground.apps.runs.storage.rounds import raw_reply, records_in, set_record
 from playground.core import records
 from playground.core.loop.transcript import Round

@@ -11,9 +11,9 @@ from playground.apps.runs import status
 from playground.apps.runs.actions import Beginning
 from playground.apps.runs.models import Run, Session, Status, StoredRound
 from playground.apps.runs.state import RunState, Tree, note_activity, title_from
+from playground.apps.runs.storage.new_runs import NewRun, store_runs
 from playground.apps.runs.storage.rounds import exchanges_in
 from playground.apps.runs.storage.runs import with_setups
-from playground.apps.runs.storing import NewRun, store_runs
 from playground.core.loop.blocks import Block, Place, conversation_of
 from playground.core.loop.editing import Blocks, Copy, branch_of
 from playground.core.loop.transcript import Turn

@@ -17,10 +17,10 @@ from playground.apps.runs.recovery import cut_short
 from playground.apps.runs.storage.batches import among
 from playground.apps.runs.storage.erasing import erase
 from playground.apps.runs.storage.limit import check_storage
+from playground.apps.runs.storage.new_runs import NewRun, store_runs
 from playground.apps.runs.storage.pieces import keep
 from playground.apps.runs.storage.rounds import filed_in
 from playground.apps.runs.storage.runs import with_openings, with_setups
-from playground.apps.runs.storing import NewRun, store_runs
 from playground.core import records
 from playground.core.phrases import InputError, _
 from playground.core.pieces.piece import in_pieces

@@ -22,13 +22,13 @@ from playground.apps.runs import leases
 from playground.apps.runs.models import Run, Status
 from playground.apps.runs.state import note_activity
 
-Change = Literal["end", "abandon", "answer", "stop", "retry"]
+Transition = Literal["end", "abandon", "answer", "stop", "retry"]
 
 _FINISHED = {Status.COMPLETE, Status.INVALID, Status.CAPPED}
 _BROKEN_OFF = {Status.TRUNCATED, Status.REFUSED, Status.ERROR, Status.STOPPED, Status.INTERRUPTED}
 
 # The statuses that each change starts from, and those that it may lead to.
-TRANSITIONS: dict[Change, tuple[set[Status], set[Status]]] = {
+TRANSITIONS: dict[Transition, tuple[set[Status], set[Status]]] = {
     # Its loop ended, failed or was told to stop.
     "end": ({Status.RUNNING}, {Status.WAITING, *_FINISHED, *_BROKEN_OFF}),
     # Its process died.
@@ -41,7 +41,7 @@ TRANSITIONS: dict[Change, tuple[set[Status], set[Status]]] = {
 }
 
 
-def allows(run: Run, change: Change) -> bool:
+def allows(run: Run, change: Transition) -> bool:
     return run.status in TRANSITIONS[change][0]
 
 
@@ -52,7 +52,7 @@ def first_fields(status: str, created_at: datetime) -> dict[str, Any]:
 
 
 @transaction.atomic(savepoint=False)
-def apply(change: Change, runs: QuerySet[Run], status: str, fault: str = "") -> bool:
+def apply(change: Transition, runs: QuerySet[Run], status: str, fault: str = "") -> bool:
     """Changes those of the runs that it can start from. False if there is none."""
     before, after = TRANSITIONS[change]
     if status not in after:

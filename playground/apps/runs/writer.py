@@ -17,7 +17,7 @@ from django.db import DatabaseError, InterfaceError, InternalError, OperationalE
 
 from playground.apps.runs import leases, status
 from playground.apps.runs.models import Run, Segment, Status, StoredRound
-from playground.apps.runs.searching import SearchRow, index
+from playground.apps.runs.search_index import SearchRow, index
 from playground.apps.runs.storage.pieces import keep
 from playground.apps.runs.storage.rounds import set_record
 from playground.apps.runs.supervision import supervised

@@ -26,7 +26,7 @@ from playground.apps.sharing.offline import offline_page
 from playground.apps.sharing.viewing import Viewing
 from playground.apps.web import cleaned, go_to, whole_number
 from playground.apps.workbench.bench import run_id_in
-from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.saving import session_of
 from playground.apps.workbench.views import save_form
 from playground.core.phrases import InputError, _
 from playground.core.wire.conversation import Message

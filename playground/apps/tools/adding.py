@@ -16,8 +16,8 @@ from playground.apps.tools.describing import describe
 from playground.apps.tools.library import add_tools
 from playground.apps.tools.models import LibraryTool, hidden_from_others
 from playground.apps.web import cleaned, go_to, reload_page
-from playground.apps.workbench.editing import changing, session_of
 from playground.apps.workbench.forms import Count, Flag, Text, one_of
+from playground.apps.workbench.saving import changing, session_of
 from playground.core import jsontext
 from playground.core.findings import Finding
 from playground.core.loop.deferring import searches

@@ -18,7 +18,7 @@ from playground.apps.providers.choices import profile_for
 from playground.apps.runs.models import Session
 from playground.apps.runs.state import version_of
 from playground.apps.tools.field_form import EditedFields, apply_form, fields_of
-from playground.apps.tools.library import add_tools, shelve
+from playground.apps.tools.library import add_tools, save_to_library
 from playground.apps.tools.review import Review
 from playground.apps.tools.source_form import (
     argument_names,
@@ -29,8 +29,8 @@ from playground.apps.tools.source_form import (
     start_source,
 )
 from playground.apps.web import cleaned, go_to
-from playground.apps.workbench.editing import changing, session_of, unless_changed_elsewhere
 from playground.apps.workbench.forms import Count, Flag, Text, fill, one_of
+from playground.apps.workbench.saving import changing, session_of, unless_changed_elsewhere
 from playground.core import jsontext
 from playground.core.loop.deferring import add_search, describe_namespace, join_namespace
 from playground.core.loop.execution import answer
@@ -51,6 +51,7 @@ class _EditorForm(forms.Form):
     sample = Text()
     start = Count()
     duplicate = Flag()
+    # The button "Save to library".
     shelve = Flag()
     if_taken = one_of("", "replace", "keep")
     write_sample = Flag()
@@ -109,7 +110,7 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
             redirect = reverse("tool", args=[session.pk, copy.key])
     if form["duplicate"]:
         return go_to(redirect)
-    shelved = form["shelve"] and shelve(request.user, tool, form["if_taken"])
+    library_save = form["shelve"] and save_to_library(request.user, tool, form["if_taken"])
     sample = form["sample"] if "sample" in post else None
     review = Review(request.user, session.setup, tool, outcome, form["start"], sample, case_numbers(post))
     if headers_refused:
@@ -118,7 +119,13 @@ def save(request: SignedIn, session_id: int, key: str) -> HttpResponse:
         review.typed_sample = review.write_sample()
     tried = post.get("try") and not headers_refused and _try(review, confirmed=post["try"] == "confirmed")
     return _draw(
-        request, "saved", session, review, tried=tried, shelved=shelved, headers_refused=headers_refused
+        request,
+        "saved",
+        session,
+        review,
+        tried=tried,
+        library_save=library_save,
+        headers_refused=headers_refused,
     )
 
 

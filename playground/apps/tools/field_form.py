@@ -12,7 +12,16 @@ from functools import lru_cache
 from django.http import QueryDict
 
 from playground.apps.tools.renaming import carry_rename
-from playground.apps.tools.row_ids import ROOT, Fields, Path, Place, Retyping, RowIds, Step, digest_of
+from playground.apps.tools.row_ids import (
+    ROOT,
+    FieldsByPath,
+    Path,
+    Retyping,
+    RowIds,
+    RowPlace,
+    Step,
+    digest_of,
+)
 from playground.apps.web import typed
 from playground.core import jsontext
 from playground.core.findings import Finding
@@ -43,10 +52,10 @@ class EditedFields:
 
 # A keystroke in a row posts the text that the last reply drew.
 @lru_cache(maxsize=4)
-def fields_of(text: str) -> Fields:
+def fields_of(text: str) -> FieldsByPath:
     """Raises InputError if the text is not a JSON object, or is nested too deeply."""
     schema = parse_object(text.strip() or NO_PARAMETERS)
-    return Fields(schema, outline(schema))
+    return FieldsByPath(schema, outline(schema))
 
 
 def apply_form(tool: Tool, post: QueryDict) -> EditedFields:
@@ -111,7 +120,7 @@ class _Editing:
             if action == "duplicate":
                 self.ids.shift_after(path, 1)
             if new_id:
-                self.ids.places[new_id], self.outcome.followed = Place(after), new_id
+                self.ids.places[new_id], self.outcome.followed = RowPlace(after), new_id
 
     def _retype(self, row_id: str, path: Path, kind: str) -> Path | None:
         """Each of several changes in a row starts from the field as it was before the first."""
@@ -159,7 +168,7 @@ class _Editing:
 
 
 @dataclass
-class Row:
+class FieldRow:
     id: str
     node: Node
     depth: int
@@ -171,8 +180,8 @@ class Row:
 
 @dataclass
 class FieldForm:
-    root: Row
-    rows: list[Row]
+    root: FieldRow
+    rows: list[FieldRow]
     start: int
     total: int
 
@@ -193,9 +202,9 @@ def draw_form(text: str, findings: list[Finding], outcome: EditedFields, start: 
         start = paths.index(followed)
     start = min(start, max(0, len(paths) - 1)) // ROWS_PER_PAGE * ROWS_PER_PAGE
     shown = paths[start : start + ROWS_PER_PAGE]
-    root = Row(ROOT, fields.root, -1)
+    root = FieldRow(ROOT, fields.root, -1)
     rows = [
-        Row(row_id, fields.nodes[path], len(path) - 1)
+        FieldRow(row_id, fields.nodes[path], len(path) - 1)
         for row_id, path in zip(outcome.ids.draw(fields, shown), shown, strict=True)
     ]
     _place_findings(findings, fields, [root, *rows])
@@ -207,7 +216,7 @@ def draw_form(text: str, findings: list[Finding], outcome: EditedFields, start: 
     return FieldForm(root, rows, start, len(paths))
 
 
-def _place_findings(findings: list[Finding], fields: Fields, rows: list[Row]) -> None:
+def _place_findings(findings: list[Finding], fields: FieldsByPath, rows: list[FieldRow]) -> None:
     """What lies in a part that the form cannot show goes to the row around it, once."""
     pointers = {node.pointer for node in fields.nodes.values()}
     by_pointer = {row.node.pointer: row for row in rows}

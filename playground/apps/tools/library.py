@@ -30,7 +30,7 @@ def add_tools(user: User, session: Session, tools: list[Tool]) -> list[Tool]:
 
 
 @dataclass(frozen=True)
-class Shelved:
+class LibrarySave:
     entry: LibraryTool
     # Nothing was saved: the entry is another tool that has the name.
     in_the_way: bool = False
@@ -38,7 +38,7 @@ class Shelved:
     hidden: list[Hidden] = field(default_factory=list)
 
 
-def shelve(user: User, tool: Tool, if_taken: str = "") -> Shelved:
+def save_to_library(user: User, tool: Tool, if_taken: str = "") -> LibrarySave:
     """Another tool of the name is left alone, unless `if_taken` says to "replace" it or to "keep" both."""
     if not (name := tool.name.strip() and tool.full_name[:200]):
         raise InputError(_("Give the tool a name."))
@@ -47,7 +47,7 @@ def shelve(user: User, tool: Tool, if_taken: str = "") -> Shelved:
     taken = user.library.filter(name=name).first()
     if taken and not if_taken:
         hidden = hidden_from_others(user, tool) if taken.on_shelf else []
-        return Shelved(taken, replace(taken.tool, key=tool.key) != tool, hidden)
+        return LibrarySave(taken, replace(taken.tool, key=tool.key) != tool, hidden)
     if taken and if_taken == "keep":
         name, taken = unused_name(name[:190], set(user.library.values_list("name", flat=True))), None
         tool = replace(tool, name=name.removeprefix(f"{tool.namespace.strip()}."))
@@ -55,4 +55,4 @@ def shelve(user: User, tool: Tool, if_taken: str = "") -> Shelved:
     entry, _created = user.library.update_or_create(name=name, defaults={"tool_json": stored})
     if taken:
         forget_secrets(user, taken.tool)
-    return Shelved(entry)
+    return LibrarySave(entry)

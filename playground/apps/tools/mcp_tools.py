@@ -16,8 +16,8 @@ from playground.apps.providers.tool_secrets import save_headers
 from playground.apps.tools.adding import candidate_for
 from playground.apps.tools.library import add_tools
 from playground.apps.web import cleaned, go_to
-from playground.apps.workbench.editing import changing, session_of
 from playground.apps.workbench.forms import Flag, Text, Texts
+from playground.apps.workbench.saving import changing, session_of
 from playground.core.jsontext import Json
 from playground.core.loop.connection import parse_headers
 from playground.core.loop.setup import Tool

@@ -10,7 +10,7 @@ from playground.apps.runs.media import Figure
 from playground.apps.runs.models import Session
 from playground.apps.runs.storage.limit import check_storage
 from playground.apps.workbench.attachments import uploaded
-from playground.apps.workbench.editing import changing, session_of
+from playground.apps.workbench.saving import changing, session_of
 from playground.core.loop.files import MOCK_FILES_BYTES, check_together, size_of
 from playground.core.loop.source_setups import MockSetup
 from playground.core.phrases import InputError, _

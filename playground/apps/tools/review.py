@@ -52,7 +52,7 @@ MOST_SAMPLED_FIELDS = 500
 
 
 @dataclass(frozen=True)
-class Mark:
+class CodeMark:
     """A finding at its place in the text. Offsets count UTF-16 units, as the browser does."""
 
     severity: str
@@ -127,7 +127,7 @@ class Review:
         return advise_tool(self.definition) if self.definition else []
 
     @cached_property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[CodeMark]:
         text = self.tool.definition if self.tool.kind == "hosted" else self.tool.parameters
 
         def units(offset: int) -> int:
@@ -137,11 +137,11 @@ class Review:
             error = _parse_error(text)
             line, column = (error.line, error.column) if isinstance(error, JsonError) else (1, 1)
             at = units(sum(len(earlier) + 1 for earlier in text.split("\n")[: line - 1]) + column - 1)
-            return [Mark("error", error.message, line, at, at + 1)] if error else []
+            return [CodeMark("error", error.message, line, at, at + 1)] if error else []
         listed = self.findings[:MOST_LISTED]
         places = spans(text, [finding.at for finding in listed]) if listed and text.strip() else {}
         return [
-            Mark(finding.severity, finding.message, place.line, units(place.start), units(place.end))
+            CodeMark(finding.severity, finding.message, place.line, units(place.start), units(place.end))
             for finding in listed
             if (place := places.get(finding.at))
         ]

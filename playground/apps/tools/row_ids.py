@@ -24,7 +24,7 @@ Path = tuple[Step, ...]
 
 
 @dataclass
-class Place:
+class RowPlace:
     path: Path
     # An alternative has no name, so after an edit of the JSON it is known by its content.
     digest: str = ""
@@ -43,7 +43,7 @@ def paths_in(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
         yield from paths_in(child, (*path, step))
 
 
-class Fields:
+class FieldsByPath:
     """The nodes of one version of a schema, by path."""
 
     def __init__(self, schema: Json, root: Node) -> None:
@@ -76,7 +76,7 @@ class Retyping:
 
 @dataclass
 class RowIds:
-    places: dict[str, Place] = field(default_factory=dict)
+    places: dict[str, RowPlace] = field(default_factory=dict)
     given: int = 0
     retyping: Retyping | None = None
 
@@ -96,7 +96,7 @@ class RowIds:
             return ()
         return self.places[row_id].path if row_id in self.places else None
 
-    def catch_up(self, fields: Fields) -> list[tuple[Path, Step]]:
+    def catch_up(self, fields: FieldsByPath) -> list[tuple[Path, Step]]:
         """Follows an edit of the JSON. Returns the renames that it undid or redid."""
         renames = []
         for place in list(self.places.values()):
@@ -140,10 +140,10 @@ class RowIds:
             if len(place.path) > at and place.path[:at] == path[:at]:
                 place.path = (*path[:at], change(place.path[at]), *place.path[at + 1 :])
 
-    def _keep(self, wanted: Callable[[Place], bool]) -> None:
+    def _keep(self, wanted: Callable[[RowPlace], bool]) -> None:
         self.places = {row_id: place for row_id, place in self.places.items() if wanted(place)}
 
-    def draw(self, fields: Fields, paths: list[Path]) -> list[str]:
+    def draw(self, fields: FieldsByPath, paths: list[Path]) -> list[str]:
         """The ids of the rows that are about to be shown. All others are forgotten."""
         known = {place.path: (row_id, place.former) for row_id, place in self.places.items()}
         self.places = {}
@@ -152,5 +152,5 @@ class RowIds:
                 known[path] = f"{ROOT}-{self.given}", []
                 self.given += 1
             row_id, former = known[path]
-            self.places[row_id] = Place(path, fields.digest(path), former)
+            self.places[row_id] = RowPlace(path, fields.digest(path), former)
         return list(self.places)

@@ -19,7 +19,7 @@ from playground.core.wire.conversation import Call
 
 
 @dataclass
-class Answer:
+class VariantAnswer:
     total: Total
     # Of all the variant's runs of the case.
     tally: Tally
@@ -49,7 +49,9 @@ def answers_context(query: QueryDict, report: Report, trial: Trial | None) -> di
         tally, place = report.cell(variant, case), stored.get(variant)
         outcome = next((outcome for outcome in tally.outcomes if outcome.repeat == repeat), None)
         own = [round_ for (run_id, _position), round_ in rounds.items() if place and run_id == place[1]]
-        answers.append(Answer(total, tally, outcome, *(_whole(own) if own else _beginnings(outcome)), place))
+        answers.append(
+            VariantAnswer(total, tally, outcome, *(_whole(own) if own else _beginnings(outcome)), place)
+        )
     compare_calls([answer.compared for answer in answers])
     return {
         "number": case + 1,

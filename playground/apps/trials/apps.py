@@ -16,6 +16,6 @@ class TrialsConfig(AppConfig):
 
 
 def _rescue() -> None:
-    from playground.apps.trials.working import rescue_abandoned
+    from playground.apps.trials.trial_worker import rescue_abandoned
 
     rescue_abandoned()

@@ -16,9 +16,9 @@ from playground.apps.accounts.models import SignedIn, User
 from playground.apps.providers.choices import ProviderOption, choices_for, pick
 from playground.apps.runs.leases import ask_to_stop
 from playground.apps.runs.models import Run
-from playground.apps.runs.storing import store_runs
+from playground.apps.runs.storage.new_runs import store_runs
+from playground.apps.trials.hidden_sessions import finished_run, hidden_sessions
 from playground.apps.trials.models import CELLS, ProviderCheck, Stage
-from playground.apps.trials.storing import finished_run, hidden_sessions
 from playground.apps.trials.worker import Worker
 from playground.apps.web import go_to, reload_page, typed, whole_number
 from playground.core import records

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.providers.choices import ProviderOption, choices_for, pick
-from playground.apps.runs.changes import Change, changes_in_words
+from playground.apps.runs.changes import VariantChange, changes_in_words
 from playground.apps.runs.models import Run, Session, Status
 from playground.apps.runs.rewriting import Conversation
 from playground.apps.runs.state import Tree
@@ -24,7 +24,7 @@ from playground.apps.trials.templatetags.trials import digest
 from playground.apps.trials.unsaved import fingerprint, refuse_to_lose
 from playground.apps.web import go_to, typed, whole_number
 from playground.apps.workbench.block_form import target_in
-from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.saving import session_of
 from playground.apps.workbench.variant_form import VariantForm, read_form
 from playground.apps.workbench.views import save_form
 from playground.core import jsontext, records
@@ -124,7 +124,9 @@ def _variant_form(form: VariantForm) -> dict[str, Any]:
     return {"form": form, "drawn_variant": fingerprint("variant", form.posted)}
 
 
-def _listed_variants(trial: Trial, providers: list[ProviderOption]) -> list[tuple[Variant, list[Change]]]:
+def _listed_variants(
+    trial: Trial, providers: list[ProviderOption]
+) -> list[tuple[Variant, list[VariantChange]]]:
     names, now = {choice.key: choice.name for choice in providers}, values_in(trial.setup)
     named = (
         {key: names.get(text, "?") if key == "provider" else text for key, text in variant.changes.items()}

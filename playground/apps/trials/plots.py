@@ -15,7 +15,7 @@ _DIGIT, _COMMA, _LINE, _GAP = 7, 6, 13, 8
 
 
 @dataclass(frozen=True)
-class Mark:
+class PlotPoint:
     number: int
     x: int
     y: int
@@ -47,7 +47,7 @@ class Plot:
     title: Phrase
     ticks: list[tuple[int, str]]
     levels: list[tuple[int, str]]
-    marks: list[Mark]
+    marks: list[PlotPoint]
     labels: list[Label]
 
 
@@ -79,12 +79,14 @@ def _plot(
     def written(value: float) -> str:
         return unit.format(f"{value:,.0f}" if value >= 100 else f"{value:.3g}")
 
-    marks: list[Mark] = []
+    marks: list[PlotPoint] = []
     for number, value in values.items():
         rate = tallies[number].rate
         assert rate is not None
         marks.append(
-            Mark(number, across(value), down(rate.value), down(rate.low), down(rate.high), written(value))
+            PlotPoint(
+                number, across(value), down(rate.value), down(rate.low), down(rate.high), written(value)
+            )
         )
     ticks = [(across(step * index), written(step * index)) for index in range(5)]
     return Plot(
@@ -92,7 +94,7 @@ def _plot(
     )
 
 
-def _labels(marks: list[Mark]) -> list[Label]:
+def _labels(marks: list[PlotPoint]) -> list[Label]:
     points: dict[tuple[int, int], list[str]] = {}
     for mark in marks:
         points.setdefault((mark.x, mark.y), []).append(str(mark.number))

@@ -11,8 +11,8 @@ from playground.apps.runs.leases import ask_to_stop
 from playground.apps.trials.drafting import editing, fill_settings, trial_of
 from playground.apps.trials.models import CASES, COLUMNS, Stage, Trial, TrialRun
 from playground.apps.trials.planning import runner_for
+from playground.apps.trials.trial_worker import TrialWorker
 from playground.apps.trials.unsaved import refuse_to_lose
-from playground.apps.trials.working import TrialWorker
 from playground.apps.web import go_to
 from playground.core import records
 from playground.core.loop.setup import Variant

@@ -29,13 +29,13 @@ MOST_CALLS = 150
 
 
 @dataclass(frozen=True)
-class Target:
+class BlockTarget:
     conversation: Conversation
     # None: the end of the conversation.
     index: int | None
 
 
-def target_in(session: Session, values: QueryDict) -> Target:
+def target_in(session: Session, values: QueryDict) -> BlockTarget:
     """`again` names a run, and `position` one of its rounds or `block` a block of its opening.
 
     The conversation is the one on the screen, which ends with `after`, unless that run stands beside it.
@@ -50,7 +50,7 @@ def target_in(session: Session, values: QueryDict) -> Target:
         session, tree, last if not run_id or run_id in tree.leading_to(last) else run_id
     )
     if run_id is None:
-        return Target(conversation, None)
+        return BlockTarget(conversation, None)
     is_round = "position" in values
     if not is_round and "block" not in values:
         # The run's own message.
@@ -58,7 +58,7 @@ def target_in(session: Session, values: QueryDict) -> Target:
         number = max((place.number for place in opening if not place.is_round), default=0)
     else:
         number = whole_number(values.get("position" if is_round else "block"))
-    return Target(conversation, conversation.index_of(run_id, number, is_round))
+    return BlockTarget(conversation, conversation.index_of(run_id, number, is_round))
 
 
 def address_of(conversation: Conversation, index: int) -> dict[str, int]:

@@ -9,7 +9,7 @@ from playground.apps.runs.models import Run
 from playground.apps.runs.state import Tree
 from playground.apps.web import go_to, reload_page
 from playground.apps.workbench.columns import setup_going_on_from
-from playground.apps.workbench.editing import changing
+from playground.apps.workbench.saving import changing
 from playground.apps.workbench.views import save_form
 from playground.core.loop.columns import with_columns_of
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.http import QueryDict
 
 from playground.apps.providers.choices import ProviderOption, choices_for, pick
-from playground.apps.runs.changes import Change, changes_in_words
+from playground.apps.runs.changes import VariantChange, changes_in_words
 from playground.apps.runs.models import Run, Session
 from playground.apps.runs.preparation import Preview
 from playground.apps.runs.state import RunState, Tree
@@ -34,7 +34,7 @@ class ListedColumn:
     key: str
     number: int
     name: str
-    changes: list[Change]
+    changes: list[VariantChange]
     problem: Phrase | None
 
 

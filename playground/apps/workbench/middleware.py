@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from playground.apps.workbench.editing import Conflict
+from playground.apps.workbench.saving import EditConflict
 from playground.core.loop.plan import SetupError
 from playground.core.phrases import InputError
 
@@ -11,7 +11,7 @@ class Refusals(MiddlewareMixin):
     """Views raise these and leave the answer to this. The page shows a plain-text error as a notice."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, Conflict):
+        if isinstance(error, EditConflict):
             return render(request, "workbench/conflict.html", status=409)
         if isinstance(error, SetupError):
             error = InputError(error.problems[0].message)

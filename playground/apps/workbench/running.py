@@ -19,7 +19,7 @@ from playground.apps.workbench.attachments import MESSAGE, Attached
 from playground.apps.workbench.bench import Bench, run_id_in
 from playground.apps.workbench.block_form import PREFIX, changed_by, target_in
 from playground.apps.workbench.columns import errors_in, previews_for
-from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.saving import session_of
 from playground.apps.workbench.views import save_form, saved
 from playground.core import limits
 from playground.core.findings import accepted

@@ -13,8 +13,8 @@ from playground.apps.providers.choices import default_choice
 from playground.apps.runs.models import Session
 from playground.apps.runs.storage.limit import check_storage
 from playground.apps.web import cleaned
-from playground.apps.workbench.editing import session_of
 from playground.apps.workbench.forms import Text
+from playground.apps.workbench.saving import session_of
 from playground.core import records
 from playground.core.loop.setup import Setup
 from playground.core.starters import load_starter

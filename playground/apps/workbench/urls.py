@@ -3,7 +3,7 @@ from typing import Any
 from django.urls import include, path
 
 from playground.apps.runs.socket import SessionSocket
-from playground.apps.workbench import attaching, branches, running, sessions, views, wire, writing
+from playground.apps.workbench import attachment_views, branches, running, sessions, views, wire, writing
 
 _of_session = [
     path("", views.page, name="session"),
@@ -13,7 +13,7 @@ _of_session = [
     path("run/", running.run, name="run"),
     path("write/", writing.write, name="write"),
     path("stop/", running.stop, name="stop"),
-    path("attachments/", attaching.attachments, name="attachments"),
+    path("attachments/", attachment_views.attachments, name="attachments"),
     path("wire/", wire.pane, name="wire"),
 ]
 

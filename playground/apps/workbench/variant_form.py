@@ -37,7 +37,7 @@ _MOST_OPEN_WORDINGS = 12
 
 
 @dataclass(frozen=True)
-class Entry:
+class VariantField:
     key: str
     label: str | Phrase
     value: str
@@ -63,15 +63,17 @@ class VariantForm:
     def _now(self) -> dict[str, str]:
         return _drawn_from(self.setup)
 
-    def _entry(self, key: str, label: str | Phrase | None = None) -> Entry:
-        return Entry(key, label or change_name(key), self.variant.changes.get(key, self._now.get(key, "")))
+    def _entry(self, key: str, label: str | Phrase | None = None) -> VariantField:
+        return VariantField(
+            key, label or change_name(key), self.variant.changes.get(key, self._now.get(key, ""))
+        )
 
     @property
-    def provider(self) -> Entry:
+    def provider(self) -> VariantField:
         return self._list("provider", {choice.key: choice.name for choice in self.providers})
 
     @property
-    def lists(self) -> list[Entry]:
+    def lists(self) -> list[VariantField]:
         tools = [tool.full_name for tool in self.setup.tools if tool.enabled]
         few = {key: values for key, values in SETTINGS.items() if values} | {
             "tool_choice": (*CHOICES, *tools)
@@ -81,7 +83,7 @@ class VariantForm:
             for key, values in few.items()
         ]
 
-    def _list(self, key: str, options: Mapping[str, str | Phrase]) -> Entry:
+    def _list(self, key: str, options: Mapping[str, str | Phrase]) -> VariantField:
         value = self.variant.changes.get(key)
         chosen = "" if value is None else value or _NOT_SENT
         options = {"": _("Unchanged"), **options}
@@ -91,10 +93,10 @@ class VariantForm:
             chosen, options[_BY_TOOL] = _BY_TOOL, _("Tool by tool")
         # A provider that is gone, or a tool that was renamed.
         options.setdefault(chosen, _("Choose…") if key == "provider" else chosen)
-        return Entry(key, change_name(key), chosen, list(options.items()))
+        return VariantField(key, change_name(key), chosen, list(options.items()))
 
     @property
-    def by_tool(self) -> list[Entry]:
+    def by_tool(self) -> list[VariantField]:
         return [
             self._entry(key)
             for key in self.variant.changes
@@ -102,15 +104,15 @@ class VariantForm:
         ]
 
     @property
-    def numbers(self) -> list[Entry]:
+    def numbers(self) -> list[VariantField]:
         return list(map(self._entry, NUMBERS))
 
     @property
-    def instructions(self) -> Entry:
+    def instructions(self) -> VariantField:
         return self._entry("instructions")
 
     @cached_property
-    def switches(self) -> list[Entry]:
+    def switches(self) -> list[VariantField]:
         return [self._entry(key, key.removeprefix(SWITCH)) for key in self._now if key.startswith(SWITCH)]
 
     @property
@@ -118,7 +120,7 @@ class VariantForm:
         return sum(entry.value == "on" for entry in self.switches)
 
     @cached_property
-    def wordings(self) -> list[Entry]:
+    def wordings(self) -> list[VariantField]:
         """One that no longer names a tool stays until it is emptied, so that its text is not lost."""
         known = [key for key in self._now if key.startswith(WORDING)]
         few = len(known) <= _MOST_OPEN_WORDINGS
@@ -136,7 +138,7 @@ class VariantForm:
         ]
 
     @property
-    def _filled_in(self) -> list[Entry]:
+    def _filled_in(self) -> list[VariantField]:
         return [*self.numbers, self.instructions, *self.switches, *self.wordings]
 
     @property

@@ -14,8 +14,8 @@ from playground.apps.runs.state import Tree
 from playground.apps.web import typed
 from playground.apps.workbench.bench import Bench, run_id_in
 from playground.apps.workbench.columns import ColumnList, fill_columns
-from playground.apps.workbench.editing import changing, session_of, unless_changed_elsewhere
 from playground.apps.workbench.fixes import repaired_setup
+from playground.apps.workbench.saving import changing, session_of, unless_changed_elsewhere
 from playground.apps.workbench.setup_form import fill_setup
 from playground.apps.workbench.wire import pane_for
 

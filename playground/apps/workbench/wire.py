@@ -10,8 +10,8 @@ from playground.apps.accounts.models import SignedIn
 from playground.apps.runs.models import StoredRound
 from playground.apps.runs.state import Tree
 from playground.apps.workbench.bench import Bench, run_id_in
-from playground.apps.workbench.editing import session_of
 from playground.apps.workbench.inspector.pane import NextPane, Pane, RoundPane, stored_round
+from playground.apps.workbench.saving import session_of
 
 
 @require_GET

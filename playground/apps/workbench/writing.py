@@ -21,7 +21,7 @@ from playground.apps.workbench import running
 from playground.apps.workbench.attachments import Attached
 from playground.apps.workbench.block_form import (
     PREFIX,
-    Target,
+    BlockTarget,
     address_of,
     changed_by,
     content_at,
@@ -31,7 +31,7 @@ from playground.apps.workbench.block_form import (
     with_attached,
     wording_in,
 )
-from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.saving import session_of
 from playground.apps.workbench.views import save_form
 from playground.core.loop import editing
 from playground.core.loop.blocks import conversation_of
@@ -82,7 +82,7 @@ def write(request: SignedIn, session_id: int) -> HttpResponse:
     return response
 
 
-def _changed(post: QueryDict, target: Target, attached: Attached) -> tuple[editing.Blocks, int]:
+def _changed(post: QueryDict, target: BlockTarget, attached: Attached) -> tuple[editing.Blocks, int]:
     """With the index of the block that the person will want to be at."""
     conversation, index = target.conversation, target.index
     blocks = conversation.blocks
@@ -106,7 +106,7 @@ def _changed(post: QueryDict, target: Target, attached: Attached) -> tuple[editi
     return changed_by(post, conversation, index, attached), index
 
 
-def _new_index(target: Target, values: QueryDict) -> int:
+def _new_index(target: BlockTarget, values: QueryDict) -> int:
     if target.index is None:
         return len(target.conversation.blocks)
     return target.index + (values.get("new") != "above")
@@ -120,7 +120,7 @@ def _tools_at(states: list[RunState], index: int) -> str:
     return f"tools-{states[place.turn].run.pk}-{'position' if place.is_round else 'block'}-{place.number}"
 
 
-def _menu(request: SignedIn, target: Target) -> HttpResponse:
+def _menu(request: SignedIn, target: BlockTarget) -> HttpResponse:
     conversation, index = target.conversation, target.index
     if index is None:
         raise InputError(MOVED_ON)
@@ -146,7 +146,7 @@ def _menu(request: SignedIn, target: Target) -> HttpResponse:
     return render(request, "workbench/block_menu.html", context)
 
 
-def _form(request: SignedIn, target: Target, values: QueryDict) -> HttpResponse:
+def _form(request: SignedIn, target: BlockTarget, values: QueryDict) -> HttpResponse:
     """As the block is, or with what has been typed and a call more or less."""
     conversation, index = target.conversation, target.index
     setup = conversation.session.setup
@@ -204,7 +204,7 @@ def _likely_role(conversation: Conversation, index: int) -> str:
     return "assistant" if index and conversation.blocks[index - 1].awaits_reply else "user"
 
 
-def _result_at(target: Target, slot: int) -> tuple[str, ...]:
+def _result_at(target: BlockTarget, slot: int) -> tuple[str, ...]:
     block = target.conversation.blocks[target.index or 0]
     if slot < len(calls := wording_of(block).calls):
         return calls[slot].result or ("",)

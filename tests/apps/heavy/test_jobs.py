@@ -12,7 +12,7 @@ from django.db import OperationalError, transaction
 from django.utils import translation
 
 from playground.apps.accounts.links import the_owner
-from playground.apps.heavy import files, workers
+from playground.apps.heavy import files, pool
 from playground.apps.heavy.jobs import heavy
 from playground.core.phrases import InputError
 from tests import heavy_work
@@ -36,7 +36,7 @@ def test_a_large_job_runs_in_a_modest_process_that_goes_when_idle(server, monkey
         assert word == translation.gettext("Export") != "Export"
     assert pid != os.getpid()
     assert psutil.Process(pid).nice() > psutil.Process().nice()
-    monkeypatch.setattr(workers, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0)
     assert large(heavy_work.where) == (pid, "Export")
     eventually(lambda: not psutil.pid_exists(pid))
 
@@ -71,11 +71,11 @@ def test_only_the_person_who_waits_sees_the_progress_and_stopping_ends_the_wait(
     others = [owner.bring_in(), Person(owner.server, False)]
 
     def begin(flag):
-        job = pool.submit(aside, lambda: heavy(request, heavy_work.wait_for, flag, is_small=False))
+        job = threads.submit(aside, lambda: heavy(request, heavy_work.wait_for, flag, is_small=False))
         eventually(lambda: "Storing" in owner.get("/progress/?of=/somewhere/").text)
         return job
 
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor() as threads:
         job = begin(tmp_path / "go")
         seen = [person.get("/progress/?of=/somewhere/") for person in (owner, *others)]
         (tmp_path / "go").touch()

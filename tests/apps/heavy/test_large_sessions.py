@@ -10,7 +10,7 @@ import psutil
 import pytest
 from django.db import connection
 
-from playground.apps.heavy import workers
+from playground.apps.heavy import pool
 from playground.apps.runs.models import Session
 from playground.apps.runs.session_files import to_file
 from playground.apps.runs.state import Tree
@@ -23,8 +23,8 @@ from tests.person import Person, eventually
 @pytest.fixture
 def sent_away(monkeypatch):
     """The names of the jobs that went to a worker."""
-    names, run = [], workers.run
-    monkeypatch.setattr(workers, "run", lambda work, *rest: names.append(work.__name__) or run(work, *rest))
+    names, run = [], pool.run
+    monkeypatch.setattr(pool, "run", lambda work, *rest: names.append(work.__name__) or run(work, *rest))
     return names
 
 
@@ -93,8 +93,8 @@ def test_an_import_that_is_killed_half_way_leaves_nothing(start_server, victim):
     server = start_server()
     owner = Person(server)
     content = many_runs(owner, 3000)
-    with ThreadPoolExecutor() as pool:
-        importing = pool.submit(owner.http.post, "/sessions/import/", files={"file": content})
+    with ThreadPoolExecutor() as threads:
+        importing = threads.submit(owner.http.post, "/sessions/import/", files={"file": content})
         eventually(lambda: count(server, "runs_run") > 100, 60)
         [worker] = psutil.Process(server.process.pid).children()
         if victim == "worker":

@@ -10,9 +10,8 @@ import zstandard
 from django.db.models import Sum
 from django.utils import timezone
 
-from playground.apps.runs import storing
 from playground.apps.runs.models import PARTIAL, Holding, Run, Segment, Session, StoredPiece, StoredRound
-from playground.apps.runs.storage import packing
+from playground.apps.runs.storage import new_runs, packing
 from playground.apps.runs.storage.erasing import erase, leftovers
 from playground.apps.runs.storage.rounds import raw_reply, set_record
 from playground.core import records
@@ -164,7 +163,7 @@ def test_an_import_that_fails_half_way_leaves_nothing(owner, server, monkeypatch
         if done > 100:
             raise OSError("Broken")
 
-    monkeypatch.setattr(storing, "report_progress", fail)
+    monkeypatch.setattr(new_runs, "report_progress", fail)
     # In this process, where the patch holds.
     monkeypatch.setattr("playground.apps.history.copying.SMALL_BYTES", 2**30)
     owner.import_file(file, expect=500)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from playground.apps.doctor.report import Report
+from playground.apps.doctor.report import DoctorReport
 from playground.core.doctor.intake import examine, without_keys
 from playground.core.doctor.places import place_of_error
 from playground.core.phrases import InputError
@@ -71,7 +71,7 @@ def any_text(chance):
 def report_on(text):
     shown = without_keys(text)
     try:
-        report = Report(examine(text, error_text="Invalid 'input[1].id'." * (len(text) % 2)), shown)
+        report = DoctorReport(examine(text, error_text="Invalid 'input[1].id'." * (len(text) % 2)), shown)
     except InputError as error:
         place_of_error(shown, error)
         raise

@@ -9,7 +9,7 @@ from typing import TypeVar
 from django.db import connection, transaction
 from django.db.models.expressions import RawSQL
 
-from playground.apps.heavy import workers
+from playground.apps.heavy import pool
 
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ def among(ids: Collection[int]) -> Collection[int] | RawSQL:
 def short_write() -> Iterator[None]:
     """Leaves gaps: those who wait for SQLite poll it, and would never find it free."""
     is_shared = connection.vendor == "sqlite" and not connection.in_atomic_block
-    if is_shared and workers.is_this_process:
+    if is_shared and pool.is_this_process:
         # By the clock, so that all workers leave the same gap.
         left = _CYCLE_SECONDS - time.time() % _CYCLE_SECONDS
         if left < _GAP_SECONDS:
@@ -55,5 +55,5 @@ def short_write() -> Iterator[None]:
         began = time.monotonic()
         yield
     held = time.monotonic() - began
-    if is_shared and held > (_GAP_SECONDS / 2 if workers.is_this_process else _NOTICED_SECONDS):
+    if is_shared and held > (_GAP_SECONDS / 2 if pool.is_this_process else _NOTICED_SECONDS):
         time.sleep(min(held, 0.1))

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from playground.apps.tools.field_form import FieldForm, Row
+from playground.apps.tools.field_form import FieldForm, FieldRow
 from playground.core.schemas.outline import outline
 
 register = template.Library()
@@ -41,11 +41,11 @@ def blank_rows() -> SafeString:
         {"type": "object", "properties": {"field": text}, "$defs": {"Definition": {"type": "object"}}}
     )
     nodes = [*root.children, *outline({"anyOf": [text]}).children]
-    rows = ((node.role, SafeString(_draw(Row("f-blank", node, 0), []))) for node in nodes)
+    rows = ((node.role, SafeString(_draw(FieldRow("f-blank", node, 0), []))) for node in nodes)
     return format_html_join("", '<template id="blank-{}">{}</template>', rows)
 
 
-def _draw(row: Row, references: list[str]) -> str:
+def _draw(row: FieldRow, references: list[str]) -> str:
     node = row.node
     constraints = {
         "enum": " | ".join(node.enum),
@@ -65,19 +65,19 @@ def _draw(row: Row, references: list[str]) -> str:
 
 
 @register.simple_tag
-def row_attributes(row: Row, name: str) -> SafeString:
+def row_attributes(row: FieldRow, name: str) -> SafeString:
     refused = SafeString(' data-sticky aria-invalid="true"' if name in row.refused else "")
     return format_html('id="{0}-{1}" name="{0}.{1}"{2}', row.id, name, refused)
 
 
 @register.simple_tag
-def row_text(row: Row, name: str, value: str) -> str:
+def row_text(row: FieldRow, name: str, value: str) -> str:
     """What could not be applied stays in its input, and is sent again."""
     return row.refused[name][0] if name in row.refused else value
 
 
 @register.simple_tag
-def row_input(row: Row, name: str, value: str) -> SafeString:
+def row_input(row: FieldRow, name: str, value: str) -> SafeString:
     # An input drops line breaks, which would count as an edit.
     locked = " disabled" if "\n" in value or "\r" in value else ""
     return format_html('{} value="{}"{}', row_attributes(row, name), row_text(row, name, value), locked)

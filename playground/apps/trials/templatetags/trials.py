@@ -5,7 +5,7 @@ from typing import Any
 from django import template
 from django.template.loader import render_to_string
 
-from playground.apps.runs.changes import Change, change_name, change_value, changes_in_words
+from playground.apps.runs.changes import VariantChange, change_name, change_value, changes_in_words
 from playground.apps.trials.models import ProviderCheck, Stage
 from playground.apps.workbench.bench import Bench
 from playground.core import jsontext
@@ -43,9 +43,9 @@ def verdict(outcome: GradedRun) -> Phrase:
 
 
 @register.filter
-def other_changes(column: Column) -> list[Change]:
+def other_changes(column: Column) -> list[VariantChange]:
     """Besides what is always named. Texts are whole."""
-    texts = [Change(change_name(key), text) for key, text in column.changes.items() if is_text(key)]
+    texts = [VariantChange(change_name(key), text) for key, text in column.changes.items() if is_text(key)]
     return changes_in_words(_settings_of(column)) + texts
 
 

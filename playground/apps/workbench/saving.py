@@ -16,7 +16,7 @@ from playground.core import records
 from playground.core.loop.hidden_values import forget_filled
 
 
-class Conflict(Exception):
+class EditConflict(Exception):
     """The form was drawn from a version that another tab has since changed."""
 
 
@@ -51,4 +51,4 @@ def unless_changed_elsewhere(request: SignedIn, session: Session, part: Any) -> 
     # A tab's own saves may be ahead of the version it has heard of.
     current = post.get("base") == before or (session.edited_by and post.get("tab") == session.edited_by)
     if not current and not post.get("overwrite") and version_of(part) != before:
-        raise Conflict
+        raise EditConflict

@@ -9,10 +9,10 @@ from django.utils.translation import gettext
 from playground.apps.runs import leases
 from playground.apps.runs.models import StoredRound
 from playground.apps.runs.session_files import filed_rounds
-from playground.apps.runs.storing import store_runs
+from playground.apps.runs.storage.new_runs import store_runs
+from playground.apps.trials.hidden_sessions import finished_run, hidden_sessions
 from playground.apps.trials.models import Host, ProviderCheck, Stage, Trial, TrialRun
 from playground.apps.trials.planning import runner_for
-from playground.apps.trials.storing import finished_run, hidden_sessions
 from playground.apps.trials.worker import Worker
 from playground.core import records
 from playground.core.trials.trial import GradedRun, Runner

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 
 from playground.apps.runs.models import Session, Status
+from playground.apps.runs.storage.new_runs import NewRun
 from playground.apps.runs.storage.pieces import keep
-from playground.apps.runs.storing import NewRun
 from playground.core import records
 from playground.core.loop.setup import Setup
 from playground.core.pieces.piece import in_pieces

@@ -8,7 +8,7 @@ from playground.apps.accounts.models import SignedIn
 from playground.apps.runs import media
 from playground.apps.web import typed, whole_number
 from playground.apps.workbench.attachments import attach, part_of, waiting_at
-from playground.apps.workbench.editing import session_of
+from playground.apps.workbench.saving import session_of
 from playground.core.wire.content import file_in
 
 

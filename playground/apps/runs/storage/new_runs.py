@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from playground.apps.runs.models import Run
-from playground.apps.runs.searching import index, opening_row, round_row
+from playground.apps.runs.search_index import index, opening_row, round_row
 from playground.apps.runs.status import first_fields
 from playground.apps.runs.storage.batches import batches, short_write
 from playground.apps.runs.storage.packing import stowed
