@@ -1,4 +1,4 @@
-"""Text as it is stored and compared."""
+"""Text as it is stored, compared and quoted."""
 
 import unicodedata
 
@@ -11,6 +11,11 @@ def storable(text: str) -> str:
 def folded(text: str) -> str:
     """Text as it is compared in names and searches: without case, and full and half width alike."""
     return storable(unicodedata.normalize("NFKC", text).casefold())
+
+
+def excerpt(text: str, longest: int) -> str:
+    """Its beginning, with an ellipsis if there is more."""
+    return text if len(text) <= longest else f"{text[:longest]}…"
 
 
 def shared_length(text: str, other: str) -> int:

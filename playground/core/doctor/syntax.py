@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from playground.core.findings import ApiRefusal, Finding, Repair
 from playground.core.jsontext import JsonError, parse, pointer
-from playground.core.phrases import Phrase, _
+from playground.core.phrases import Phrase, _, by_kind
 from playground.core.schemas.importers.loose import STRING, is_assignment, read_value_at
+from playground.core.text import excerpt
 
 SYNTAX = "not-json"
 NOT_JSON = ApiRefusal("We could not parse the JSON body of your request.")
@@ -90,10 +91,7 @@ def _whole(piece: str) -> str:
 
 
 def _by_kind(text: str) -> list[list[_Slip]]:
-    by_kind: dict[str, list[_Slip]] = {}
-    for slip in _slips(text):
-        by_kind.setdefault(slip.kind.template, []).append(slip)
-    return list(by_kind.values())
+    return by_kind(_slips(text), lambda slip: slip.kind)
 
 
 def _is_literal(text: str) -> bool:
@@ -113,8 +111,7 @@ def _is_literal(text: str) -> bool:
 
 def _message(slips: list[_Slip]) -> Phrase:
     first = slips[0]
-    found = first.found if len(first.found) <= _QUOTED_LENGTH else f"{first.found[:_QUOTED_LENGTH]}…"
-    message = Phrase(first.kind.template, {"found": found})
+    message = Phrase(first.kind.template, {"found": excerpt(first.found, _QUOTED_LENGTH)})
     if len(slips) == 1:
         return message
     return _("%(fault)s This is the first of %(count)s places.", fault=message, count=len(slips))

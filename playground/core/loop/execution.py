@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field, replace
 
 from playground.core import jsontext, limits
-from playground.core.loop.client_items import decided
+from playground.core.loop.client_items import DENIED, decided
 from playground.core.loop.events import RoundChanged
 from playground.core.loop.history import error_result
 from playground.core.loop.plan import Handler, Plan
@@ -139,7 +139,7 @@ def decide(round_: Round, decisions: dict[int, Decision], plan: Plan) -> None:
                 else ""
             )
             record.edited_arguments = record.edited_arguments if record.maybe_ran else None
-            record.finish(error_result(f"The user denied this call.{earlier}"), "denied", failed=True)
+            record.finish(error_result(f"{DENIED}{earlier}"), "denied", failed=True)
         else:
             # Compared as text, because to Python true is 1.
             edited, given = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from playground.core import jsontext
-from playground.core.loop.client_items import answers_in
+from playground.core.loop.client_items import NOT_ANSWERED, answers_in
 from playground.core.loop.plan import Plan
 from playground.core.loop.transcript import CallRecord, Turn
 from playground.core.wire.assembler import json_state
@@ -75,7 +75,7 @@ def result_of(record: CallRecord, call: Call) -> Result:
     if record.state == "running" or (record.maybe_ran and record.state != "done"):
         output = error_result("The run was stopped while this call was running. It may have had its effect.")
     elif record.state != "done":
-        output = error_result("The run was stopped, so this call was not executed.")
+        output = error_result(NOT_ANSWERED)
     if record.edited_arguments is not None and (record.state in ("running", "done") or record.maybe_ran):
         output = _with_edit(output, record.edited_arguments)
     return Result(call.call_id, output, call.kind)

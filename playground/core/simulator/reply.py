@@ -16,6 +16,7 @@ from playground.core.wire.conversation import (
     ToolKind,
 )
 from playground.core.wire.namespaces import every_tool, loaded_tools
+from playground.core.wire.reply import Usage
 from playground.core.wire.tokens import estimated_tokens
 
 MOST_OUTPUT_TOKENS = 16_384
@@ -55,14 +56,6 @@ class SimulatedReply:
     cut_off: bool = False
     # It comes before the calls.
     search: PlannedSearch | None = None
-
-
-@dataclass(frozen=True)
-class Usage:
-    input: int
-    cached: int
-    output: int
-    reasoning: int
 
 
 def tokens(text: str) -> list[str]:
@@ -131,7 +124,7 @@ def usage_of(plan: SimulatedReply, request: Request) -> Usage:
         total += estimated_tokens(compact(_in_full(plan.search.found)))
     reasoning = len(tokens(plan.reasoning))
     visible = len(tokens(plan.text)) + sum(1 + len(tokens(call.arguments)) for call in plan.calls)
-    return Usage(total, cached, reasoning + visible + _search_tokens(plan), reasoning)
+    return Usage(total, reasoning + visible + _search_tokens(plan), cached=cached, reasoning=reasoning)
 
 
 def _search_tokens(plan: SimulatedReply) -> int:

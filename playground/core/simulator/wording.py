@@ -8,6 +8,7 @@ from playground.core.simulator.facts import AnsweredCall
 from playground.core.simulator.matching import Pick, Profile
 from playground.core.simulator.reply import PlannedCall
 from playground.core.simulator.words import JAPANESE_FOR, name_parts, stem, words_in, words_of_name
+from playground.core.text import excerpt
 
 MOST_LISTED = 10
 LONGEST_VALUE = 600
@@ -168,8 +169,7 @@ class Voice:
         if isinstance(value, dict) and depth < 4:
             text = self.say("comma").join(self._fields(value, depth))
             return f"({text})" if depth > 1 else text
-        text = as_text(value).strip()
-        return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"
+        return excerpt(as_text(value).strip(), LONGEST_VALUE)
 
     def _fields(self, fields: dict[str, Any], depth: int) -> list[str]:
         unit = _UNITS.get(str(fields.get("unit", fields.get("units"))).lower(), "")

@@ -10,7 +10,7 @@ from dataclasses import replace
 from playground.core.jsontext import as_object
 from playground.core.loop.plan import Plan
 from playground.core.loop.sources.base import Suggestion
-from playground.core.phrases import InputError, Phrase, _
+from playground.core.phrases import InputError, Phrase, _, by_kind
 from playground.core.trials.cases import Case
 from playground.core.wire.conversation import ToolChoice
 from playground.core.wire.namespaces import every_tool
@@ -142,11 +142,8 @@ def gradable(cases: Sequence[Case], plans: Sequence[Plan], calls_only: bool = Fa
 def doubts(cases: Sequence[Case], plans: Sequence[Plan]) -> Iterator[Phrase]:
     """Each is told of the first case that it applies to."""
     reach = max(map(_Reach, plans), key=lambda each: len(each.stopping))
-    found: dict[str, list[Phrase]] = {}
-    for number, case in enumerate(cases, 1):
-        if cause := reach.doubt(case):
-            found.setdefault(cause.template, []).append(_about(number, 1, cause))
-    for first, *others in found.values():
+    found = [_about(number, 1, cause) for number, case in enumerate(cases, 1) if (cause := reach.doubt(case))]
+    for first, *others in by_kind(found, lambda doubt: doubt):
         yield (
             _("%(cause)s Other cases like it: %(count)s.", cause=first, count=len(others))
             if others

@@ -8,6 +8,7 @@ from playground.core.loop.prices import cost_of
 from playground.core.loop.transcript import Turn
 from playground.core.phrases import InputError, _
 from playground.core.session_file.format import FiledRound
+from playground.core.text import excerpt
 from playground.core.trials.cases import Case
 from playground.core.trials.grading import Grade, grade
 from playground.core.trials.unattended import Brake, Recording, Target, record
@@ -152,14 +153,10 @@ def _outcome(slot: Slot, case: Case, recording: Recording) -> GradedRun:
     return GradedRun(
         *slot,
         grade=grade(case, rounds, recording.ending),
-        calls=tuple(map(_excerpt, calls[:_EXCERPT_CALLS])),
-        answer=_excerpt(replies[-1].text or replies[-1].refusal),
+        calls=tuple(excerpt(call, _EXCERPT_CHARACTERS) for call in calls[:_EXCERPT_CALLS]),
+        answer=excerpt(replies[-1].text or replies[-1].refusal, _EXCERPT_CHARACTERS),
         requests=len(rounds),
         ms=round(sum(round_.ms or 0 for round_ in rounds if round_.status != 429), 1),
         tokens=sum(usages) if usages else None,
         cost=sum(costs) if costs else None,
     )
-
-
-def _excerpt(text: str) -> str:
-    return text if len(text) <= _EXCERPT_CHARACTERS else f"{text[:_EXCERPT_CHARACTERS]}…"

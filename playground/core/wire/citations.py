@@ -26,7 +26,7 @@ def citations_in(items: Iterable[Item], annotations: Iterable[Any] = ()) -> list
         for part in parts_of(message.content):
             if isinstance(part, TextPart):
                 found += [read_citation(each, part.text) for each in as_list(part.extra.get("annotations"))]
-    return once_each(found)
+    return merged_by_source(found)
 
 
 def read_citation(value: Any, text: str = "") -> Citation:
@@ -46,7 +46,7 @@ def read_citation(value: Any, text: str = "") -> Citation:
     return Citation(first("title", "filename", "caption", "file_id") or url or kind or "?", url, passages)
 
 
-def once_each(citations: Iterable[Citation]) -> list[Citation]:
+def merged_by_source(citations: Iterable[Citation]) -> list[Citation]:
     firsts: dict[str, Citation] = {}
     passages: dict[str, dict[str, None]] = {}
     for citation in citations:

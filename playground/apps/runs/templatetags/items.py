@@ -12,8 +12,9 @@ from playground.core.loop.offered import offered_by
 from playground.core.loop.setup import Setup
 from playground.core.loop.transcript import Round
 from playground.core.phrases import Phrase
+from playground.core.text import excerpt
 from playground.core.wire.awaited import AWAITED, Blank
-from playground.core.wire.citations import citations_in, once_each, read_citation
+from playground.core.wire.citations import citations_in, merged_by_source, read_citation
 from playground.core.wire.content import ImagePart
 from playground.core.wire.conversation import Item, Opaque, Origin, Transfer
 from playground.core.wire.item_types import ITEM_TYPES, text_at, type_of, values_at
@@ -39,24 +40,20 @@ class Card:
         )
         self.is_known = self.type in ITEM_TYPES
         self.id = as_string(item.get("call_id") or item.get("id"))
-        self.names = _cut(" · ".join(map(as_text, values_at(item, kind.names))), _LONGEST_STRING)
+        self.names = excerpt(" · ".join(map(as_text, values_at(item, kind.names))), _LONGEST_STRING)
         # What a person is asked to approve is never cut.
         self.asked = text_at(item, kind.asked)
         loaded = (tool.full_name for tool in loaded_tools([Opaque(self.type, extra=item)]))
-        self.got = _cut("\n".join(filter(None, (*loaded, text_at(item, kind.got)))), LONGEST_SHOWN)
+        self.got = excerpt("\n".join(filter(None, (*loaded, text_at(item, kind.got)))), LONGEST_SHOWN)
         self.error = (
-            _cut(as_text(as_object(error).get("message") or error), LONGEST_SHOWN)
+            excerpt(as_text(as_object(error).get("message") or error), LONGEST_SHOWN)
             if (error := item.get("error"))
             else ""
         )
         self.failed = bool(self.error) or self.status == "failed"
-        self.sources = once_each(map(read_citation, values_at(item, kind.sources)))
+        self.sources = merged_by_source(map(read_citation, values_at(item, kind.sources)))
         self.images = tuple(ImagePart(as_text(value)) for value in values_at(item, kind.images))
-        self.json = _cut(jsontext.pretty(_abridged(item)), LONGEST_SHOWN)
-
-
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[:longest]}…"
+        self.json = excerpt(jsontext.pretty(_abridged(item)), LONGEST_SHOWN)
 
 
 def _abridged(value: Any) -> Any:
@@ -64,7 +61,7 @@ def _abridged(value: Any) -> Any:
         return {key: _abridged(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return list(map(_abridged, value))
-    return _cut(value, _LONGEST_STRING) if isinstance(value, str) else value
+    return excerpt(value, _LONGEST_STRING) if isinstance(value, str) else value
 
 
 @register.filter

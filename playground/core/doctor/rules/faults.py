@@ -11,6 +11,7 @@ from playground.core.doctor.vocabulary import Types
 from playground.core.findings import ApiRefusal, Finding, Repair
 from playground.core.jsontext import Json, as_text, compact, json_type, parse_exact, pointer
 from playground.core.phrases import InputError, Phrase, _
+from playground.core.text import excerpt
 from playground.core.wire.fields import TYPE_NAMES
 
 Findings = Iterator[Finding]
@@ -43,8 +44,7 @@ def param(path: Path) -> str:
 
 
 def quoted(value: Any) -> str:
-    text = as_text(value)
-    return text if len(text) <= _QUOTED_LENGTH else f"{text[:_QUOTED_LENGTH]}…"
+    return excerpt(as_text(value), _QUOTED_LENGTH)
 
 
 def closest(word: Any, known: Sequence[str]) -> str | None:
