@@ -1,4 +1,4 @@
-"""Two JSON documents as pretty lines, cut into rows of parts that correspond."""
+"""Two JSON documents as pretty lines, cut into rows of sections that correspond."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,18 +10,18 @@ from playground.core.jsontext import compact, pretty
 
 @dataclass(frozen=True)
 class Subject:
-    """What a part is about. Parts of two documents with one subject share a row."""
+    """What a section is about. Sections of two documents with one subject share a row."""
 
     kind: str
     name: str = ""
     text: str = ""
-    # Tells apart parts that are otherwise the same.
+    # Tells apart sections that are otherwise the same.
     number: int = 0
 
 
 @dataclass(frozen=True)
-class Part:
-    """Stands in a document for `value`. The brackets and bare values around it join the nearest part."""
+class Section:
+    """Stands in a document for `value`. The brackets and bare values around it join the nearest section."""
 
     subject: Subject
     value: Any
@@ -35,15 +35,15 @@ class Line:
 
 @dataclass(frozen=True)
 class _Unwritten:
-    """The lines of a part. Most of a long request is never shown, so they are written when asked for."""
+    """The lines of a section. Most of a long request is never shown, so they are written when asked for."""
 
-    part: Part
+    section: Section
     indent: str
     label: str
     comma: str
 
     def lines(self) -> list[str]:
-        text = f"{self.label}{pretty(self.part.value)}{self.comma}"
+        text = f"{self.label}{pretty(self.section.value)}{self.comma}"
         return [self.indent + line for line in text.split("\n")]
 
 
@@ -57,11 +57,11 @@ def segments_of(document: Any) -> list[Segment]:
     for line in _lines(document, "", "", ""):
         if isinstance(line, str) and (pending or not segments or line.lstrip()[0] not in "]}"):
             pending.append(line)
-        elif isinstance(line, str) or (segments and segments[-1][0] == line.part.subject):
+        elif isinstance(line, str) or (segments and segments[-1][0] == line.section.subject):
             segments[-1][1].extend((*pending, line))
             pending = []
         else:
-            segments.append((line.part.subject, [*pending, line]))
+            segments.append((line.section.subject, [*pending, line]))
             pending = []
     if pending and not segments:
         return [(Subject("setting"), pending)]
@@ -71,7 +71,7 @@ def segments_of(document: Any) -> list[Segment]:
 
 
 def _lines(node: Any, indent: str, label: str, comma: str) -> Iterator[str | _Unwritten]:
-    if isinstance(node, Part):
+    if isinstance(node, Section):
         yield _Unwritten(node, indent, label, comma)
     elif node and isinstance(node, dict | list):
         labels = [f"{compact(key)}: " for key in node] if isinstance(node, dict) else [""] * len(node)

@@ -1,4 +1,4 @@
-"""A request or a reply in both formats, as rows of corresponding parts."""
+"""A request or a reply in both formats, as rows of corresponding sections."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from playground.core.doctor import twin_words
 from playground.core.doctor.alignment import (
     Line,
-    Part,
+    Section,
     Segment,
     Stretch,
     Subject,
@@ -92,7 +92,7 @@ def _full_names(body: Json, sent: Endpoint) -> dict[str, str]:
 
 
 def twin_reply(reply: Reply, sent: Endpoint) -> Twin:
-    """The parts that both formats have. Even the sent side is rebuilt, since a stream has no one body."""
+    """The sections that both formats have. Even the sent side is rebuilt, since a stream has no one body."""
     bodies, left_out = reply_bodies(reply, sent)
     chat, responses = bodies["chat"], bodies["responses"]
     choice = chat["choices"][0]
@@ -100,7 +100,7 @@ def twin_reply(reply: Reply, sent: Endpoint) -> Twin:
         "choices": [
             {
                 "message": _Labeller(answer=True).entry(choice["message"]),
-                "finish_reason": Part(Subject("ending"), choice["finish_reason"]),
+                "finish_reason": Section(Subject("ending"), choice["finish_reason"]),
             }
         ]
     }
@@ -109,7 +109,10 @@ def twin_reply(reply: Reply, sent: Endpoint) -> Twin:
 
     def segments(body: Json) -> list[Segment]:
         return segments_of(
-            {key: Part(Subject(kinds[key]), value) if key in kinds else value for key, value in body.items()}
+            {
+                key: Section(Subject(kinds[key]), value) if key in kinds else value
+                for key, value in body.items()
+            }
         )
 
     return Twin(
@@ -167,7 +170,7 @@ def _rank(key: str) -> tuple[int, str]:
 
 
 class _Labeller:
-    """Wraps the parts of one document, of either format, in their subjects."""
+    """Wraps the sections of one document, of either format, in their subjects."""
 
     def __init__(self, answer: bool = False, full_names: Mapping[str, str] | None = None) -> None:
         # By the name that Chat Completions has for each.
@@ -185,9 +188,9 @@ class _Labeller:
 
     def _field(self, key: str, value: Any) -> Any:
         if key == "instructions" and value:
-            return Part(self._subject("instructions"), value)
+            return Section(self._subject("instructions"), value)
         if key == "input" and isinstance(value, str):
-            return Part(self._subject("message", "user", value), value)
+            return Section(self._subject("message", "user", value), value)
         if key in ("messages", "input") and as_list(value):
             return list(map(self.entry, value))
         if key in ("tools", "functions") and as_list(value):
@@ -197,35 +200,35 @@ class _Labeller:
                 value, key=lambda inner: _rank(_CHAT_NAMES.get(f"{key}.{inner}", f"{key}.{inner}"))
             )
             return {inner: self._field(f"{key}.{inner}", value[inner]) for inner in inner_keys}
-        return Part(Subject("setting", _CHAT_NAMES.get(key, key)), value)
+        return Section(Subject("setting", _CHAT_NAMES.get(key, key)), value)
 
     def _tool(self, tool: Any, namespace: str = "") -> Any:
         """A namespace has a row for its heading and one for each tool, beside that tool's flat twin."""
         kind, name = kind_of(as_object(tool)), name_of(tool)
         if kind == "namespace" and not namespace and (members := as_list(tool.get("tools"))):
             heading = self._subject("namespace", name)
-            fields = {key: Part(heading, inner) for key, inner in without(tool, "tools").items()}
+            fields = {key: Section(heading, inner) for key, inner in without(tool, "tools").items()}
             return fields | {"tools": [self._tool(member, name) for member in members]}
         name = self._full_names.get(name, name) if kind in as_object(tool) else full_name(namespace, name)
-        return Part(self._subject("tool", name or kind), tool)
+        return Section(self._subject("tool", name or kind), tool)
 
     def entry(self, value: Any) -> Any:
         entry = as_object(value)
         kind, role = entry.get("type"), entry.get("role")
         if kind in CALL_TYPES:
-            return Part(self._subject("call", entry.get("call_id")), value)
+            return Section(self._subject("call", entry.get("call_id")), value)
         if kind in RESULT_TYPES or role == "tool":
-            return Part(self._subject("result", entry.get("call_id") or entry.get("tool_call_id")), value)
+            return Section(self._subject("result", entry.get("call_id") or entry.get("tool_call_id")), value)
         if kind not in (None, "message") or role is None:
-            return Part(self._subject("reasoning" if kind == "reasoning" else "item", kind), value)
+            return Section(self._subject("reasoning" if kind == "reasoning" else "item", kind), value)
         if not (calls := as_list(entry.get("tool_calls"))):
-            return Part(self._message(entry), value)
+            return Section(self._message(entry), value)
         fields = {key: inner for key, inner in entry.items() if key != "tool_calls"}
         if entry.get("content") or entry.get("refusal"):
             subject = self._message(entry)
-            fields = {key: Part(subject, inner) for key, inner in fields.items()}
+            fields = {key: Section(subject, inner) for key, inner in fields.items()}
         return fields | {
-            "tool_calls": [Part(self._subject("call", as_object(call).get("id")), call) for call in calls]
+            "tool_calls": [Section(self._subject("call", as_object(call).get("id")), call) for call in calls]
         }
 
     def _message(self, entry: Json) -> Subject:

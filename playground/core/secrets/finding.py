@@ -19,7 +19,7 @@ from playground.core.secrets.idioms import named_values
 from playground.core.secrets.signs import MASK, certainty_of, is_mixed, is_placeholder, is_words, looks_random
 
 # A setting is sent to a server as it stands. Other text was typed by a person, or received from a program.
-Place = Literal["setting", "typed", "received"]
+Provenance = Literal["setting", "typed", "received"]
 
 
 @dataclass(frozen=True)
@@ -115,14 +115,14 @@ def in_body(body: str) -> Iterator[Secret]:
     yield from find(body, "setting")
 
 
-def find(text: str, place: Place = "typed") -> Iterator[Secret]:
+def find(text: str, provenance: Provenance = "typed") -> Iterator[Secret]:
     """In a message, a result or code, however deeply it is quoted."""
-    yield from _by_name(text, place)
-    yield from _by_idiom(text, place)
+    yield from _by_name(text, provenance)
+    yield from _by_idiom(text, provenance)
     yield from by_look(text)
     if "://" in text or ":\\" in text:
         for url in _URL.findall(text):
-            yield from (secret for secret, _start in _in_path(url.replace("\\", "").rstrip(".:"), place))
+            yield from (secret for secret, _start in _in_path(url.replace("\\", "").rstrip(".:"), provenance))
         for login in _LOGIN.finditer(text):
             if (value := login["value"]) and not is_placeholder(value) and not is_words(value):
                 yield Secret(value, login["name"])
@@ -143,7 +143,7 @@ def by_look(text: str) -> Iterator[Secret]:
         yield from (Secret(line.replace("\\", ""), "PRIVATE KEY") for line in lines if len(line) >= 16)
 
 
-def _in_path(url: str, place: Place) -> Iterator[tuple[Secret, int]]:
+def _in_path(url: str, provenance: Provenance) -> Iterator[tuple[Secret, int]]:
     path = re.match(r"[\s&]*\w+://[^/?#]*(/[^?#]*)", url)
     for found in _SEGMENT.finditer(url, *path.span(1)) if path else ():
         value, before = found[0], url[: found.start()]
@@ -151,7 +151,7 @@ def _in_path(url: str, place: Place) -> Iterator[tuple[Secret, int]]:
             is_secret = not is_words(value) and (len(value) >= 20 or looks_random(value))
         else:
             is_an_id = signs.is_uuid(value) or _COLLECTION.search(before)
-            is_secret = place == "setting" and looks_random(value) and not is_an_id
+            is_secret = provenance == "setting" and looks_random(value) and not is_an_id
         if is_secret or value == MASK or signs.is_issued_key(value):
             yield Secret(value, kind="webhook"), found.start()
 
@@ -173,7 +173,7 @@ def _in_query(url: str) -> Iterator[tuple[Secret, int]]:
             yield Secret(value, name), found.start("value")
 
 
-def _by_name(text: str, place: Place) -> Iterator[Secret]:
+def _by_name(text: str, provenance: Provenance) -> Iterator[Secret]:
     done = 0
     # One byte for each character, so that positions hold.
     for ending in _NAME_END.finditer(text.encode("ascii", "replace").lower()):
@@ -187,15 +187,17 @@ def _by_name(text: str, place: Place) -> Iterator[Secret]:
         value = signs.without_scheme(value)
         in_query = found["sign"] == "=" and text.endswith(("?", "&", "&amp;", "u0026"), 0, end - len(name))
         is_literal = in_query or (bool(found["quote"]) and found["sign"] != " is ")
-        if _is_credential(name, value, "typed" if in_query and place == "received" else place, is_literal):
+        if _is_credential(
+            name, value, "typed" if in_query and provenance == "received" else provenance, is_literal
+        ):
             yield Secret(value, name)
 
 
-def _by_idiom(text: str, place: Place) -> Iterator[Secret]:
+def _by_idiom(text: str, provenance: Provenance) -> Iterator[Secret]:
     """An idiom is less sure than an assignment, so the value must not be a plain word."""
     for name, value in named_values(text):
         if (
-            _is_credential(name, value, place, is_literal=False)
+            _is_credential(name, value, provenance, is_literal=False)
             and (secret := Secret(value, name)).stands_out
         ):
             yield secret
@@ -209,15 +211,15 @@ def _unescaped(value: str, quote: str) -> str:
     return value
 
 
-def _is_credential(name: str, value: str, place: Place, is_literal: bool) -> bool:
+def _is_credential(name: str, value: str, provenance: Provenance, is_literal: bool) -> bool:
     """A value that is not a literal may be a variable, a type or the next word of a sentence."""
     certainty = certainty_of(name)
     if certainty is None or is_placeholder(value) or not re.search(r"\w", value):
         return False
     if certainty == "possible":
         is_token = looks_random(value) and re.fullmatch(r"[\w+=-]+", value) and not signs.is_uuid(value)
-        return place != "received" and bool(is_token) and name.lower() != "code"
-    if place == "setting" and is_literal:
+        return provenance != "received" and bool(is_token) and name.lower() != "code"
+    if provenance == "setting" and is_literal:
         return True
     is_password = certainty == "sure" and "pass" in name.lower()
     if is_password and is_literal:

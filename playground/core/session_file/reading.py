@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from playground.core import jsontext, limits, records
+from playground.core.doctor.edits import Path
 from playground.core.loop.client_items import records_for
 from playground.core.loop.columns import MOST_COLUMNS
 from playground.core.loop.setup import Setup
@@ -30,7 +31,6 @@ from playground.core.session_file.layout import (
 )
 from playground.core.session_file.upgrade.files import upgraded
 
-Place = tuple[str | int, ...]
 # Lists of lists can spell a huge text in a few lines, even one made of empty pieces.
 _DEEPEST = 20
 _LEAST_PIECE_BYTES = 64
@@ -97,7 +97,7 @@ class _Reader:
                 data = _bytes_of(entry, at)
                 self._pieces[name] = _Named(piece_of(data), max(len(data), _LEAST_PIECE_BYTES), 0)
 
-    def run(self, run: RunEntry, at: Place) -> FiledRun:
+    def run(self, run: RunEntry, at: Path) -> FiledRun:
         read = {
             "setup": self._setup(run.setup, (*at, "setup")),
             "opening": self._value(run.opening, OPENING, (*at, "opening")),
@@ -105,7 +105,7 @@ class _Reader:
         }
         return FiledRun(**vars(run) | read)
 
-    def _setup(self, value: Any, at: Place) -> Any:
+    def _setup(self, value: Any, at: Path) -> Any:
         """Version 1 spells out each run's setup, and most are the same."""
         # Later versions of marshal write equal values differently.
         key = marshal.dumps(value, 2)
@@ -113,7 +113,7 @@ class _Reader:
             self._setups[key] = self._value(value, Setup, at, _check_setup)
         return self._setups[key]
 
-    def _round(self, entry: RoundEntry, at: Place) -> FiledRound:
+    def _round(self, entry: RoundEntry, at: Path) -> FiledRound:
         record = self._value(entry.record, Round, (*at, "record"), _check_record)
         timings = self._value(entry.timings or [], TIMINGS, (*at, "timings"))
         # A request is left in its pieces: joining them all would cost the square of the conversation.
@@ -122,7 +122,7 @@ class _Reader:
         return FiledRound(record, request, reply, timings_piece(timings))
 
     def _value(
-        self, value: Any, kind: Any, at: Place, check: Callable[[Any, Place], None] | None = None
+        self, value: Any, kind: Any, at: Path, check: Callable[[Any, Path], None] | None = None
     ) -> Any:
         if not isinstance(value, str):
             value = _validated(value, kind, at)
@@ -140,12 +140,12 @@ class _Reader:
                 check(self._values[value, kind], at)
         return self._values[value, kind]
 
-    def _named(self, name: str, at: Place) -> _Named:
+    def _named(self, name: str, at: Path) -> _Named:
         if name not in self._pieces:
             raise _broken(at, _("it names a piece that is missing, or that comes later."))
         return self._pieces[name]
 
-    def _counted(self, name: str, at: Place) -> Piece:
+    def _counted(self, name: str, at: Path) -> Piece:
         """For a text that will be joined."""
         named = self._named(name, at)
         self._unpacked += named.size
@@ -153,7 +153,7 @@ class _Reader:
             raise _broken(at, _too_large(limits.UNPACKED_FILE_BYTES))
         return named.piece
 
-    def _joined(self, names: list[str], at: Place) -> _Named:
+    def _joined(self, names: list[str], at: Path) -> _Named:
         parts = [self._named(name, at) for name in names]
         size, depth = sum(part.size for part in parts), 1 + max(part.depth for part in parts)
         if size > limits.UNPACKED_TEXT_BYTES:
@@ -163,7 +163,7 @@ class _Reader:
         return _Named(joined([part.piece for part in parts]), size, depth)
 
 
-def _bytes_of(entry: str | Binary, at: Place) -> bytes:
+def _bytes_of(entry: str | Binary, at: Path) -> bytes:
     try:
         return (
             entry.encode()
@@ -174,7 +174,7 @@ def _bytes_of(entry: str | Binary, at: Place) -> bytes:
         raise _broken(at, str(error)) from None
 
 
-def _validated(value: Any, kind: Any, at: Place) -> Any:
+def _validated(value: Any, kind: Any, at: Path) -> Any:
     try:
         return records.adapter(kind).validate_python(value, extra="forbid")
     except ValidationError as error:
@@ -182,7 +182,7 @@ def _validated(value: Any, kind: Any, at: Place) -> Any:
         raise _broken((*at, *first["loc"]), first["msg"]) from None
 
 
-def _broken(at: Place, cause: str | Phrase) -> InputError:
+def _broken(at: Path, cause: str | Phrase) -> InputError:
     return InputError(
         _("The session file is broken at %(at)s: %(cause)s", at=jsontext.pointer(*at), cause=cause)
     )
@@ -216,7 +216,7 @@ def _check_tree(runs: list[RunEntry]) -> None:
         parents[run.id] = run.parent
 
 
-def _check_setup(setup: Setup, at: Place) -> None:
+def _check_setup(setup: Setup, at: Path) -> None:
     keys = [tool.key for tool in setup.tools]
     if len(keys) > limits.MOST_TOOLS:
         raise _broken(at, _("A session can have at most %(limit)s tools.", limit=limits.MOST_TOOLS))
@@ -239,7 +239,7 @@ def _awaits_its_own(record: Round) -> bool:
     )
 
 
-def _check_record(record: Round, at: Place) -> None:
+def _check_record(record: Round, at: Path) -> None:
     expected = len(record.reply.calls) if record.reply and record.complete else 0
     if record.reply is None or len(record.tool_calls) != expected or not _awaits_its_own(record):
         raise _broken(at, _("it has no reply, or its calls are not those of its reply."))

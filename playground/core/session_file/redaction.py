@@ -15,7 +15,7 @@ from playground.core.loop.transcript import Round
 from playground.core.phrases import Phrase, _
 from playground.core.pieces.piece import Piece, in_pieces, rewriter
 from playground.core.progress import counted
-from playground.core.secrets.finding import Place, Secret, find, in_body, in_headers, in_url, masked_url
+from playground.core.secrets.finding import Provenance, Secret, find, in_body, in_headers, in_url, masked_url
 from playground.core.secrets.hosted import in_tools_json
 from playground.core.secrets.redactor import Redactor
 from playground.core.session_file.format import TIMINGS, FiledRound, SessionFile, once_each, timings_piece
@@ -40,7 +40,7 @@ class SessionRedactor(Redactor):
         super().__init__(known)
         self._hosts = [one for one in self.secrets if one.kind == "address" and "://" not in one.value]
         self._tool_headers = tool_headers or {}
-        self._read: set[tuple[int, Place]] = set()
+        self._read: set[tuple[int, Provenance]] = set()
         for headers in self._tool_headers.values():
             self._add(in_headers(headers), _("a tool’s secret headers"))
 
@@ -104,12 +104,12 @@ class SessionRedactor(Redactor):
         hidden = self(round_, CONVERSATION)
         return replace(hidden, stored=False, masked=hidden != round_ or round_.masked)
 
-    def _learn(self, record: Any, place: Place, source: Phrase, is_own: bool = True) -> None:
+    def _learn(self, record: Any, provenance: Provenance, source: Phrase, is_own: bool = True) -> None:
         for text in _texts(record):
-            if (hash(text), place) in self._read:
+            if (hash(text), provenance) in self._read:
                 continue
-            self._read.add((hash(text), place))
-            self._add((_found if len(text) > _LONGEST_REMEMBERED else _remembered)(text, place), source)
+            self._read.add((hash(text), provenance))
+            self._add((_found if len(text) > _LONGEST_REMEMBERED else _remembered)(text, provenance), source)
             # A host that the owner or a tool speaks of is their data. The whole base URL stays hidden.
             for host in self._hosts if is_own else ():
                 if host.value in text and re.search(rf"(?<![\w.-]){re.escape(host.value)}(?!\w)", text):
@@ -119,8 +119,8 @@ class SessionRedactor(Redactor):
         self.add(replace(secret, source=source) for secret in secrets)
 
 
-def _found(text: str, place: Place) -> tuple[Secret, ...]:
-    return tuple(find(text, place))
+def _found(text: str, provenance: Provenance) -> tuple[Secret, ...]:
+    return tuple(find(text, provenance))
 
 
 _remembered = lru_cache(maxsize=2000)(_found)

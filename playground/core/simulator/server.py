@@ -30,7 +30,7 @@ from playground.core.wire.conversation import ENDPOINT_PATHS, Endpoint, Origin, 
 from playground.core.wire.namespaces import every_tool
 from playground.core.wire.requests import read_request
 
-__all__ = ["MODEL", "Answer", "MemoryStore", "Simulator", "Store"]
+__all__ = ["MODEL", "MemoryStore", "SimulatedResponse", "Simulator", "Store"]
 
 # With room for a conversation's images and files, in base64.
 MOST_BYTES = 64 * 2**20
@@ -50,7 +50,7 @@ _HTTP_FAULTS = {
 
 
 @dataclass(frozen=True)
-class Answer:
+class SimulatedResponse:
     status: int
     headers: dict[str, str]
     body: AsyncIterator[bytes]
@@ -65,7 +65,9 @@ class Simulator:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def handle(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> Answer:
+    async def handle(
+        self, method: str, path: str, headers: Mapping[str, str], body: bytes
+    ) -> SimulatedResponse:
         """`path` is relative to /v1/, and header names are in lower case."""
         path = path.strip("/")
         try:
@@ -88,7 +90,7 @@ class Simulator:
 
     async def _reply(
         self, endpoint: Endpoint, body: Json, pace: str, fault: str, played: str | None
-    ) -> Answer:
+    ) -> SimulatedResponse:
         earlier = await self._earlier(body) if endpoint == "responses" else None
         request = _read(body, endpoint, earlier)
         echoed = _made_strict(request) if endpoint == "responses" else request
@@ -196,12 +198,14 @@ def _with_own_schemas(echoed: Request, request: Request) -> Request:
     return replace(request, tools=tuple(tools))
 
 
-def _answer(body: AsyncIterator[bytes], content_type: str = "application/json", status: int = 200) -> Answer:
+def _answer(
+    body: AsyncIterator[bytes], content_type: str = "application/json", status: int = 200
+) -> SimulatedResponse:
     headers = {"content-type": content_type, "x-request-id": f"req_{uuid4().hex}"}
-    return Answer(status, headers | ({"retry-after": "1"} if status == 429 else {}), body)
+    return SimulatedResponse(status, headers | ({"retry-after": "1"} if status == 429 else {}), body)
 
 
-def _error(refusal: ApiRefusal) -> Answer:
+def _error(refusal: ApiRefusal) -> SimulatedResponse:
     kind = _ERROR_TYPES.get(refusal.status, "invalid_request_error")
     error = {"message": refusal.message, "type": kind, "param": refusal.param, "code": refusal.code}
     return _answer(pacing.whole(compact({"error": error}).encode()), status=refusal.status)

@@ -8,7 +8,7 @@ from playground.core.phrases import InputError, Phrase, _
 from playground.core.schemas.importers.loose import read_value_at, read_values, starts_like_data
 from playground.core.schemas.importers.pasted import MOST_TOOLS, ImportedTool, Pasted
 from playground.core.schemas.importers.shapes import holds_tools, read_data
-from playground.core.schemas.importers.text import Block, checked, fenced_blocks, unwrapped
+from playground.core.schemas.importers.text import CodeBlock, checked, fenced_blocks, unwrapped
 from playground.core.schemas.tree import unused_name
 
 __all__ = ["ImportedTool", "Pasted", "read_paste"]
@@ -81,14 +81,14 @@ def _search(text: str) -> Pasted | None:
     return None
 
 
-def _read_blocks(blocks: list[Block]) -> Pasted:
+def _read_blocks(blocks: list[CodeBlock]) -> Pasted:
     python = [block for block in blocks if _PYTHON.search(block.text)]
     if len(python) > 1:
         # One block may use the classes of another.
         joined = ""
         for block in python:
             joined += block.text[joined.count("\n") :] + "\n"
-        blocks = [Block("python", joined), *(block for block in blocks if block not in python)]
+        blocks = [CodeBlock("python", joined), *(block for block in blocks if block not in python)]
     found: list[Pasted] = []
     errors: list[tuple[bool, InputError]] = []
     for block in blocks:

@@ -19,7 +19,7 @@ _QUOTATION = re.compile(r">(?: |$)")
 
 
 @dataclass(frozen=True)
-class Block:
+class CodeBlock:
     language: str
     text: str
 
@@ -53,9 +53,9 @@ def unwrapped(text: str) -> str:
     return "\n".join(lines)
 
 
-def fenced_blocks(text: str) -> list[Block]:
+def fenced_blocks(text: str) -> list[CodeBlock]:
     """The code between Markdown fences. The last fence may be left open."""
-    blocks: list[Block] = []
+    blocks: list[CodeBlock] = []
     lines = text.split("\n")
     opening, start = None, 0
     for number, line in enumerate([*lines, None]):
@@ -64,7 +64,7 @@ def fenced_blocks(text: str) -> list[Block]:
             opening, start = fence, number + 1
         elif line is None or (fence and fence[1].startswith(opening[1]) and not fence[2]):
             if (code := "\n".join(lines[start:number])).strip():
-                blocks.append(Block(opening[2].lower(), "\n" * start + unwrapped(code)))
+                blocks.append(CodeBlock(opening[2].lower(), "\n" * start + unwrapped(code)))
             opening = None
         if len(blocks) > MOST_BLOCKS:
             raise InputError(_("The text has more than %(most)s code blocks.", most=MOST_BLOCKS))
