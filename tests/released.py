@@ -81,7 +81,9 @@ def assert_all_is_there(server, facts, stand_in):
         now = owner.export(session)
         assert raw_rounds(now) == raw_rounds(old)
         changed = list(differences(now, expanded(write_file(read_file(json.dumps(old))))))
-        assert not changed, changed
+        # An export now names the headers that stay behind, which the release's did not.
+        named = [("/setup/tools/0/source/missing_headers/0", "X-Key", None)] if session == remote else []
+        assert changed == named, changed
     assert f"{talk}?run=" in owner.get("/sessions/?q=hailstones+東京&tool=get_weather").text
     assert "get_weather" in owner.reads(f"{remote}tools/").partition("library")[2]
 

@@ -45,7 +45,7 @@ TABLE = [
     (OWNER, ["compare/", "learn/progress/", "trials/new/", f"ws:{SESSION}live/"]),
     (OWNER, under("providers/<slug:key>/", "test/ models/ check/ check/start/ check/cancel/")),
     (OWNER, under(RUN, "edit/ go-on/ restore/ play/ retry/ <int:position>/answer/ case/")),
-    (OWNER, [f"{TOOLS}<slug:key>/files/"]),
+    (OWNER, [f"{TOOLS}<slug:key>/files/", f"{SESSION}trial/"]),
     (OWNER, under(SNAPSHOT, ". live/ link/ offline/")),
     (
         OWNER,
@@ -67,7 +67,6 @@ TABLE = [
         OWNER,
         [*under("providers/<int:provider_id>/", ". delete/"), *under(SESSION, "delete/ restore/ destroy/")],
     ),
-    (OWNER, [f"{SESSION}trial/"]),
     (SIGNED_IN, ["sign-out/"]),
 ]
 
