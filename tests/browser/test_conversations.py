@@ -55,11 +55,11 @@ def test_a_branch_of_an_older_conversation_outlasts_a_reload_and_is_compared_wit
     expect(user.role("row", re.compile("^Message")).locator("td")).to_have_text(["First", "First, reworded"])
 
 
-def test_going_on_from_a_side_sends_to_its_endpoint(user):
+def test_going_on_from_a_column_sends_to_its_endpoint(user):
     user.run(button="Run on both")
     user.field("Message").fill("And Oslo?")
-    user.follow("Go on from this side")
-    expect(user.page.locator(".round.responses")).to_have_count(0)
+    user.press("Go on from this column")
+    expect(user.role("radio", "Chat Completions")).to_be_checked()
     user.run()
     assert user.sent()["messages"][-1]["content"] == "And Oslo?"
 
