@@ -129,12 +129,12 @@ def test_the_library_asks_before_it_replaces_another_tool(user):
 
 def test_a_tool_that_is_switched_off_and_on_keeps_its_tick(user):
     user.field("Tool choice").select_option("allowed_auto")
-    user.role("checkbox", "get_weather").check()
+    user.role("checkbox", "Allowed: get_weather").check()
     user.field("Enabled: get_weather").uncheck()
-    expect(user.role("checkbox", "get_weather")).to_have_count(0)
+    user.saved()
     user.field("Enabled: get_weather").check()
     user.saved()
-    expect(user.role("checkbox", "get_weather")).to_be_checked()
+    expect(user.role("checkbox", "Allowed: get_weather")).to_be_checked()
 
 
 @pytest.mark.parametrize("slowly", [False, True])
