@@ -64,7 +64,7 @@ def test_a_check_links_to_its_exchanges_and_the_workbench_notes_what_was_ignored
     name, session = user.use(stand_in), user.page.url
     stand_in.will(*[calls(("get_weather", '{"city": "Paris"}'), ("get_weather", '{"city": "Tokyo"}'))] * 36)
     user.follow("Providers")
-    user.page.locator("section", has_text=name).get_by_role("link", name="Check").click()
+    user.page.get_by_role("listitem").filter(has_text=name).get_by_role("link", name="Check").click()
     user.sees("at most 36")
     user.press("Run the check")
     row = user.page.locator("#rulings tr", has_text="Parallel calls off")
