@@ -1,5 +1,8 @@
 """What views share: reading a form's values, and the answers that carry no page."""
 
+import re
+from bisect import bisect_left
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -10,9 +13,16 @@ from django.utils.text import slugify
 from playground.core.phrases import InputError, _
 from playground.core.text import storable
 
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+
 
 def typed(post: QueryDict, name: str) -> str:
     return storable(str(post.get(name, "")).replace("\r\n", "\n"))
+
+
+def check_length(message: str, most: int) -> None:
+    if len(message) > most:
+        raise InputError(_("A message can have at most %(limit)s characters.", limit=f"{most:,}"))
 
 
 def cleaned(form: forms.Form) -> dict[str, Any]:
@@ -28,6 +38,12 @@ def cleaned(form: forms.Form) -> dict[str, Any]:
 def whole_number(text: str | None) -> int:
     """From a link or a hidden field, where anything else counts as 0."""
     return int(text) if text and text.isdecimal() and len(text) < 19 else 0
+
+
+def browser_offsets(text: str) -> Callable[[int], int]:
+    """Turns an offset in the text into the browser's, which counts UTF-16 units."""
+    wide = [] if text.isascii() else [found.start() for found in _TWO_UNITS.finditer(text)]
+    return lambda offset: offset + bisect_left(wide, offset)
 
 
 def local_path(path: str) -> str:

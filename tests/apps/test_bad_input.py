@@ -31,7 +31,6 @@ FORMS = {
         *(field.name for field in fields(Setup)),
         "after",
         "fix",
-        "strict_for_all",
         "get-weather.strict",
     ],
     "{session}tools/get-weather/save/": [

@@ -1,11 +1,10 @@
 """An examination, laid out for the page."""
 
 import json
-import re
-from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
+from playground.apps.web import browser_offsets
 from playground.apps.workbench.diffs import Diff, diff
 from playground.apps.workbench.inspector.timeline import timeline
 from playground.core import jsontext
@@ -22,7 +21,7 @@ from playground.core.wire.conversation import Endpoint, Written, other_endpoint
 MOST_LISTED = 100
 # Each diff writes the whole document out again.
 MOST_DIFFS = 10
-_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+
 
 _KINDS = {
     "request": _("a request"),
@@ -44,11 +43,11 @@ class Location:
     places: str
 
 
-def mark_at(text: str, places: list[Place]) -> Location | None:
+def location_of(text: str, places: list[Place]) -> Location | None:
     if not places:
         return None
-    wide = [found.start() for found in _TWO_UNITS.finditer(text)] if not text.isascii() else []
-    in_units = [[offset + bisect_left(wide, offset) for offset in place] for place in places]
+    units = browser_offsets(text)
+    in_units = [[units(offset) for offset in place] for place in places]
     return Location(text.count("\n", 0, places[0][0]) + 1, json.dumps(in_units))
 
 
@@ -86,7 +85,9 @@ class DoctorReport:
         findings, error = self.findings[:MOST_LISTED], self.examination.error
         if error and error.at is not None:
             findings.append(Finding("error", error.at, error.meaning, "api-error"))
-        return [mark_at(self._text, places) for places in places_of(self.examination, self._text, findings)]
+        return [
+            location_of(self._text, places) for places in places_of(self.examination, self._text, findings)
+        ]
 
     @property
     def error_mark(self) -> Location | None:

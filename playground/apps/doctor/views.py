@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.apps.accounts.models import SignedIn
 from playground.apps.doctor.implied import Implied, recall, remember
 from playground.apps.doctor.opening import open_request
-from playground.apps.doctor.report import DoctorReport, mark_at
+from playground.apps.doctor.report import DoctorReport, location_of
 from playground.apps.web import go_to, typed
 from playground.core import jsontext
 from playground.core.doctor.intake import Examination, examine, without_keys
@@ -85,7 +85,10 @@ def check(request: SignedIn) -> HttpResponse:
             context["report"] = DoctorReport(examination, without_keys(text))
     except InputError as error:
         shown = without_keys(text)
-        context |= {"failure": error.message, "failure_mark": mark_at(shown, place_of_error(shown, error))}
+        context |= {
+            "failure": error.message,
+            "failure_mark": location_of(shown, place_of_error(shown, error)),
+        }
     text, error_text = without_keys(text), without_keys(error_text, seen_in=text)
     if is_replaced and pasted.strip():
         # Undoing swaps the two texts, so what was typed since is not lost either.

@@ -10,6 +10,7 @@ from playground.apps.accounts.models import User
 from playground.apps.providers.choices import profile_for
 from playground.apps.providers.tool_secrets import access_for, headers_to_edit
 from playground.apps.tools.field_form import EditedFields, FieldForm, draw_form
+from playground.apps.web import browser_offsets
 from playground.apps.workbench.diffs import Diff, diff
 from playground.core import jsontext
 from playground.core.doctor.request import check_hosted_tool, check_tool_name
@@ -129,10 +130,7 @@ class Review:
     @cached_property
     def marks(self) -> list[CodeMark]:
         text = self.tool.definition if self.tool.kind == "hosted" else self.tool.parameters
-
-        def units(offset: int) -> int:
-            return offset if text.isascii() else len(text[:offset].encode("utf-16-le")) // 2
-
+        units = browser_offsets(text)
         if self.schema is None and self._hosted is None:
             error = _parse_error(text)
             line, column = (error.line, error.column) if isinstance(error, JsonError) else (1, 1)

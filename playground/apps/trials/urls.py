@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from playground.apps.trials import checks, drafting, running, views
+from playground.apps.trials import checks, drafting, from_session, running, views
 
 _of_trial = [
     path("", views.page, name="trial"),
@@ -20,10 +20,10 @@ _of_trial = [
 
 urlpatterns = [
     path("trials/", views.index, name="trials"),
-    path("trials/new/", drafting.create, name="trial-create"),
+    path("trials/new/", from_session.create, name="trial-create"),
     path("trials/<int:trial_id>/", include(_of_trial)),
-    path("runs/<int:run_id>/case/", drafting.case_of_run, name="trial-case-of-run"),
-    path("sessions/<int:session_id>/trial/", drafting.variants_of_columns, name="trial-of-columns"),
+    path("runs/<int:run_id>/case/", from_session.case_of_run, name="trial-case-of-run"),
+    path("sessions/<int:session_id>/trial/", from_session.variants_of_columns, name="trial-of-columns"),
     path("t/<slug:token>/", views.shared, name="shared-trial"),
     path("providers/<slug:key>/check/", checks.page, name="provider-check"),
     path("providers/<slug:key>/check/start/", checks.start, name="provider-check-start"),

@@ -9,7 +9,7 @@ from django.http import QueryDict
 from playground.apps.runs.models import Session
 from playground.apps.runs.rewriting import MOVED_ON, Conversation
 from playground.apps.runs.state import Tree
-from playground.apps.web import typed, whole_number
+from playground.apps.web import check_length, typed, whole_number
 from playground.apps.workbench.attachments import Attached
 from playground.apps.workbench.forms import is_unchanged
 from playground.core import limits
@@ -159,8 +159,5 @@ def _text(post: QueryDict, name: str, old: str) -> str:
     text = typed(post, name)
     if name not in post or is_unchanged(old, text):
         return old
-    if len(text) > limits.MESSAGE_CHARACTERS:
-        raise InputError(
-            _("A message can have at most %(limit)s characters.", limit=f"{limits.MESSAGE_CHARACTERS:,}")
-        )
+    check_length(text, limits.MESSAGE_CHARACTERS)
     return text

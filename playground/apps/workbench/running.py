@@ -14,7 +14,7 @@ from playground.apps.runs.actions import Beginning
 from playground.apps.runs.models import Run, Session, Status
 from playground.apps.runs.playing import PLAYED_CALLS
 from playground.apps.runs.state import Tree
-from playground.apps.web import typed, whole_number
+from playground.apps.web import check_length, typed, whole_number
 from playground.apps.workbench.attachments import MESSAGE, Attached
 from playground.apps.workbench.bench import Bench, run_id_in
 from playground.apps.workbench.block_form import PREFIX, changed_by, target_in
@@ -143,10 +143,7 @@ def _reworded(opening: tuple[Item, ...], text: str, values: Values) -> tuple[Ite
 def _check_message(message: str, may_be_empty: bool) -> None:
     if not message.strip() and not may_be_empty:
         raise InputError(_("Write a message first."))
-    if len(message) > limits.MESSAGE_CHARACTERS:
-        raise InputError(
-            _("A message can have at most %(limit)s characters.", limit=f"{limits.MESSAGE_CHARACTERS:,}")
-        )
+    check_length(message, limits.MESSAGE_CHARACTERS)
 
 
 @require_POST
@@ -191,9 +188,6 @@ def play(request: SignedIn, run_id: int) -> HttpResponse:
     played = PlayedReply(typed(post, "text"), calls)
     if not (played.text.strip() or calls):
         raise InputError(_("Write some text, or name a tool to call."))
-    if len(str(played)) > limits.PLAYED_CHARACTERS:
-        raise InputError(
-            _("A message can have at most %(limit)s characters.", limit=f"{limits.PLAYED_CHARACTERS:,}")
-        )
+    check_length(str(played), limits.PLAYED_CHARACTERS)
     actions.play(waiting, played)
     return HttpResponse(status=204)

@@ -8,11 +8,11 @@ from django import forms
 from django.http import QueryDict
 
 from playground.apps.web import cleaned
-from playground.apps.workbench.forms import Flag, fill, one_of
+from playground.apps.workbench.forms import Flag, fill
 from playground.apps.workbench.variables import fill_variables
 from playground.core.doctor.provider_facts import ProviderFacts
 from playground.core.loop.settings import Setting, settings_of
-from playground.core.loop.setup import Setup, Tool
+from playground.core.loop.setup import Setup
 from playground.core.phrases import Phrase, _
 from playground.core.starters import EXAMPLE_OUTPUT_SCHEMA
 
@@ -63,7 +63,6 @@ class SetupForm:
 
 
 class _Buttons(forms.Form):
-    strict_for_all = one_of("", *settings_of(Tool)["strict"].choices, label="strict_for_all")
     parallel_off = Flag()
 
 
@@ -73,7 +72,6 @@ def fill_setup(setup: Setup, post: QueryDict) -> None:
     fill_variables(setup, post)
     for tool in setup.tools:
         fill(tool, post, f"{tool.key}.", only=("enabled", "strict", "deferred"))
-        tool.strict = pressed["strict_for_all"] or tool.strict
     if pressed["parallel_off"]:
         setup.parallel = "off"
     if setup.output == "json_schema" and "output_schema" not in post and not setup.output_schema:

@@ -34,7 +34,7 @@ def test_a_trials_export_is_reviewed_first(owner, kind):
     review = owner.get(f"{trial}?export={kind}&review")
     assert "A key, from a message" in words(review.text)
     assert "content-disposition" not in review.headers
-    file = owner.get(re.search(r'href="([^"]*)"\s+download', review.text)[1])
+    file = owner.get(re.search(r'href="([^"]*)"[^>]*>Download the file', review.text)[1])
     assert f".trial.{kind}" in file.headers["content-disposition"]
     assert ("Use [secret]" in file.text, KEY in file.text + review.text) == (True, False)
 

@@ -26,7 +26,7 @@ def test_only_declared_fields_can_be_posted(owner):
 
 @pytest.mark.parametrize(
     ("field", "named"),
-    [("endpoint", "Endpoint"), ("get-weather.strict", "Strict mode"), ("strict_for_all", "strict_for_all")],
+    [("endpoint", "Endpoint"), ("get-weather.strict", "Strict mode")],
 )
 def test_a_value_that_is_not_a_choice_is_refused_by_name(owner, field, named):
     session = owner.new_session()
