@@ -20,7 +20,8 @@ BODY = {
 JSON = json.dumps(BODY, ensure_ascii=False)
 INDENTED = json.dumps(BODY, indent=2, ensure_ascii=False)
 ESCAPED = JSON.replace("\\", "\\\\").replace('"', '\\"')
-CURL = 'curl https://api.openai.com/v1/chat/completions -H "X-model: ${model}" -d '
+HEADERS = '-H "X-model: ${model}" -H "Content-Type: application/json"'
+CURL = f"curl https://api.openai.com/v1/chat/completions {HEADERS} -d "
 ARGUMENTS = ", ".join(f"{name}={value!r}" for name, value in BODY.items())
 
 
