@@ -11,7 +11,7 @@ import tarfile
 import pytest
 
 from playground.core.session_file.reading import read_file
-from playground.core.session_file.writing import write_file
+from playground.core.session_file.writing import file_chunks
 from tests.expanded import expanded
 from tests.person import PASSWORD, Person, stranger
 from tests.server import ROOT, environment
@@ -80,7 +80,7 @@ def assert_all_is_there(server, facts, stand_in):
     for session, old in zip(facts["sessions"], facts["exports"], strict=True):
         now = owner.export(session)
         assert raw_rounds(now) == raw_rounds(old)
-        changed = list(differences(now, expanded(write_file(read_file(json.dumps(old))))))
+        changed = list(differences(now, expanded(b"".join(file_chunks(read_file(json.dumps(old)))))))
         # An export now names the headers that stay behind, which the release's did not.
         named = [("/setup/tools/0/source/missing_headers/0", "X-Key", None)] if session == remote else []
         assert changed == named, changed

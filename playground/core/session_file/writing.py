@@ -17,10 +17,6 @@ from playground.core.session_file.layout import Binary, PieceEntry, RoundEntry, 
 T = TypeVar("T")
 
 
-def write_file(session: SessionFile) -> bytes:
-    return b"".join(file_chunks(session))
-
-
 def file_chunks(session: SessionFile) -> Iterator[bytes]:
     """A round or a piece at a time, so that the file is never in memory beside the session."""
     writer = _Writer(session.setup)

@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 from playground.core.phrases import InputError
 from playground.core.session_file.layout import VERSION, schema
 from playground.core.session_file.reading import read_file
-from playground.core.session_file.writing import write_file
+from playground.core.session_file.writing import file_chunks
 from tests.expanded import expanded
 from tests.server import ROOT, command
 
@@ -24,7 +24,7 @@ def sample(version=VERSION):
 
 
 def rewritten(file):
-    return write_file(read_file(json.dumps(file)))
+    return b"".join(file_chunks(read_file(json.dumps(file))))
 
 
 def refusal(file):
