@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
 
 from django.db.models import QuerySet
 from django.http import Http404
@@ -29,6 +30,8 @@ from playground.core.schemas.advice import advise_tools
 from playground.core.wire.conversation import Opaque, ToolDefinition
 
 FIRST_DRAWN_ROUNDS = 12
+# Of their results. Where those are long, fewer rounds are drawn at first.
+_FIRST_DRAWN_CHARACTERS = 50_000
 
 
 class Bench:
@@ -100,7 +103,10 @@ class Bench:
         if not self.is_long:
             return self.tree.load(self.tree.leading_to(self.last))
         drawn: list[RunState] = []
-        room = FIRST_DRAWN_ROUNDS
+        latest = [round_ for state in self.states for round_ in state.turn.rounds][-FIRST_DRAWN_ROUNDS:]
+        lengths = (sum(len(call.shown_result) for call in round_.calls) for round_ in reversed(latest))
+        too_many = sum(total > _FIRST_DRAWN_CHARACTERS for total in accumulate(lengths))
+        room = max(1, FIRST_DRAWN_ROUNDS - too_many)
         for state in reversed(self.tree.load(self.tree.leading_to(self.last)[-room:])):
             if room > 0:
                 drawn.insert(0, state)
