@@ -22,6 +22,10 @@ def test_a_text_to_translate_does_not_depend_on_its_indentation():
     assert found == [], "A blocktranslate of several lines needs `trimmed`."
 
 
+def test_no_line_is_too_long_to_read():
+    assert files_with(r"(?m)^.{201}") == [], "The formatter keeps a textarea or a pre on one line."
+
+
 def test_templates_include_others_in_the_direction_that_imports_go():
     contracts = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"][
         "contracts"

@@ -20,11 +20,6 @@ def typed(post: QueryDict, name: str) -> str:
     return storable(str(post.get(name, "")).replace("\r\n", "\n"))
 
 
-def check_length(message: str, most: int) -> None:
-    if len(message) > most:
-        raise InputError(_("A message can have at most %(limit)s characters.", limit=f"{most:,}"))
-
-
 def cleaned(form: forms.Form) -> dict[str, Any]:
     """Raises InputError with the first fault, after its field's label if that has one."""
     for name, errors in form.errors.items():

@@ -9,17 +9,16 @@ from django.http import QueryDict
 from playground.apps.runs.models import Session
 from playground.apps.runs.rewriting import MOVED_ON, Conversation
 from playground.apps.runs.state import Tree
-from playground.apps.web import check_length, typed, whole_number
+from playground.apps.web import typed, whole_number
 from playground.apps.workbench.attachments import Attached
 from playground.apps.workbench.forms import is_unchanged
-from playground.core import limits
 from playground.core.loop import editing
 from playground.core.loop.blocks import Block
 from playground.core.loop.offered import offered_by
 from playground.core.loop.setup import Setup
 from playground.core.loop.wording import CallWording, Wording, wording_of
 from playground.core.phrases import InputError, _
-from playground.core.wire.content import Content
+from playground.core.wire.content import Content, check_message_length
 from playground.core.wire.conversation import Call, Message
 from playground.core.wire.namespaces import every_tool
 
@@ -159,5 +158,5 @@ def _text(post: QueryDict, name: str, old: str) -> str:
     text = typed(post, name)
     if name not in post or is_unchanged(old, text):
         return old
-    check_length(text, limits.MESSAGE_CHARACTERS)
+    check_message_length(text)
     return text

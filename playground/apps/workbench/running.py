@@ -14,7 +14,7 @@ from playground.apps.runs.actions import Beginning
 from playground.apps.runs.models import Run, Session, Status
 from playground.apps.runs.playing import PLAYED_CALLS
 from playground.apps.runs.state import Tree
-from playground.apps.web import check_length, typed, whole_number
+from playground.apps.web import typed, whole_number
 from playground.apps.workbench.attachments import MESSAGE, Attached
 from playground.apps.workbench.bench import Bench, run_id_in
 from playground.apps.workbench.block_form import PREFIX, changed_by, target_in
@@ -27,7 +27,7 @@ from playground.core.loop.directions import PlayedReply
 from playground.core.loop.execution import Decision, assign
 from playground.core.loop.variables import Values, as_typed, refilled, retyped, typed_message
 from playground.core.phrases import InputError, _
-from playground.core.wire.content import ContentPart, files_of
+from playground.core.wire.content import ContentPart, check_message_length, files_of
 from playground.core.wire.conversation import Item, Message
 
 # What a button adds to the form, and "Send anyway" must add again.
@@ -143,7 +143,7 @@ def _reworded(opening: tuple[Item, ...], text: str, values: Values) -> tuple[Ite
 def _check_message(message: str, may_be_empty: bool) -> None:
     if not message.strip() and not may_be_empty:
         raise InputError(_("Write a message first."))
-    check_length(message, limits.MESSAGE_CHARACTERS)
+    check_message_length(message)
 
 
 @require_POST
@@ -188,6 +188,6 @@ def play(request: SignedIn, run_id: int) -> HttpResponse:
     played = PlayedReply(typed(post, "text"), calls)
     if not (played.text.strip() or calls):
         raise InputError(_("Write some text, or name a tool to call."))
-    check_length(str(played), limits.PLAYED_CHARACTERS)
+    check_message_length(str(played), limits.PLAYED_CHARACTERS)
     actions.play(waiting, played)
     return HttpResponse(status=204)

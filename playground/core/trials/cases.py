@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any, Literal
 
-from playground.core import jsontext, limits
+from playground.core import jsontext
 from playground.core.jsontext import Json, JsonError
 from playground.core.loop.blocks import Block
 from playground.core.loop.editing import branch_of
@@ -19,7 +19,7 @@ from playground.core.loop.verdicts import arguments_of
 from playground.core.phrases import InputError, _
 from playground.core.schemas.importers.loose import parse_loose
 from playground.core.text import folded
-from playground.core.wire.content import files_of
+from playground.core.wire.content import check_message_length, files_of
 from playground.core.wire.conversation import Item, Message, Origin, Request
 
 MOST_CASES = 5_000
@@ -122,10 +122,7 @@ def case_from(fields: Mapping[str, Any], earlier: tuple[Item, ...] = ()) -> Case
     message = _text(fields.get("message"))
     if not message and not earlier:
         raise InputError(_("The case has no message."))
-    if len(message) > limits.MESSAGE_CHARACTERS:
-        raise InputError(
-            _("A message can have at most %(limit)s characters.", limit=f"{limits.MESSAGE_CHARACTERS:,}")
-        )
+    check_message_length(message)
     match, valid = (_text(fields.get(name)) for name in ("match", "valid"))
     if folded(match) not in _MATCHES:
         raise InputError(_("match is “%(value)s”. It must be contain or equal.", value=match[:50]))

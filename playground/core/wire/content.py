@@ -7,7 +7,9 @@ These records are stored, so a new field needs a default.
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from playground.core import limits
 from playground.core.jsontext import Json, as_object, as_string
+from playground.core.phrases import InputError, _
 from playground.core.wire.media import Embedded, embedded, size_text, without_base64
 
 
@@ -134,3 +136,8 @@ def description_of(part: ContentPart) -> str:
         return f"{part.kind}: {(name or file.media_type)[:200]}, {size_text(file.size)}"
     name = name or reference_in(part)
     return f"{part.kind}: {name[:200]}" if name else part.kind
+
+
+def check_message_length(text: str, most: int = limits.MESSAGE_CHARACTERS) -> None:
+    if len(text) > most:
+        raise InputError(_("A message can have at most %(limit)s characters.", limit=f"{most:,}"))

@@ -1,17 +1,18 @@
-"""Filters that every template has."""
+"""Filters and tags that every template has."""
 
 import time
 from datetime import datetime, timedelta
 from typing import Any
+from urllib.parse import urlencode
 
 from django import template
 from django.utils import timezone
 from django.utils.timesince import timesince, timeuntil
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 
 from playground.apps.runs import labels, markup, playing, status
 from playground.apps.runs.cards import opening_blocks
-from playground.apps.runs.state import RunState
+from playground.apps.runs.state import RunState, Tree
 from playground.apps.runs.templatetags.content import attach, content
 from playground.core import jsontext
 from playground.core.loop.execution import waiting_positions
@@ -38,6 +39,11 @@ register.filter("without_base64", without_base64)
 register.filter("file_size", size_text)
 register.inclusion_tag("runs/attach.html", takes_context=True)(attach)
 register.inclusion_tag("runs/content.html", takes_context=True)(content)
+
+
+@register.simple_tag
+def endpoint_names() -> dict[Endpoint, str]:
+    return ENDPOINT_NAMES
 
 
 @register.filter
@@ -139,3 +145,9 @@ def rival(state: RunState) -> int | None:
         return branches[-1]
     alike = [pk for pk, sibling in others.items() if sibling.summary == run.summary]
     return min(alike, key=lambda pk: abs(pk - run.pk), default=None)
+
+
+@register.simple_tag
+def socket_query(tree: Tree, last: int | None) -> str:
+    """Tells the socket what the page was drawn with."""
+    return urlencode({"last": last or "", "newest": tree.newest or "", "language": get_language()})
