@@ -13,6 +13,7 @@ from django.views.decorators.http import require_GET, require_POST
 from playground.apps.accounts.models import SignedIn
 from playground.apps.providers.choices import ProviderOption, choices_for, pick
 from playground.apps.runs.changes import VariantChange, changes_in_words
+from playground.apps.runs.storage.limit import check_storage
 from playground.apps.trials.models import CASES, VARIANTS, Stage, Trial
 from playground.apps.trials.planning import Outlook, outlook_for
 from playground.apps.trials.templatetags.trials import digest
@@ -58,7 +59,10 @@ def editing(request: SignedIn, trial_id: int) -> Iterator[Trial]:
                 _("This trial has started, so it can no longer change. Reload, and edit a copy.")
             )
         trial.setup_json = records.dump(trial.setup)
+        count = len(trial.cases)
         yield trial
+        if len(trial.cases) > count:
+            check_storage(request.user)
         if len(trial.cases) > MOST_CASES:
             raise InputError(_("A trial can have at most %(limit)s cases.", limit=f"{MOST_CASES:,}"))
         if len(trial.variants) >= MOST_VARIANTS:

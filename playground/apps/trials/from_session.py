@@ -11,6 +11,7 @@ from playground.apps.accounts.models import SignedIn
 from playground.apps.runs.models import Run, Session, Status
 from playground.apps.runs.rewriting import Conversation
 from playground.apps.runs.state import Tree
+from playground.apps.runs.storage.limit import check_storage
 from playground.apps.trials.drafting import editing
 from playground.apps.trials.models import Stage, Trial
 from playground.apps.web import go_to, whole_number
@@ -32,6 +33,7 @@ from playground.core.wire.conversation import Origin, Request
 
 
 def _new_draft(session: Session) -> Trial:
+    check_storage(session.owner)
     title = session.title or gettext("Untitled trial")
     return Trial.objects.create(
         owner=session.owner, session=session, title=title, setup_json=records.dump(session.setup)

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from playground.apps.accounts.models import SignedIn, User
 from playground.apps.runs.leases import ask_to_stop
+from playground.apps.runs.storage.limit import check_storage
 from playground.apps.trials.drafting import editing, fill_settings, trial_of
 from playground.apps.trials.models import CASES, COLUMNS, Stage, Trial, TrialRun
 from playground.apps.trials.planning import runner_for
@@ -77,6 +78,7 @@ def resume(request: SignedIn, trial_id: int) -> HttpResponse:
 @require_POST
 def copy(request: SignedIn, trial_id: int) -> HttpResponse:
     trial = trial_of(request, trial_id)
+    check_storage(request.user)
     cases_json = records.dump([case.as_written for case in trial.cases], CASES)
     copied = Trial.objects.create(cases_json=cases_json, **{name: getattr(trial, name) for name in _COPIED})
     return go_to(copied.get_absolute_url())

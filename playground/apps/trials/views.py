@@ -14,6 +14,7 @@ from playground.apps.accounts.links import public_address
 from playground.apps.accounts.models import SignedIn
 from playground.apps.providers.choices import choices_for
 from playground.apps.providers.known_secrets import redactor_of
+from playground.apps.runs.storage.limit import check_storage
 from playground.apps.sharing.forms import LinkForm
 from playground.apps.sharing.models import Link
 from playground.apps.sharing.reading import turned_away
@@ -161,6 +162,7 @@ def share(request: SignedIn, trial_id: int) -> HttpResponse:
     trial = trial_of(request, trial_id)
     if trial.status == Stage.DRAFT:
         raise InputError(_("A draft has no results to share."))
+    check_storage(request.user)
     report, hidden = _public_report(trial)
     if hidden and "review" in request.POST:
         context = {**_links(request, trial), "trial": trial, "hidden": hidden}

@@ -107,6 +107,25 @@ def test_a_member_is_refused_past_the_limit_until_they_delete_something(owner, s
     assert "MB of your" not in owner.reads("/sessions/")
 
 
+def test_the_cases_of_a_trial_count_towards_the_limit(owner, settings):
+    settings.STORAGE_MB = {"member": 1}
+    member = owner.bring_in()
+    session = member.new_session()
+    trial = member.post("/trials/new/", session=session.split("/")[2]).url.path
+    cases = "message\n" + "".join(f"{number} {'long ' * 1200}\n" for number in range(100))
+    member.post(f"{trial}cases/change/", pasted=cases)
+    assert "You use 0.6 MB" in member.reads("/sessions/")
+    copy = member.post(f"{trial}copy/").headers["HX-Redirect"]
+    for path, fields in (
+        (f"{trial}copy/", {}),
+        (f"{trial}cases/change/", {"pasted": cases}),
+        ("/trials/new/", {"session": session.split("/")[2]}),
+    ):
+        assert "at most 1 MB" in member.post(path, expect=422, **fields).text
+    member.post(f"{copy}cases/change/", clear=1)
+    member.run(session)
+
+
 def test_a_trial_stops_at_the_storage_limit_and_says_so(owner, settings):
     member = owner.bring_in()
     session = member.new_session()

@@ -1,10 +1,13 @@
 """How much a person may store. It is checked before something is begun, so nothing under way is lost."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.cache import cache
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum, TextField, Value
 from django.db.models.functions import Length
 
 from playground.apps.accounts.models import User
@@ -12,7 +15,7 @@ from playground.apps.runs.models import Holding, SearchText, Session, StoredPiec
 from playground.apps.runs.storage import disk
 from playground.core.phrases import InputError, _
 
-# What the rows and indexes of a session, an opening or a round take, and of holding one piece.
+# What the rows and indexes of a session, a trial, an opening or a round take, and of holding one piece.
 _ROW_BYTES = 400
 _HOLDING_BYTES = 50
 # Adding up takes milliseconds, which a person well within the limit need not wait for at every run.
@@ -63,7 +66,19 @@ def _stored_bytes(user: User) -> int:
     holdings = Holding.objects.filter(session__in=sessions)
     sums = (
         StoredPiece.objects.filter(pk__in=holdings.values("piece")).aggregate(size=Sum("size")),
-        sessions.aggregate(size=Sum(Length("setup_json") + Length("message") + _ROW_BYTES)),
+        *map(_size_of_text, _owned_by(user)),
         SearchText.objects.filter(run__session__in=sessions).aggregate(size=Sum(Length("text") + _ROW_BYTES)),
     )
     return int(sum(found["size"] or 0 for found in sums)) + holdings.count() * _HOLDING_BYTES
+
+
+def _owned_by(user: User) -> Iterator[QuerySet[Any]]:
+    """Whatever any app keeps for an owner: sessions, trials and their links, library tools."""
+    for model in apps.get_models():
+        if any(field.name == "owner" for field in model._meta.fields):
+            yield model._base_manager.filter(owner=user)
+
+
+def _size_of_text(rows: QuerySet[Any]) -> dict[str, Any]:
+    texts = (Length(field.name) for field in rows.model._meta.fields if isinstance(field, TextField))
+    return rows.aggregate(size=Sum(sum(texts, Value(_ROW_BYTES))))
