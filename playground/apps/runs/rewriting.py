@@ -7,7 +7,7 @@ a draft or branches from it, it stays as it is too.
 
 from functools import cached_property
 
-from playground.apps.runs import status
+from playground.apps.runs import search_index, status
 from playground.apps.runs.actions import Beginning
 from playground.apps.runs.models import Run, Session, Status, StoredRound
 from playground.apps.runs.state import RunState, Tree, note_activity, title_from
@@ -93,6 +93,7 @@ class Conversation:
                 Status.STOPPED,
             )
         runs = store_runs(self._new_runs(kept, copies, tab))
+        search_index.forget(self.session.pk, replaced)
         Run.objects.filter(pk__in=replaced).only("pk").delete()
         if not self.session.title and runs and runs[0].summary:
             self.session.title = title_from(runs[0].summary)

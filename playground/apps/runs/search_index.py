@@ -10,8 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Coalesce
 
 from playground.apps.runs.models import Run, SearchText
-from playground.apps.runs.storage.batches import short_write
-from playground.apps.runs.storage.pieces import keep, searched
+from playground.apps.runs.storage.batches import among, short_write
+from playground.apps.runs.storage.pieces import keep, let_go_of_searched, searched
 from playground.core import jsontext
 from playground.core.jsontext import JsonError
 from playground.core.loop.transcript import Round
@@ -59,6 +59,14 @@ def index(rows: Sequence[SearchRow]) -> None:
                 " SET tools = excluded.tools, piece_id = excluded.piece_id, text = excluded.text",
                 values,
             )
+
+
+def forget(session_id: int, run_ids: list[int]) -> None:
+    """For runs that are replaced. Each change to a long history would otherwise leave a whole copy of it."""
+    long = SearchText.objects.exclude(piece=None).values_list("piece", flat=True)
+    if pieces := set(long.filter(run__in=run_ids)):
+        others = long.filter(run__session=session_id, piece__in=among(pieces)).exclude(run__in=run_ids)
+        let_go_of_searched(session_id, pieces.difference(others))
 
 
 def says(word: str) -> Exists:

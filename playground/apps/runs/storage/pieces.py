@@ -182,16 +182,39 @@ def letting_go(session_id: int) -> Iterator[int]:
             if not (rows := next(batches(weighed, lambda row: row[1]), None)):
                 return
             ids = [piece_id for piece_id, _size in rows]
-            cursor.execute(
-                f"DELETE FROM runs_holding WHERE session_id = %s AND piece_id IN {_slots(ids)}",
-                [session_id, *ids],
-            )
-            cursor.execute(
-                f"DELETE FROM runs_storedpiece WHERE id IN {_slots(ids)} AND NOT EXISTS"
-                " (SELECT 1 FROM runs_holding WHERE piece_id = runs_storedpiece.id)",
-                ids,
-            )
+            _let_go(session_id, ids)
         yield len(ids)
+
+
+def let_go_of_searched(session_id: int, piece_ids: Iterable[int]) -> None:
+    """In a transaction. Search texts are in no list, so each can go alone.
+
+    Waiting for the lock there could deadlock. If it is taken, they stay until their session goes.
+    """
+    for ids in batches(piece_ids):
+        if _try_lock():
+            _let_go(session_id, ids)
+
+
+def _let_go(session_id: int, ids: list[int]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"DELETE FROM runs_holding WHERE session_id = %s AND piece_id IN {_slots(ids)}",
+            [session_id, *ids],
+        )
+        cursor.execute(
+            f"DELETE FROM runs_storedpiece WHERE id IN {_slots(ids)} AND NOT EXISTS"
+            " (SELECT 1 FROM runs_holding WHERE piece_id = runs_storedpiece.id)",
+            ids,
+        )
+
+
+def _try_lock() -> bool:
+    if connection.vendor != "postgresql":
+        return True
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [_LOCK])
+        return bool(cursor.fetchone()[0])
 
 
 def _lock(shared: bool) -> None:
