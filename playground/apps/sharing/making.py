@@ -29,6 +29,7 @@ from playground.apps.workbench.bench import run_id_in
 from playground.apps.workbench.saving import session_of
 from playground.apps.workbench.views import save_form
 from playground.core.phrases import InputError, _
+from playground.core.session_file.format import FiledRound
 from playground.core.wire.conversation import Message
 
 # A shorter message may be part of a title by chance.
@@ -49,7 +50,7 @@ def _freeze(session: Session, after: str | None) -> int:
     tree = Tree(session)
     path = tree.leading_to(run_id_in(tree, after))
     run_ids = [one for run_id in path for one in tree.together(run_id)]
-    file = to_file(session, run_ids)
+    file = to_file(session, run_ids).with_rounds(FiledRound.without_other_branch)
     file.title, file.message = _title_for(session, set(run_ids)), "" if run_ids else file.message
     file, hidden = to_public_file(session, file)
     _drop_unused_snapshots(session)

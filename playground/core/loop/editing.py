@@ -108,11 +108,19 @@ def branch_of(before: Blocks, after: Blocks, start: int | None = None) -> tuple[
             continue
         # Results follow the stored response, so a change to them alone leaves it true.
         earlier = before[index].round if index <= same and index < len(before) else None
-        stored = block.round.stored and earlier is not None and earlier.reply is block.round.reply
+        is_as_sent = earlier is not None and earlier.reply is block.round.reply
+        stored, outdated = block.round.stored and is_as_sent, block.round.outdated or not is_as_sent
         calls = [replace(record) for record in block.round.calls]
         last.positions.append(block.place.number)
         last.turn.rounds.append(
-            replace(block.round, number=len(last.positions), copied=True, stored=stored, calls=calls)
+            replace(
+                block.round,
+                number=len(last.positions),
+                copied=True,
+                outdated=outdated,
+                stored=stored,
+                calls=calls,
+            )
         )
         copies[-1] = replace(last, source=block.place.turn)
     return kept, copies

@@ -69,6 +69,8 @@ class Round:
     # Copied from the original run, not sent again; `edited` if a person then changed its text.
     copied: bool = False
     edited: bool = False
+    # A copy from after a change, so its request holds the conversation as it was before.
+    outdated: bool = False
 
     # False if it never left: no connection was made, or an allowance held it back.
     sent: bool = True
@@ -93,6 +95,10 @@ class Round:
     def tool_calls(self) -> list[CallRecord]:
         """Those of functions and custom tools."""
         return [record for record in self.calls if record.item is None]
+
+    @property
+    def differs_from_original(self) -> bool:
+        return self.outdated or self.edited
 
     @property
     def complete(self) -> bool:

@@ -33,6 +33,10 @@ class FiledRound:
     def of(cls, record: Round, request: bytes, reply: bytes, timings: TIMINGS) -> "FiledRound":
         return cls(record, in_pieces(request), in_pieces(reply), timings_piece(timings))
 
+    def without_other_branch(self) -> "FiledRound":
+        """A copy's request and reply are its original's, and may hold what was since changed or deleted."""
+        return self.of(self.record, b"", b"", []) if self.record.differs_from_original else self
+
 
 def timings_piece(timings: TIMINGS) -> Piece:
     return leaf(records.dump(timings, TIMINGS).encode())

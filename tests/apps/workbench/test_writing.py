@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from playground.apps.runs.models import Session
+from playground.apps.runs.models import Session, StoredPiece
 from playground.apps.trials.models import Trial
 from playground.core import records
 from tests.core.doctor.bodies import answer, call, chat, output, responses, turn
@@ -91,6 +91,44 @@ def test_several_changes_make_one_branch_which_keeps_the_exchanges_and_the_origi
     said = [item.get("content") or item.get("arguments") or item["output"] for item in sent["input"]]
     assert (said[1:4], said[-1], len(said)) == (['{"city":7}', "sleet", "Weather in Lima?"], "hail", 6)
     assert "previous_response_id" not in sent
+
+
+@pytest.mark.parametrize(
+    ("index", "fields", "kept"),
+    [
+        (0, {"do": "delete"}, [False, False]),
+        (0, {"edited": "Weather somewhere?"}, [False, False]),
+        (1, {"slot": 0, "edited": "hail"}, [True, False]),
+        (2, {"edited": "It is mild."}, [True, False]),
+    ],
+)
+def test_a_snapshot_of_a_branch_has_no_exchange_that_holds_what_was_changed(owner, index, fields, kept):
+    session = owner.new_session()
+    owner.run(session, "Weather in Lima? I am a quokka.")
+    change(owner, session, index, **fields)
+    add(owner, session, "user", "Thanks")
+    link, _id = owner.share(session)
+    fork = owner.post(f"{link}fork/").url.path
+    file = owner.export(fork)
+    rounds = [filed for run in file["runs"] for filed in run["rounds"]]
+    assert [bool(filed["request"] or filed["reply"]) for filed in rounds] == kept
+    offline = offline_text(owner, owner.preview(session))
+    assert "copied from a branch that was not shared" in offline
+    assert ("quokka" in offline + json.dumps(file)) == (index > 0)
+    assert all(filed["request"] for run in owner.export(session)["runs"] for filed in run["rounds"])
+    assert go_on(owner, fork)["input"][-1]["content"] == "Thanks"
+
+
+def test_changes_to_a_long_draft_leave_one_search_text_and_take_none_from_a_copy(owner):
+    session, long = owner.new_session(), "A wombat digs. " * 500
+    add(owner, session, "user", long)
+    copy = owner.post(f"{session}duplicate/").headers["HX-Redirect"]
+    for text in ("first", "second", "third", "third"):
+        add(owner, session, "user", text)
+    change(owner, session, 4, do="delete")
+    assert StoredPiece.objects.filter(text__contains="wombat").count() == 2
+    assert f"{session}?run=" in owner.get("/sessions/?q=wombat+third").text
+    assert f"{copy}?run=" in owner.get("/sessions/?q=wombat").text
 
 
 def test_a_draft_that_was_run_is_kept_like_any_run(owner):

@@ -196,6 +196,16 @@ class RoundPane(Pane):
             self.base_url, self.provider = (used.base_url, used.facts) if used else ("", UNLISTED)
         self.place = f"{stored.run_id}.{stored.position}"
 
+    @property
+    def is_withheld(self) -> bool:
+        """From a snapshot, or a fork of one."""
+        return self.round.differs_from_original and not self.stored.raw_request
+
+    @property
+    def template(self) -> str:
+        is_exchange = self.view in ("twin", "request", "reply")
+        return "withheld" if is_exchange and self.is_withheld else super().template
+
     @cached_property
     def state(self) -> RunState:
         return self.tree.load([self.stored.run_id])[0]
