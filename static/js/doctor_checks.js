@@ -7,11 +7,18 @@ const form = byId("doctor");
 let timer;
 let latest;
 
-form.addEventListener("input", () => {
+function checkSoon() {
   byId("findings").ariaBusy = "true";
   latest = null;
   clearTimeout(timer);
   timer = setTimeout(() => form.requestSubmit(), PAUSE_MS);
+}
+
+// Until then htmx has not taken the form over, though the box has the focus and may be pasted into.
+document.addEventListener("DOMContentLoaded", () => {
+  form.addEventListener("input", checkSoon);
+  const typed = [...form.querySelectorAll("textarea")].find((box) => box.value !== box.defaultValue);
+  typed?.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
 // Convert and the repairs check the text too, so a check that is still due would only undo them.

@@ -9,6 +9,12 @@ from tests.core.doctor.bodies import chat, nested, responses
 TEXT, ERROR = "Text to check", "The error it got (optional)"
 
 
+def open_doctor(user):
+    """A fill that begins in the plain box is stranded when the editor takes its place."""
+    user.follow("Doctor")
+    expect(user.page.locator("#text-box .cm-content")).to_be_visible()
+
+
 def paste(user, text, until):
     user.field(TEXT).fill(text if isinstance(text, str) else json.dumps(text))
     user.examined()
@@ -17,7 +23,7 @@ def paste(user, text, until):
 
 def test_a_button_pressed_right_after_typing_is_not_undone_by_the_delayed_check(user):
     user.page.clock.install()
-    user.follow("Doctor")
+    open_doctor(user)
     paste(user, chat(), "no faults found")
     user.page.clock.pause_at("2100-01-01")
     user.field(TEXT).fill(json.dumps(chat(model="typed-last")))
@@ -31,7 +37,7 @@ def test_a_button_pressed_right_after_typing_is_not_undone_by_the_delayed_check(
 
 
 def test_no_verdict_stands_while_the_server_cannot_be_reached(user):
-    user.follow("Doctor")
+    open_doctor(user)
     paste(user, chat(), "no faults found")
     user.page.context.set_offline(True)
     user.field(TEXT).fill(json.dumps(chat(stream="yes")))
@@ -44,7 +50,7 @@ def test_no_verdict_stands_while_the_server_cannot_be_reached(user):
 
 def test_a_repair_clears_the_error_that_it_cures_and_undo_brings_it_back(user):
     error = "Missing required parameter: 'tools[0].name'."
-    user.follow("Doctor")
+    open_doctor(user)
     user.field(ERROR).fill(error)
     paste(user, responses(tools=[nested()]), "In the request: /tools/0")
     user.press("Repair all")
@@ -58,7 +64,7 @@ def test_a_repair_clears_the_error_that_it_cures_and_undo_brings_it_back(user):
 
 def test_what_a_command_implied_stays_with_its_body_and_not_with_the_next_paste(user):
     body = json.dumps(chat()).removesuffix("}") + ",}"
-    user.follow("Doctor")
+    open_doctor(user)
     paste(user, f"curl https://mine.openai.azure.com/openai/v1/responses -d '{body}'", "no comma")
     user.role("button", "Apply this repair").first.click()
     expect(user.page.locator("#findings")).not_to_contain_text("no comma")
@@ -70,9 +76,19 @@ def test_what_a_command_implied_stays_with_its_body_and_not_with_the_next_paste(
 
 
 def test_a_finding_is_marked_in_the_pasted_command_and_a_click_goes_there(user):
-    user.follow("Doctor")
+    open_doctor(user)
     body = json.dumps(chat(user="😀" * 9, stream="yes"), ensure_ascii=False)
     paste(user, f"curl https://api.openai.com/v1/chat/completions \\\n  -d '{body}'", "Line 2")
     expect(user.page.locator(".cm-lintRange-error").first).to_contain_text('"stream"')
     user.page.locator(".finding strong").click()
     assert user.page.evaluate("String(getSelection())") == '"stream": "yes"'
+
+
+def test_what_is_pasted_while_the_page_loads_is_checked(user):
+    held = []
+    user.page.route("**/doctor_checks.js", lambda route: held.append(route))
+    with user.page.expect_request("**/doctor_checks.js"):
+        user.page.goto(user.page.url.partition("/sessions/")[0] + "/doctor/", wait_until="commit")
+    user.field(TEXT).fill(json.dumps(chat(stream="yes")))
+    held[0].continue_()
+    user.sees("/stream", "#findings")
