@@ -1,5 +1,6 @@
 """Panes that resize and fold, and a tool or the instructions beside the conversation."""
 
+import json
 import re
 
 import pytest
@@ -101,3 +102,16 @@ def test_the_open_tool_follows_an_edit_on_its_own_page(beside):
     other.page.wait_for_url("**/tools/get-weather/")
     other.field("Description").fill("From the other tab")
     expect(beside.field("Description")).to_have_value("From the other tab")
+
+
+def test_typing_does_not_restyle_the_whole_page(user, browser):
+    """One rule such as `:has(…) > :not(…)` is enough for that, as its end names no class, id or tag."""
+    page = user.page
+    user.run()
+    browser.start_tracing(page=page, categories=["devtools.timeline"])
+    with page.expect_response("**/save/"):
+        user.field("Message").press("a")
+    user.saved()
+    events = json.loads(browser.stop_tracing())["traceEvents"]
+    restyled = [each["args"].get("elementCount", 0) for each in events if each["name"] == "UpdateLayoutTree"]
+    assert 0 < max(restyled) < page.locator("body *:visible").count() * 0.8
