@@ -87,8 +87,6 @@ def too_many(count: int) -> Phrase | None:
 def advise_tools(tools: Sequence[ToolDefinition | Opaque]) -> list[Finding]:
     """Of two tools that look alike, the later one gets the remark."""
     findings = []
-    if message := too_many(sum(isinstance(tool, Opaque) or not tool.deferred for tool in tools)):
-        findings.append(Finding("warning", pointer(ADVISED_TOOLS - 1), message, "many-tools"))
     seen: dict[tuple[str, ...], str] = {}
     for index, tool in enumerate(tools):
         if isinstance(tool, Opaque):

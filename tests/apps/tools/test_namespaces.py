@@ -123,3 +123,26 @@ def test_history_is_searched_by_a_tools_full_name(owner):
     owner.run(session, INVOICE, until="waiting")
     assert session in owner.get("/sessions/?q=billing.get").text
     assert session not in owner.get("/sessions/?q=orders.get").text
+
+
+def test_a_shared_setup_tells_tools_of_one_name_apart(owner):
+    session = pasted(owner, toolset())
+    owner.run(session, INVOICE, until="waiting")
+    page = owner.get(owner.share(session)[0]).text
+    assert {"orders.get", "billing.get"} <= set(re.findall(r"<summary>\s*<code>(.*?)</code>", page))
+
+
+def test_a_round_folds_a_long_list_of_what_it_left_out(owner):
+    session = pasted(owner, toolset(SEARCH))
+    owner.save(session, endpoint="chat", pace="instant")
+    owner.run(session, INVOICE, until="waiting")
+    assert re.search(r"<summary>\s*4 things were not sent", owner.get(session).text)
+
+
+def test_a_paste_has_one_line_for_the_notes_of_all_its_tools(owner):
+    tools = [
+        {"name": f"tool_{n}", "inputSchema": {"type": "object"}, "annotations": {"title": "A"}}
+        for n in range(30)
+    ]
+    page = owner.post(f"{owner.new_session()}tools/preview/", paste=json.dumps(tools)).text
+    assert re.search(r"<summary>Left out of tool_0: annotations\. <span[^>]*>and 29 more like it", page)

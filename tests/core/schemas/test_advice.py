@@ -43,6 +43,6 @@ def test_tools_that_say_the_same_are_pointed_out_and_siblings_are_not():
     assert [finding.at for finding in findings] == ["/1", "/4"]
 
 
-def test_many_tools_get_one_remark():
+def test_the_number_of_tools_is_left_to_the_doctor_so_that_it_is_said_once():
     findings = advise_tools([ToolDefinition(f"tool_{n}", f"Does job {n}.") for n in range(128)])
-    assert [finding.rule for finding in findings] == ["many-tools"]
+    assert findings == []

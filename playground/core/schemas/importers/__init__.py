@@ -13,7 +13,7 @@ from playground.core.schemas.tree import unused_name
 
 __all__ = ["ImportedTool", "Pasted", "read_paste"]
 
-MOST_NOTES = 20
+MOST_NOTES = 500
 
 _PYTHON = re.compile(
     r"^[^\S\n]*+(?:(?:async\s)?def\s\w+\s?[(\[]|class\s\w+\s?[(:]|from\s[\w.]+\simport\s)", re.MULTILINE
