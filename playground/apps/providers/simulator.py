@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from channels.db import database_sync_to_async
 from django.contrib.auth.decorators import login_not_required
+from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponseBase, JsonResponse, StreamingHttpResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from playground.core.simulator.server import Simulator
 
 REMEMBERED = timedelta(days=30)
+MOST_REMEMBERED = 100 * 2**20
+# Adding up reads all of a person's responses, so it is done after a long one, and otherwise now and then.
+_LONG, _NOW_AND_THEN = 100_000, 100
 
 
 class _StoredResponses:
@@ -30,10 +34,19 @@ class _StoredResponses:
         await database_sync_to_async(self._put)(response_id, state)
 
     def _put(self, response_id: str, state: str) -> None:
-        SimulatorState.objects.update_or_create(
+        row, _is_new = SimulatorState.objects.update_or_create(
             owner=self._user, response_id=response_id, defaults={"state": state}
         )
         SimulatorState.objects.filter(stored_at__lt=timezone.now() - REMEMBERED).delete()
+        if len(state) > _LONG or row.pk % _NOW_AND_THEN == 0:
+            self._forget_the_oldest()
+
+    def _forget_the_oldest(self) -> None:
+        states, left = SimulatorState.objects.filter(owner=self._user), MOST_REMEMBERED
+        for pk, size in list(states.order_by("-pk").values_list("pk", Length("state"))):
+            if (left := left - size) < 0:
+                states.filter(pk__lte=pk).delete()
+                return
 
 
 def simulator_for(user: User) -> "Simulator":

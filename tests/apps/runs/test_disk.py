@@ -8,6 +8,9 @@ from contextlib import suppress
 
 import pytest
 
+from playground.apps.accounts.models import User
+from playground.apps.providers import simulator
+from playground.apps.providers.models import SimulatorState
 from playground.apps.runs.models import Session
 from tests.person import Person, eventually
 from tests.standin import HOLD, says
@@ -124,6 +127,19 @@ def test_the_cases_of_a_trial_count_towards_the_limit(owner, settings):
         assert "at most 1 MB" in member.post(path, expect=422, **fields).text
     member.post(f"{copy}cases/change/", clear=1)
     member.run(session)
+
+
+def test_what_the_simulator_remembers_has_a_limit_of_its_own(owner, settings, monkeypatch):
+    settings.STORAGE_MB = {"member": 1}
+    monkeypatch.setattr(simulator, "MOST_REMEMBERED", 1_500_000)
+    member = owner.bring_in()
+    headers = {"Authorization": f"Bearer {User.objects.get(pk=member.id).simulator_token}"}
+    body = {"model": "simulator", "input": [{"role": "developer", "content": "x" * 600_000}]}
+    ids = [
+        member.http.post("/simulator/v1/responses", json=body, headers=headers).json()["id"] for _ in "abc"
+    ]
+    assert set(SimulatorState.objects.values_list("response_id", flat=True)) == set(ids[1:])
+    assert "You use 0.0 MB" in member.reads("/sessions/")
 
 
 def test_a_trial_stops_at_the_storage_limit_and_says_so(owner, settings):

@@ -11,6 +11,7 @@ from django.db.models import QuerySet, Sum, TextField, Value
 from django.db.models.functions import Length
 
 from playground.apps.accounts.models import User
+from playground.apps.providers.models import SimulatorState
 from playground.apps.runs.models import Holding, SearchText, Session, StoredPiece
 from playground.apps.runs.storage import disk
 from playground.core.phrases import InputError, _
@@ -75,7 +76,8 @@ def _stored_bytes(user: User) -> int:
 def _owned_by(user: User) -> Iterator[QuerySet[Any]]:
     """Whatever any app keeps for an owner: sessions, trials and their links, library tools."""
     for model in apps.get_models():
-        if any(field.name == "owner" for field in model._meta.fields):
+        # Nobody can delete what the Simulator remembers, so that has a limit of its own.
+        if model is not SimulatorState and any(field.name == "owner" for field in model._meta.fields):
             yield model._base_manager.filter(owner=user)
 
 
