@@ -72,3 +72,11 @@ def test_findings_of_one_kind_are_one_note_with_one_repair(catalogue):
     assert [json.loads(tool["parameters"])["additionalProperties"] for tool in stored()["tools"]] == [
         False
     ] * 100
+
+
+def test_a_paste_that_is_not_added_yet_outlasts_a_reload(user):
+    user.follow(re.compile("Add a tool"))
+    user.field("Text to import").fill("def count_sheep(field: str): ...")
+    user.page.reload()
+    expect(user.field("Text to import")).to_have_value("def count_sheep(field: str): ...")
+    expect(user.page.get_by_text("count_sheep").last).to_be_visible()
