@@ -39,7 +39,7 @@ def test_an_address_stays_out_of_exports_after_its_provider_is_gone(owner, stand
 def test_an_offer_must_leave_room_for_one_reply(owner, stand_in):
     offer = {"offered": "on", "offered_models": "small", "daily_tokens": 3000, "most_output_tokens": 4096}
     answer = owner.post("/providers/add/custom/", name="x", base_url=stand_in.url, **offer)
-    assert "Make the daily allowance larger" in answer.text
+    assert "The daily allowance must be larger" in answer.text
 
 
 def test_code_for_a_private_provider_asks_for_its_address(owner, stand_in):
