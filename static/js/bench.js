@@ -4,12 +4,12 @@ import { keepAddress } from "./address.js";
 import { followTool, reloadSetup, showSetup } from "./beside.js";
 import { keepDrafts } from "./drafts.js";
 import "./models.js";
+import { byId } from "./page.js";
 import { isSaved, saveWith, tab } from "./saving.js";
 import "./unsaved.js";
 import { refreshWire, showLastSent, showNextInstead, toEnd } from "./watching.js";
 import "./writing.js";
 
-const byId = (id) => document.getElementById(id);
 const message = byId("message");
 
 const typedHere = message.form.elements.message_typed;

@@ -4,10 +4,10 @@
 // edits over the socket, and neither can overwrite the other unasked. While it is open, the fields that
 // the setup's form has for the same tool are not posted.
 
+import { byId } from "./page.js";
 import { reveal } from "./panes.js";
 import { afterSaving, toolSaver } from "./saving.js";
 
-const byId = (id) => document.getElementById(id);
 const [holder, setup, switcher] = ["tool-holder", "setup", "tool-switcher"].map(byId);
 const toolsUrl = holder.dataset.url;
 let openKey = null;

@@ -1,8 +1,9 @@
 // The doctor checks its form after a pause in typing. A verdict is shown only for the text that it was given on.
 
+import { byId } from "./page.js";
+
 const PAUSE_MS = 200;
 
-const byId = (id) => document.getElementById(id);
 const form = byId("doctor");
 let timer;
 let latest;

@@ -1,8 +1,8 @@
 // The doctor's editor, in which the findings are marked.
 
 import { CodeView } from "./code.js";
+import { byId } from "./page.js";
 
-const byId = (id) => document.getElementById(id);
 const findings = byId("findings");
 const view = new CodeView(byId("text-box"));
 // A click on the label leads to the editor, as the field that it names is hidden.

@@ -4,10 +4,10 @@
 // shown if there has been an edit since it was asked for.
 
 import { keepDrafts } from "./drafts.js";
+import { byId } from "./page.js";
 import { insertCase, insertRow } from "./rows.js";
 import { afterSaving, toolSaver } from "./saving.js";
 
-const byId = (id) => document.getElementById(id);
 const edited = (now) => toolSaver.edited(now);
 const views = new Map();
 const restoreSample = keepDrafts("#sample");

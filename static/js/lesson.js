@@ -1,8 +1,8 @@
 // A lesson's panel: it folds away in a narrow window, keeps the current step in view, and saves the doctor's text.
 
+import { byId } from "./page.js";
 import { afterSaving, edited, isSaved } from "./saving.js";
 
-const byId = (id) => document.getElementById(id);
 const [lesson, body, fold, doctor] = ["lesson", "lesson-body", "fold", "doctor"].map(byId);
 const FOLDED = `folded ${location.pathname}`;
 

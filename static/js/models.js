@@ -1,6 +1,7 @@
 // Another provider has other models, so each keeps the one that was last named for it in this tab.
 
-const byId = (id) => document.getElementById(id);
+import { byId } from "./page.js";
+
 const keyOf = (provider) => `model ${location.pathname} ${provider}`;
 // The list may have moved on several times since the server last drew it.
 let provider = byId("provider").value;

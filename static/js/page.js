@@ -3,7 +3,9 @@
 import "./copying.js";
 import "./focus.js";
 
-const notice = document.getElementById("notice");
+export const byId = (id) => document.getElementById(id);
+
+const notice = byId("notice");
 let noticeTimer;
 let failedAction;
 
@@ -43,7 +45,7 @@ document.addEventListener("keydown", (event) => {
   const anywhere = event.ctrlKey || event.metaKey;
   let form = event.target.closest("form[data-enter-submits]");
   if (!anywhere && event.target.id !== "message") return;
-  form ??= document.getElementById("composer");
+  form ??= byId("composer");
   if (!form) return;
   event.preventDefault();
   const button = form.querySelector("button.primary");

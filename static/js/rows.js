@@ -1,6 +1,7 @@
 // A new field or case is put on the page at once, so that typing can go on before the server has heard of it.
 
-const byId = (id) => document.getElementById(id);
+import { byId } from "./page.js";
+
 const depthOf = (row) => Number(row.dataset.depth);
 let lastNumber = Date.now();
 

@@ -7,7 +7,8 @@
 //
 // A field marked data-secret is saved only once it is left, since the reply puts something else in its place.
 
-const byId = (id) => document.getElementById(id);
+import { byId } from "./page.js";
+
 const [state, conflict] = ["save-state", "conflict"].map(byId);
 let whenSaved = [];
 

@@ -1,8 +1,8 @@
 // The table of tools: searching it, and changing all the rows that are shown at once.
 
+import { byId } from "./page.js";
 import { edited } from "./saving.js";
 
-const byId = (id) => document.getElementById(id);
 const shown = (column) => [...document.querySelectorAll(`#tool-table tr:not([hidden]) [id^=${column}-]`)];
 const folded = (text) => text.normalize("NFKC").toLowerCase();
 

@@ -1,8 +1,8 @@
 // What the workbench and a shared page have in common: the wire pane, and a transcript that follows the stream.
 
+import { byId } from "./page.js";
 import { reveal } from "./panes.js";
 
-const byId = (id) => document.getElementById(id);
 const [transcript, wire] = ["transcript", "wire"].map(byId);
 const named = new URLSearchParams(location.search);
 // The workbench shows what was sent last, until something else is asked for or the next request is being prepared.

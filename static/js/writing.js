@@ -1,6 +1,7 @@
 // Editing the conversation: a block's menu and form, which the server draws when they are opened, and their keys.
 
-const byId = (id) => document.getElementById(id);
+import { byId } from "./page.js";
+
 const [transcript, runs, adder] = ["transcript", "runs", "add-block"].map(byId);
 
 const openForm = () => transcript.querySelector("form.editing");
