@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
@@ -16,6 +16,7 @@ from playground.apps.runs.models import Run
 from playground.apps.runs.state import Tree
 from playground.apps.web import whole_number
 from playground.apps.workbench.diffs import diff
+from playground.apps.workbench.saving import run_of
 from playground.core.loop.comparison import Figures, figures_of, meaning_of
 from playground.core.loop.transcript import CallRecord, Round, split_message
 from playground.core.wire.content import Content
@@ -82,7 +83,7 @@ def compare(request: SignedIn) -> HttpResponse:
         return render(request, "history/compare.html", status=422 if ids else 200)
     sides = []
     for run_id in sorted(ids):
-        run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
+        run = run_of(request, run_id)
         sides.append(Side(run, Tree(run.session).load([run.pk], alone=True)[0].turn.rounds))
     first, second = sides
     context = {

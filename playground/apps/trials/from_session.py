@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from django.http import HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
@@ -16,7 +16,7 @@ from playground.apps.trials.drafting import editing
 from playground.apps.trials.models import Stage, Trial
 from playground.apps.web import go_to, whole_number
 from playground.apps.workbench.block_form import target_in
-from playground.apps.workbench.saving import session_of
+from playground.apps.workbench.saving import run_of, session_of
 from playground.apps.workbench.views import save_form
 from playground.core import records
 from playground.core.loop.columns import column_setup
@@ -48,7 +48,7 @@ def create(request: SignedIn) -> HttpResponse:
 @require_POST
 def case_of_run(request: SignedIn, run_id: int) -> HttpResponse:
     """Goes into the session's latest draft, so that several runs can be collected into one trial."""
-    run = get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    run = run_of(request, run_id)
     is_block = "position" in request.POST or "block" in request.POST
     case = _case_of_block(run, request.POST) if is_block else _case_of_run(run)
     with editing(request, _draft_of(run.session).pk) as trial:

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from django.http import HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from playground.apps.accounts.models import SignedIn
@@ -19,7 +19,7 @@ from playground.apps.workbench.attachments import MESSAGE, Attached
 from playground.apps.workbench.bench import Bench, run_id_in
 from playground.apps.workbench.block_form import PREFIX, changed_by, target_in
 from playground.apps.workbench.columns import errors_in, previews_for
-from playground.apps.workbench.saving import session_of
+from playground.apps.workbench.saving import run_of, session_of, tab_in
 from playground.apps.workbench.views import save_form, saved
 from playground.core import limits
 from playground.core.findings import accepted
@@ -78,7 +78,7 @@ def run(request: SignedIn, session_id: int) -> HttpResponse:
         session,
         [actions.Continuation(preview.prepared, earlier) for preview, earlier in columns],
         beginning,
-        tab=post.get("tab", "")[:32],
+        tab=tab_in(post),
         shown=run_id_in(tree, post.get("after")),
     )
     attached.sent()
@@ -156,13 +156,13 @@ def stop(request: SignedIn, session_id: int) -> HttpResponse:
 
 @require_POST
 def retry(request: SignedIn, run_id: int) -> HttpResponse:
-    actions.retry(get_object_or_404(Run.visible_to(request.user), pk=run_id))
+    actions.retry(run_of(request, run_id))
     return HttpResponse(status=204)
 
 
 @require_POST
 def answer(request: SignedIn, run_id: int, position: int) -> HttpResponse:
-    post, waiting = request.POST, get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    post, waiting = request.POST, run_of(request, run_id)
     attached = Attached(waiting.session_id, post)
     slots = [name.removeprefix("slot-") for name in post if re.fullmatch(r"slot-[0-9]{1,4}", name)]
     decisions = {
@@ -182,7 +182,7 @@ def answer(request: SignedIn, run_id: int, position: int) -> HttpResponse:
 
 @require_POST
 def play(request: SignedIn, run_id: int) -> HttpResponse:
-    post, waiting = request.POST, get_object_or_404(Run.visible_to(request.user), pk=run_id)
+    post, waiting = request.POST, run_of(request, run_id)
     names = (post.get(f"name-{slot}", "").strip() for slot in range(PLAYED_CALLS))
     calls = tuple((name, typed(post, f"arguments-{slot}")) for slot, name in enumerate(names) if name)
     played = PlayedReply(typed(post, "text"), calls)

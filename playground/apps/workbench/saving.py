@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.runs.approvals import follow_tools
 from playground.apps.runs.hub import hub
-from playground.apps.runs.models import Session
+from playground.apps.runs.models import Run, Session
 from playground.apps.runs.state import locked, version_of
+from playground.apps.web import typed
 from playground.core import records
 from playground.core.loop.hidden_values import forget_filled
 
@@ -24,10 +26,19 @@ def session_of(request: SignedIn, session_id: int) -> Session:
     return get_object_or_404(request.user.sessions, pk=session_id)
 
 
+def run_of(request: SignedIn, run_id: int) -> Run:
+    return get_object_or_404(Run.visible_to(request.user), pk=run_id)
+
+
+def tab_in(post: QueryDict) -> str:
+    """The name of the tab that posted a form, as it can be stored."""
+    return typed(post, "tab")[:32]
+
+
 @contextmanager
 def changing(request: SignedIn, session_id: int) -> Iterator[Session]:
     """Saves the session's setup as the block leaves it, and tells other tabs."""
-    tab = request.POST.get("tab", "")[:32]
+    tab = tab_in(request.POST)
     with locked(session_id):
         session = session_of(request, session_id)
         before = session.setup_json or records.dump(session.setup)
@@ -49,6 +60,6 @@ def unless_changed_elsewhere(request: SignedIn, session: Session, part: Any) -> 
     yield
     post = request.POST
     # A tab's own saves may be ahead of the version it has heard of.
-    current = post.get("base") == before or (session.edited_by and post.get("tab") == session.edited_by)
+    current = post.get("base") == before or (session.edited_by and tab_in(post) == session.edited_by)
     if not current and not post.get("overwrite") and version_of(part) != before:
         raise EditConflict

@@ -5,13 +5,12 @@ from dataclasses import replace
 from urllib.parse import urlencode
 
 from django.http import HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_http_methods
 
 from playground.apps.accounts.models import SignedIn
 from playground.apps.runs.hub import hub
-from playground.apps.runs.models import Run
 from playground.apps.runs.playing import examples_for
 from playground.apps.runs.rewriting import MOVED_ON, Conversation
 from playground.apps.runs.state import RunState, locked, version_of
@@ -31,7 +30,7 @@ from playground.apps.workbench.block_form import (
     with_attached,
     wording_in,
 )
-from playground.apps.workbench.saving import session_of
+from playground.apps.workbench.saving import run_of, session_of, tab_in
 from playground.apps.workbench.views import save_form
 from playground.core.loop import editing
 from playground.core.loop.blocks import conversation_of
@@ -42,7 +41,7 @@ from playground.core.wire.conversation import Call
 
 @require_GET
 def edit_form(request: SignedIn, run_id: int) -> HttpResponse:
-    session = get_object_or_404(Run.visible_to(request.user), pk=run_id).session
+    session = run_of(request, run_id).session
     values = request.GET.copy()
     values["again"] = str(run_id)
     return _form(request, target_in(session, values), values)
@@ -68,7 +67,7 @@ def write(request: SignedIn, session_id: int) -> HttpResponse:
         changed, index = _changed(post, target, attached := Attached(session_id, post))
         states = conversation.states
         if changed is not conversation.blocks:
-            states = conversation.save(changed, post.get("tab", "")[:32])
+            states = conversation.save(changed, tab_in(post))
         attached.sent()
     hub.redraw(session_id)
     context = {
