@@ -126,6 +126,9 @@ class Tree:
         """The run and those beside it, in the order of their columns."""
         return self._together.get(run_id, [run_id]) if run_id else []
 
+    def in_all_columns(self, run_ids: list[int]) -> list[int]:
+        return [one for run_id in run_ids for one in self.together(run_id)]
+
     def leading_to(self, run_id: int | None) -> list[int]:
         path = []
         while run_id is not None:
@@ -146,7 +149,7 @@ class Tree:
         """`alone` leaves out the other columns, which only what is drawn needs."""
         if not run_ids:
             return []
-        wanted = run_ids if alone else [one for run_id in run_ids for one in self.together(run_id)]
+        wanted = run_ids if alone else self.in_all_columns(run_ids)
         rounds = defaultdict(list)
         for (run_id, _position), round_ in records_in(
             StoredRound.objects.filter(run__in=among(wanted))

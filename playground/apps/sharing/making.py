@@ -49,7 +49,7 @@ def prepare(request: SignedIn, session_id: int) -> HttpResponse:
 def _freeze(session: Session, after: str | None) -> int:
     tree = Tree(session)
     path = tree.leading_to(run_id_in(tree, after))
-    run_ids = [one for run_id in path for one in tree.together(run_id)]
+    run_ids = tree.in_all_columns(path)
     file = to_file(session, run_ids).with_rounds(FiledRound.without_other_branch)
     file.title, file.message = _title_for(session, set(run_ids)), "" if run_ids else file.message
     file, hidden = to_public_file(session, file)

@@ -95,7 +95,7 @@ class Bench:
     @cached_property
     def is_long(self) -> bool:
         """A long conversation is drawn from its end, and the socket then brings the rest."""
-        shown = [one for run_id in self.tree.leading_to(self.last) for one in self.tree.together(run_id)]
+        shown = self.tree.in_all_columns(self.tree.leading_to(self.last))
         return StoredRound.objects.filter(run__in=among(shown)).count() > FIRST_DRAWN_ROUNDS
 
     @cached_property
