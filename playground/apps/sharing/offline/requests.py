@@ -108,7 +108,9 @@ def twins(requests: list[Sent]) -> Iterator[tuple[Sent, Twin | None]]:
 
 
 def _whole_twin(sent: Sent) -> Twin:
-    return sent.pane.twin_in(bytes(sent.raw)) or Twin([], [])
+    """With its rows in a list, so that it can equal one that was grown."""
+    twin = sent.pane.twin_in(bytes(sent.raw)) or Twin([], [])
+    return replace(twin, rows=list(twin.rows))
 
 
 def _next_twin(twin: Twin, last: Sent, sent: Sent) -> Twin | None:
