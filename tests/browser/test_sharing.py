@@ -19,7 +19,8 @@ def test_a_colleague_sees_what_happened_joins_and_carries_on(user, visit, server
     link = make_link(user)
     reader = visit(link)
     reader.sees("21", ".answer")
-    expect(reader.page.locator("main button:not([data-copy])")).to_have_count(0)
+    only_for_reading = "[data-copy], [data-copy-side], [data-fold-pane], [data-unfold-pane]"
+    expect(reader.page.locator(f"main button:not({only_for_reading})")).to_have_count(0)
     reader.follow("Stream")
     expect(reader.role("slider", "Events so far")).to_be_visible()
     reader.follow("Code")
@@ -94,6 +95,7 @@ def test_a_long_conversation_is_drawn_whole_after_its_end(user, server):
     runs = [file["runs"][0] | {"id": number, "parent": number - 1 or None} for number in range(1, 21)]
     user.go(owner.import_file(file | {"runs": runs}))
     expect(user.page.locator(".round")).to_have_count(40)
+    user.follow("Next request")
     user.sees("will be sent", "#wire")
     user.run("And Oslo?")
 

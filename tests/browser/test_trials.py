@@ -40,7 +40,7 @@ def test_a_run_becomes_a_trial_whose_cells_open_real_runs_and_can_be_shared(user
     reader.sees("It did not call get_weather.")
     expect(reader.role("link", "Open run 1")).to_have_count(0)
 
-    user.page.locator("#grid tbody tr").last.locator("a").first.click()
+    user.page.locator("#grid tbody tr").last.locator("a.cell").first.click()
     user.sees('No call of get_weather had {"city":"Lima"}.')
     user.follow("Open run 2")
     expect(user.role("heading", re.compile("Round 2")).first).to_be_visible()
