@@ -165,6 +165,11 @@ document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
   document.dispatchEvent(new CustomEvent(ctx.savesTool ? "tool-saved" : "saved", { detail: ctx }));
 });
 
+// A redirect leaves the page before the request has ended. A parting save would then undo what the server did.
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  if (ctx.saves && ctx.hx.redirect && !ctx.response.headers.has("X-Once")) ctx.saver.savedEdits = Math.max(ctx.saver.savedEdits, ctx.edits);
+});
+
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
   if (!ctx.saves || (ctx.status === "issuing" && !ctx.response)) return;
   const { saver } = ctx;

@@ -191,3 +191,15 @@ def test_a_variant_leaves_out_instructions_that_changed_in_another_tab(user):
     user.field("Strict mode").select_option("off")
     user.press("Add the variant")
     expect(user.page.locator("#draft-variants .plain-line")).to_have_text(["Strict mode: Off"])
+
+
+def test_what_is_typed_just_before_making_a_case_is_in_the_session_and_the_trial(user):
+    user.run()
+    session = user.page.url
+    user.field("Model").evaluate(
+        """(model) => { model.value = "just-typed"; model.dispatchEvent(new Event("input", { bubbles: true }));
+        document.querySelector("button[hx-post*=case]").click(); }"""
+    )
+    user.sees("just-typed", "#variants")
+    user.page.goto(session)
+    expect(user.field("Model")).to_have_value("just-typed")

@@ -49,6 +49,7 @@ def create(request: SignedIn) -> HttpResponse:
 def case_of_run(request: SignedIn, run_id: int) -> HttpResponse:
     """Goes into the session's latest draft, so that several runs can be collected into one trial."""
     run = run_of(request, run_id)
+    save_form(request, run.session_id)
     is_block = "position" in request.POST or "block" in request.POST
     case = _case_of_block(run, request.POST) if is_block else _case_of_run(run)
     with editing(request, _draft_of(run.session).pk) as trial:
