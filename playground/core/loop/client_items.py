@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from playground.core import jsontext
 from playground.core.jsontext import Json
@@ -70,3 +71,9 @@ def answer_of(record: CallRecord) -> Json:
     with suppress(InputError):
         return jsontext.as_object(jsontext.parse_exact(text_in(record.result)))
     return {}
+
+
+def without_approval(record: CallRecord) -> CallRecord:
+    """A copy for a branch that lacks the approved call, which the provider would make a second time."""
+    is_approved = record.item and answer_of(record).get("approve") is True
+    return CallRecord(record.call, "asking", item=record.item) if is_approved else replace(record)

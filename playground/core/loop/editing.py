@@ -15,6 +15,7 @@ from itertools import count, takewhile
 
 from playground.core.jsontext import as_string, without
 from playground.core.loop.blocks import Block, Pair, Place, received
+from playground.core.loop.client_items import without_approval
 from playground.core.loop.transcript import CallRecord, Round, Turn
 from playground.core.loop.verdicts import judge_call
 from playground.core.loop.wording import (
@@ -110,7 +111,13 @@ def branch_of(before: Blocks, after: Blocks, start: int | None = None) -> tuple[
         earlier = before[index].round if index <= same and index < len(before) else None
         is_as_sent = earlier is not None and earlier.reply is block.round.reply
         stored, outdated = block.round.stored and is_as_sent, block.round.outdated or not is_as_sent
-        calls = [replace(record) for record in block.round.calls]
+        # An answer that this very change wrote is meant to be sent.
+        given = earlier.calls if earlier and is_as_sent else block.round.calls
+        is_acted_on = any(map(_holds_mcp_call, after[index + 1 : index + 2]))
+        calls = [
+            replace(record) if is_acted_on or record not in given else without_approval(record)
+            for record in block.round.calls
+        ]
         last.positions.append(block.place.number)
         last.turn.rounds.append(
             replace(
@@ -124,6 +131,10 @@ def branch_of(before: Blocks, after: Blocks, start: int | None = None) -> tuple[
         )
         copies[-1] = replace(last, source=block.place.turn)
     return kept, copies
+
+
+def _holds_mcp_call(block: Block) -> bool:
+    return any(isinstance(item, Opaque) and item.extra.get("type") == "mcp_call" for item in block.items)
 
 
 def _items_of(block: Block, wording: Wording, blocks: Blocks) -> tuple[Item, ...]:

@@ -81,3 +81,32 @@ def test_an_imported_history_has_the_same_cards(owner):
     opened = owner.post("/doctor/open/", text=json.dumps({"model": "m", "input": history}))
     page = owner.reads(opened.headers.get("HX-Redirect") or opened.url.path)
     assert ("Web search" in page, "yr oslo" in page, "rates.pdf" in page) == (True, True, True)
+
+
+@pytest.fixture
+def approved(owner, stand_in, session):
+    """A run in which an approved MCP call was made."""
+    made = APPROVAL | {"type": "mcp_call", "id": "mcp_1", "approval_request_id": APPROVAL["id"]}
+    stand_in.will(response(APPROVAL), response(made, message("Done.")), response(message("Again.")))
+    run = owner.run(session, until="waiting")
+    owner.post(answer_url(owner.get(session).text), **{"slot-0": "", "slot-0.verdict": "approve"})
+    owner.wait(session, "complete")
+    return run
+
+
+def test_running_on_from_an_approval_asks_for_it_again(owner, stand_in, session, approved):
+    owner.run(session, again=approved, position=0, until="waiting")
+    assert len(stand_in.bodies) == 2
+    owner.post(answer_url(owner.get(session).text), **{"slot-0": "", "slot-0.verdict": "approve"})
+    owner.wait(session, "complete")
+    assert stand_in.bodies[2]["input"][-1]["approve"] is True
+
+
+@pytest.mark.parametrize(
+    ("change", "is_kept"),
+    [({"position": 1, "do": "delete"}, False), ({"position": 1, "do": "save", "edited": "Gone."}, True)],
+)
+def test_a_draft_keeps_an_approval_only_with_its_call(owner, stand_in, session, approved, change, is_kept):
+    owner.post(f"{session}write/", again=approved, after=approved, **change)
+    owner.run(session, after=owner.run_ids(session)[-1])
+    assert [item["approve"] for item in stand_in.bodies[2]["input"] if "approve" in item] == [is_kept]
