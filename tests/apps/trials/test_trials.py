@@ -324,3 +324,13 @@ def test_resume_goes_on_from_the_calls_that_a_run_had_made(owner, stand_in):
     assert stand_in.bodies[3] == stand_in.bodies[1]
     run = re.findall(r"/sessions/\d+/\?run=\d+", owner.get(f"{trial}?case=1&variant=1").text)[-1]
     assert all(text in owner.reads(run) for text in ("Oslo", "HTTP 500", "Cloudy."))
+
+
+@pytest.mark.parametrize(("count", "is_open"), [(2, True), (40, False)])
+def test_a_long_list_of_tools_that_need_a_person_is_folded(owner, count, is_open):
+    session = owner.new_session()
+    tools = [{"name": f"tool_{number}", "description": f"Does {number}."} for number in range(count)]
+    owner.post(f"{session}tools/add/", paste=json.dumps(tools))
+    page = owner.get(draft(owner, session)).text
+    found = re.search(r"<details([^>]*)>\s*<summary>\s*These tools do not[^<]*<span[^>]*>(\d+)", page)
+    assert ("open" in found[1], int(found[2])) == (is_open, count)
