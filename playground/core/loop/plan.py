@@ -259,6 +259,8 @@ def _tool_choice(setup: Setup, enabled: list[Tool]) -> ToolChoice | None:
     keys = dict.fromkeys([setup.forced] if setup.choice == "named" else setup.allowed)
     by_key = {tool.key: tool for tool in enabled}
     chosen = [by_key[key] for key in keys if key in by_key]
+    if not keys:
+        raise InputError(_("Tick at least one tool in the Allowed column of the tools."))
     if not chosen:
         raise InputError(_("Choose a tool that is switched on."))
     tools = tuple((tool.kind, tool.full_name) for tool in chosen if tool.kind != "hosted")

@@ -224,3 +224,10 @@ def test_recorded_calls_in_a_namespace_are_valid():
             )
     assert len(judged) >= 5
     assert [record.rejection for record in judged] == [None] * len(judged)
+
+
+def test_allowed_tools_with_none_ticked_says_where_to_tick_them():
+    setup = shop()
+    setup.choice = "allowed_auto"
+    with pytest.raises(SetupError, match="Allowed column"):
+        make_plan(setup)
