@@ -129,18 +129,22 @@ class StreamInspector extends HTMLElement {
 customElements.define("stream-inspector", StreamInspector);
 
 let lit;
+const lightRows = () =>
+  [...document.querySelectorAll(".twin-row")].filter((row) =>
+    row.classList.toggle("lit", Boolean(lit?.dataset.call) && row.dataset.calls.split("\n").includes(lit.dataset.call)),
+  );
 function light({ target }) {
   const card = target.closest?.("[data-call]");
   if (card === lit) return;
   lit = card;
-  const rows = [...document.querySelectorAll(".twin-row")].filter((row) =>
-    row.classList.toggle("lit", Boolean(card?.dataset.call) && row.dataset.calls.split("\n").includes(card.dataset.call)),
-  );
+  const rows = lightRows();
   rows.at(-1)?.scrollIntoView({ block: "nearest" });
   rows[0]?.scrollIntoView({ block: "nearest" });
 }
 document.addEventListener("mouseover", light);
 document.addEventListener("focusin", light);
+// The pane may be drawn again while the pointer rests on a card.
+document.addEventListener("htmx:after:swap", () => lit && lightRows());
 
 // A long line of the twin view is folded until it is asked for.
 document.addEventListener("click", ({ target: button }) => {

@@ -24,7 +24,7 @@ from playground.apps.runs.feed import Inbox
 from playground.apps.runs.hub import hub
 from playground.apps.runs.models import Run, Session, Status
 from playground.apps.runs.screen import Screen
-from playground.apps.runs.state import RunState, Tree, version_of
+from playground.apps.runs.state import RunGone, RunState, Tree, version_of
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ class SessionSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         except OSError:
             # The viewer left in the middle of a frame.
             return
-        except (DatabaseError, InterfaceError):
+        except (DatabaseError, InterfaceError, RunGone):
             code = _TRY_AGAIN
         except Exception:
             logger.exception("A viewer of session %s failed", self._session_id)

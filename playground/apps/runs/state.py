@@ -103,6 +103,10 @@ def locked(session_id: int) -> Iterator[None]:
         yield
 
 
+class RunGone(Exception):
+    """A run of the tree is no longer stored: an edit has just replaced its draft."""
+
+
 class Tree:
     """How the runs of a session continue one another."""
 
@@ -146,7 +150,7 @@ class Tree:
         return self.leading_to(max(ends, key=lambda end: (self.together(end)[0], -end), default=None))
 
     def load(self, run_ids: list[int], alone: bool = False) -> list[RunState]:
-        """`alone` leaves out the other columns, which only what is drawn needs."""
+        """`alone` leaves out the other columns, which only what is drawn needs. Raises RunGone."""
         if not run_ids:
             return []
         wanted = run_ids if alone else self.in_all_columns(run_ids)
@@ -160,6 +164,8 @@ class Tree:
             run.pk: RunState(run, Turn(run.opening, rounds[run.pk]), siblings[run.pk])
             for run in with_openings(Run.objects.filter(pk__in=among(wanted)))
         }
+        if not states.keys() >= set(wanted):
+            raise RunGone
         for run_id, state in states.items():
             # These may be drawn on the event loop, where nothing can be fetched.
             if not alone and (state.run.is_active or run_id == run_ids[-1]):

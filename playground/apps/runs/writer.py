@@ -1,4 +1,4 @@
-"""One writer for all runs: a short transaction every 250 ms, and at once when something finishes.
+"""One writer for all runs: a short transaction every 200 ms, and at once when something finishes.
 
 Nothing is awaited while a reply streams. One run's failed write never fails another's, and is tried
 again, also after a crash of the writer itself; a write may therefore arrive twice, and is an upsert.
@@ -27,7 +27,8 @@ from playground.core.pieces.piece import in_pieces
 
 T = TypeVar("T")
 
-INTERVAL_SECONDS = 0.25
+# With a wait for the database on top, a killed server loses at most a quarter of a second.
+INTERVAL_SECONDS = 0.2
 # How long a run waits for the database to come back before it gives up.
 PATIENCE_SECONDS = 15
 # The fault of a run with something that can never be stored.

@@ -190,7 +190,9 @@ def _tell_losses(tools: Tools, names: Mapping[str, str], transfer: Transfer) -> 
             )
         )
     if renamed := [f"{key} → {names[key]}" for key, tool in tools.items() if names[key] != tool.name]:
-        transfer.leave(_("the names that clash (renamed: %(renamed)s)", renamed=_some(renamed)))
+        transfer.leave(
+            _("the names of tools that share a name (sent instead: %(renamed)s)", renamed=_some(renamed))
+        )
     if any(tool.deferred for tool in tools.values()):
         transfer.leave(_("defer_loading (every tool is sent in full, and is paid for in each round)"))
 

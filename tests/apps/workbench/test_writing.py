@@ -272,3 +272,10 @@ def test_variables_are_edited_as_they_were_typed_and_never_filled_in_imported_te
     assert "In {{city}}" in owner.get(f"/runs/{after}/edit/?block=1").text
     change(owner, session, 1, edited="Near {{city}}")
     assert [each["content"] for each in go_on(owner, session)["messages"]] == ["About {{city}}!", "Near Oslo"]
+
+
+def test_a_run_that_goes_while_a_page_is_drawn_is_not_found(owner, monkeypatch):
+    session = owner.new_session()
+    run_id = owner.run(session)
+    monkeypatch.setattr("playground.apps.runs.state.with_openings", lambda _runs: [])
+    assert owner.get(f"{session}wire/?after={run_id}&view=twin").status_code == 404
