@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.rig import Figures, median_time, ms, owner_of_a_server
 from playground.core.doctor.intake import examine
-from tests.server import command
+from tests.server import as_process
 
 SIZES = ((200, 50), (2000, 500))
 
@@ -44,7 +44,7 @@ def _through_page(client: Any, text: str) -> None:
 
 
 def _through_command(text: str) -> None:
-    assert command("convert", "--to", "chat", "-", stdin=text).returncode == 0
+    assert as_process("convert", "--to", "chat", "-", stdin=text).returncode == 0
 
 
 def measure() -> Figures:

@@ -15,7 +15,7 @@ def measure() -> Figures:
                 | {
                     "id": number,
                     "parent": number - 1 or None,
-                    "message": f"{'東京の天気' * 20} note-{batch}-{number}",
+                    "opening": [{"role": "user", "content": f"{'東京の天気' * 20} note-{batch}-{number}"}],
                 }
                 for number in range(1, 101)
             ]

@@ -4,9 +4,10 @@ import json
 import random
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import closing
 
-from benchmarks.rig import Figures, owner_of_a_server, process_of
+from benchmarks.rig import owner_of_a_server, process_of
 from tests.person import Person, eventually
 
 _WORDS = [random.Random(seed).randbytes(2 + seed % 4).hex() for seed in range(5000)]
@@ -100,8 +101,8 @@ def _offline(owner: Person, session: str) -> str:
     return f"offline file {len(content) / 1e6:.1f} MB in {time.perf_counter() - began:.1f} s"
 
 
-def measure() -> Figures:
-    figures = []
+def measure() -> Iterator[tuple[str, str]]:
+    """It takes minutes, so each row is printed as it comes."""
     for rounds, result_length in ((100, 20_000), (200, 20_000), (200, 1000), (2000, 1000)):
         for endpoint in ("chat", "responses"):
             with owner_of_a_server() as owner:
@@ -115,9 +116,7 @@ def measure() -> Figures:
                 before = _in_use(owner)
                 owner.post(f"{link}fork/")
                 found.append(f"fork {_in_use(owner) - before:.2f} MB")
-                found.append(_offline(owner, session))
+                if rounds <= 200:
+                    found.append(_offline(owner, session))
                 owner.import_file(content)
-                figures.append(
-                    (f"{rounds:,} rounds, {result_length // 1000} KB results, {endpoint}", "; ".join(found))
-                )
-    return figures
+                yield f"{rounds:,} rounds, {result_length // 1000} KB results, {endpoint}", "; ".join(found)
