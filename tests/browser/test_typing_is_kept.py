@@ -187,6 +187,9 @@ def test_the_repair_for_json_mode_reaches_run_again(user):
     user.run("Hello")
     user.unfold("Output")
     user.field("Output format").select_option("json_object")
+    user.saved()
+    # The setup is drawn again after a run, which would replace the refusal if it came later.
+    expect(user.page.locator(".htmx-request")).to_have_count(0)
     user.press("Run again")
     user.sees("Not sent")
     user.run(button="Ask for JSON in the message")

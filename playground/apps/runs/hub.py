@@ -188,7 +188,8 @@ class Hub:
         lookout, rechecked = Lookout(), time.monotonic()
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._nudged.wait(), _TAIL_SECONDS if self._mirrors else _BEAT_SECONDS)
+                async with asyncio.timeout(_TAIL_SECONDS if self._mirrors else _BEAT_SECONDS):
+                    await self._nudged.wait()
             self._nudged.clear()
             await _survived(self._tail(lookout))
             if time.monotonic() - rechecked > _RECHECK_SECONDS:

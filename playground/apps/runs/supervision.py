@@ -18,7 +18,7 @@ async def supervised(loop: Callable[[], Awaitable[None]]) -> None:
         try:
             return await loop()
         except Exception:
-            logger.exception("%s crashed, and is started again", loop.__qualname__)
+            logger.exception("%s crashed, and is started again", getattr(loop, "func", loop).__qualname__)
         keeps_crashing = clock() - began < _LONGEST_PAUSE_SECONDS
         await asyncio.sleep(pause if keeps_crashing else RESTART_SECONDS)
         pause = min(2 * pause, _LONGEST_PAUSE_SECONDS) if keeps_crashing else RESTART_SECONDS

@@ -22,7 +22,9 @@ async def keep_packing(writer: Writer) -> None:
     """A step at a time on the writer's thread, so that no run waits for more than one."""
     while True:
         with suppress(TimeoutError):
-            await asyncio.wait_for(writer.finished_round.wait(), _PASS_SECONDS)
+            # Not wait_for, which on Python 3.11 loses a cancellation that comes with the event.
+            async with asyncio.timeout(_PASS_SECONDS):
+                await writer.finished_round.wait()
         # Many rounds at once cost little more than one.
         await asyncio.sleep(INTERVAL_SECONDS)
         writer.finished_round.clear()
