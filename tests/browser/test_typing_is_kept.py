@@ -189,9 +189,12 @@ def test_the_repair_for_json_mode_reaches_run_again(user):
     user.field("Output format").select_option("json_object")
     user.saved()
     # The setup is drawn again after a run, which would replace the refusal if it came later.
-    expect(user.page.locator(".htmx-request")).to_have_count(0)
+    user.page.reload(wait_until="networkidle")
     user.press("Run again")
     user.sees("Not sent")
+    expect(user.role("button", "Ask for JSON in the message")).to_have_attribute(
+        "hx-post", re.compile("run/")
+    )
     user.run(button="Ask for JSON in the message")
     assert user.sent()["input"] == [{"role": "user", "content": "Hello Answer in JSON."}]
     expect(user.field("Message")).to_have_value("")
